@@ -1,0 +1,1 @@
+//! Operations on form fields.

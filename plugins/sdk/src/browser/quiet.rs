@@ -1,0 +1,1 @@
+//! Operations that watch the page change.

@@ -1,0 +1,1 @@
+//! Operations that capture and restore browser state.

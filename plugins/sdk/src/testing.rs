@@ -1,0 +1,99 @@
+//! Unit tests without WebAssembly: make a call, give the plugin a closure as `next`, read the reply.
+//!
+//! The host is a fake in memory that grants everything. Each test thread has its own.
+
+use serde_json::Value;
+
+use crate::browser::{Answer, Chore};
+use crate::host::{self, Host, types};
+use crate::{Call, Plugin, Tool, http};
+
+/// A plugin with this config.
+///
+/// # Panics
+/// If the plugin refuses the config.
+pub fn plugin<P: Plugin>(config: Value) -> P {
+    P::new(serde_json::from_value(config).expect("a valid config")).expect("a working plugin")
+}
+
+/// A call from the client.
+///
+/// # Panics
+/// If `arguments` is not an object.
+pub fn call(tool: &str, arguments: Value) -> Call {
+    Call::wrap(types::Call::mint(tool, &arguments.to_string()).expect("an object of arguments"))
+}
+
+/// The same call, as the next plugin would get it. It lets a test nest plugins.
+///
+/// # Panics
+/// Never: a call's arguments are an object.
+pub fn pass(call: &Call) -> Call {
+    call.with_arguments(call.arguments()).expect("an object of arguments")
+}
+
+/// The chores that were taken over for a call.
+pub fn chores(call: &Call) -> Vec<Chore> {
+    call.raw.chores.borrow().clone()
+}
+
+/// Empties the fake host.
+pub fn reset() {
+    host::with(|host| *host = Host::default());
+}
+
+/// Goes on in another session. Tests start in session 0.
+pub fn enter_session(number: u32) {
+    host::with(|host| host.session = number);
+}
+
+pub fn set_now(milliseconds: u64) {
+    host::with(|host| host.now = milliseconds);
+}
+
+pub fn set_setting(name: &str, value: &str) {
+    host::with(|host| host.settings.insert(name.into(), value.into()));
+}
+
+/// Sets what [`crate::Next::tools`] returns.
+pub fn set_tools(tools: Vec<Tool>) {
+    host::with(|host| host.tools = tools);
+}
+
+/// Answers side channel operations, by name and arguments. Until then there is no browser.
+pub fn set_browser(browser: impl FnMut(&str, &Value) -> Answer<Value> + 'static) {
+    host::with(|host| host.browser = Some(Box::new(browser)));
+}
+
+/// Answers HTTP requests, by method, URL and body.
+pub fn set_network(
+    network: impl FnMut(&str, &str, &[u8]) -> Result<http::Response, String> + 'static,
+) {
+    host::with(|host| host.network = Some(Box::new(network)));
+}
+
+/// Configures a secret that may be typed on one origin.
+pub fn add_secret(name: &str, value: &str, origin: &str) {
+    host::with(|host| {
+        host.concealed.push(value.into());
+        host.secrets.insert(name.into(), (value.into(), origin.into()));
+    });
+}
+
+pub fn add_output_file(path: &str, text: &str) {
+    host::with(|host| host.files.insert(path.into(), text.into()));
+}
+
+/// The values that the host would mask everywhere.
+pub fn concealed() -> Vec<String> {
+    host::with(|host| host.concealed.clone())
+}
+
+/// The log so far, as `Level: message` lines.
+pub fn log() -> Vec<String> {
+    host::with(|host| host.log.clone())
+}
+
+pub fn counter(name: &str) -> u32 {
+    host::with(|host| host.counters.get(name).copied().unwrap_or_default())
+}
