@@ -1,0 +1,57 @@
+// A dialog stops a page's scripts, and with them every question put to that page.
+'use strict';
+
+const upstream = require('./upstream');
+
+/** @typedef {import('playwright-core').Page} Page */
+
+/** Stands for the answer of a page that is blocked by a dialog, has closed or has crashed. */
+const BLOCKED = Symbol('blocked');
+
+/** Stands for an answer that did not come in time. */
+const LATE = Symbol('late');
+
+/** @param {Page} page */
+function hasDialog(page) {
+  return upstream.modals(page).some((modal) => modal.kind !== 'file-chooser');
+}
+
+/**
+ * Asks a page, and gives up as soon as it cannot answer. A later failure of `ask` is dropped.
+ * @template T
+ * @param {Page} page
+ * @param {() => Promise<T>} ask
+ * @returns {Promise<T | typeof BLOCKED>}
+ */
+async function unlessBlocked(page, ask) {
+  if (hasDialog(page) || page.isClosed()) return BLOCKED;
+  let onBlocked = () => {};
+  /** @type {Promise<typeof BLOCKED>} */
+  const blocked = new Promise((resolve) => (onBlocked = () => resolve(BLOCKED)));
+  page.on('dialog', onBlocked).on('close', onBlocked).on('crash', onBlocked);
+  try {
+    return await Promise.race([ask(), blocked]);
+  } finally {
+    page.off('dialog', onBlocked).off('close', onBlocked).off('crash', onBlocked);
+  }
+}
+
+/**
+ * Gives up on an answer after a time. A later failure is dropped.
+ * @template T
+ * @param {number} milliseconds
+ * @param {Promise<T>} answer
+ * @returns {Promise<T | typeof LATE>}
+ */
+async function within(milliseconds, answer) {
+  let timer;
+  /** @type {Promise<typeof LATE>} */
+  const late = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds, LATE)));
+  try {
+    return await Promise.race([answer, late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+module.exports = { BLOCKED, LATE, hasDialog, unlessBlocked, within };
