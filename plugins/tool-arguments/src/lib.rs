@@ -16,7 +16,7 @@ use serde_json::Value;
 
 pub use effects::only_reads;
 pub use nearest::{nearest, quote, unknown_tool};
-pub use policy::{POLICY_HINT, Policy};
+pub use policy::{POLICY_HINT, Policy, matches_glob};
 pub use spelling::is_filled_in;
 pub use targets::targets;
 pub use typed::{WITHHELD, typed_values, withhold};

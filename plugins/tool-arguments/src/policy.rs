@@ -32,21 +32,25 @@ impl Policy {
     }
 
     pub fn permits(&self, tool: &str) -> bool {
-        let any = |globs: &[String]| globs.iter().any(|glob| matches(glob, tool));
+        let any = |globs: &[String]| globs.iter().any(|glob| matches_glob(glob, tool));
         self.allow.as_deref().is_none_or(any) && !any(&self.hide)
     }
 
     /// [`Self::permits`], with a refusal that is fit for a reply.
     pub fn check(&self, tool: &str) -> Result<(), String> {
-        if self.permits(tool) {
-            return Ok(());
-        }
-        let tool = crate::quote(tool);
-        Err(format!("The tool {tool} is turned off here, by `toolset` in pipeline.toml."))
+        if self.permits(tool) { Ok(()) } else { Err(Self::refusal(tool)) }
+    }
+
+    pub fn refusal(tool: &str) -> String {
+        format!(
+            "The tool {} is turned off here, by `toolset` in pipeline.toml.",
+            crate::quote(tool)
+        )
     }
 }
 
-fn matches(glob: &str, name: &str) -> bool {
+/// Whether the whole of `name` matches a glob with `*` and `?`.
+pub fn matches_glob(glob: &str, name: &str) -> bool {
     let name: Vec<char> = name.chars().collect();
     // `reached[n]`: the glob so far matches the first `n` characters.
     let mut reached = vec![false; name.len() + 1];

@@ -1,1 +1,3 @@
-
+mod mending;
+mod names;
+mod places;

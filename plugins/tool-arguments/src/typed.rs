@@ -5,6 +5,8 @@ use serde_json::Value;
 /// What is stored in place of a typed value.
 pub const WITHHELD: &str = "[redacted]";
 
+const MISPLACED: [&str; 7] = ["text", "value", "fields", "promptText", "args", "params", "input"];
+
 /// Pointers to a call's typed values, including those in the steps of a batch or a scenario.
 ///
 /// Where arguments have the wrong shape, such as a list sent as JSON text, the pointer is to the
@@ -42,8 +44,13 @@ fn collect(tool: &str, arguments: &Value, at: &str, found: &mut Vec<String>) {
         "browser_save_test" => {
             steps(arguments, at, found);
             parameters(arguments, at, found);
+            member(arguments, "scenario", at, found);
         }
-        "browser_run_test" => parameters(arguments, at, found),
+        "browser_run_test" => {
+            parameters(arguments, at, found);
+            member(arguments, "scenario", at, found);
+        }
+        "browser_test_library" => member(arguments, "scenario", at, found),
         "more_tools" => nested(&arguments["name"], arguments, at, found),
         _ => {}
     }
@@ -77,11 +84,19 @@ fn each(
 }
 
 fn steps(arguments: &Value, at: &str, found: &mut Vec<String>) {
-    each(arguments, "steps", at, found, |step, at, found| nested(&step["tool"], step, at, found));
+    each(arguments, "steps", at, found, |step, at, found| {
+        nested(&step["tool"], step, at, found);
+        // Arguments that were put beside `tool`, or under another name.
+        let names = step.as_object().into_iter().flat_map(|members| members.keys());
+        for name in names.filter(|name| MISPLACED.contains(&name.as_str())) {
+            member(step, name, at, found);
+        }
+    });
 }
 
 fn nested(tool: &Value, holder: &Value, at: &str, found: &mut Vec<String>) {
-    match (tool.as_str(), &holder["arguments"]) {
+    // Under any other name, such as `type` for `browser_type`, nothing says which is the text.
+    match (tool.as_str().filter(|name| name.starts_with("browser_")), &holder["arguments"]) {
         (Some(tool), arguments @ Value::Object(_)) => {
             collect(tool, arguments, &format!("{at}/arguments"), found);
         }
