@@ -11,9 +11,23 @@ const BLOCKED = Symbol('blocked');
 /** Stands for an answer that did not come in time. */
 const LATE = Symbol('late');
 
+/** How often a slow page is checked for being held up by another tab's dialog. */
+const RELATIVES_CHECK_MS = 300;
+
 /** @param {Page} page */
 function hasDialog(page) {
   return upstream.modals(page).some((modal) => modal.kind !== 'file-chooser');
+}
+
+/**
+ * A tab and the one that opened it can share a thread, and then a dialog in either stops both.
+ * @param {Page} page
+ */
+async function relativeHasDialog(page) {
+  for (const other of page.context().pages().filter(hasDialog)) {
+    if ((await other.opener()) === page || (await page.opener()) === other) return true;
+  }
+  return false;
 }
 
 /**
@@ -29,9 +43,11 @@ async function unlessBlocked(page, ask) {
   /** @type {Promise<typeof BLOCKED>} */
   const blocked = new Promise((resolve) => (onBlocked = () => resolve(BLOCKED)));
   page.on('dialog', onBlocked).on('close', onBlocked).on('crash', onBlocked);
+  const check = setInterval(async () => (await relativeHasDialog(page)) && onBlocked(), RELATIVES_CHECK_MS);
   try {
     return await Promise.race([ask(), blocked]);
   } finally {
+    clearInterval(check);
     page.off('dialog', onBlocked).off('close', onBlocked).off('crash', onBlocked);
   }
 }

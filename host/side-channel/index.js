@@ -2,10 +2,23 @@
 // docs/side-channel.md describes the operations and the lines exchanged with the host.
 'use strict';
 
+const action = require('./action');
 const { within } = require('./blocking');
+const fields = require('./fields');
+const look = require('./look');
+const probe = require('./probe');
+const { reportDownload, reportOn } = require('./reports');
 const session = require('./session');
+const state = require('./state');
+const { tabOf } = require('./tabs');
 const upstream = require('./upstream');
+const { wait } = require('./wait');
 const wire = require('./wire');
+
+/**
+ * @typedef {import('playwright-core').BrowserContext} BrowserContext
+ * @typedef {import('playwright-core').Page} Page
+ */
 
 const GREETING_TIMEOUT_MS = 3000;
 
@@ -14,10 +27,15 @@ const GREETING_TIMEOUT_MS = 3000;
  * @type {Record<string, (args: any) => unknown>}
  */
 const operations = {
-  fields: (args) => require('./fields').fields(args),
-  capture: (args) => require('./state').capture(args),
+  status: look.status,
+  snapshot: look.snapshot,
+  changes: look.changes,
+  screenshot: look.screenshot,
+  wait,
+  fields: fields.fields,
+  capture: state.capture,
   restore: async (args) => {
-    const restored = await require('./state').restore(args);
+    const restored = await state.restore(args);
     session.announce();
     return restored;
   },
@@ -26,10 +44,13 @@ const operations = {
 /** @param {import('./wire').Request} request */
 async function answer({ id, operation, arguments: args }) {
   try {
+    if (!Object.hasOwn(operations, operation)) {
+      throw new Error(`there is no operation "${operation}"; there are ${Object.keys(operations).join(', ')}`);
+    }
     const ok = await operations[operation](args ?? {});
     wire.send('reply', ok === undefined ? { id, absent: true } : { id, ok });
   } catch (error) {
-    wire.send('reply', { id, error: error instanceof Error ? error.message : String(error) });
+    wire.send('reply', { id, error: upstream.redact(error instanceof Error ? error.message : String(error)) });
   }
 }
 
@@ -38,8 +59,9 @@ const greeted = within(
   GREETING_TIMEOUT_MS,
   new Promise((resolve) => {
     wire.listen({
-      begin: ({ skip }) => {
-        upstream.skip(skip ?? []);
+      begin: (call) => {
+        upstream.begin(call);
+        action.begin(call.tool);
         resolve(undefined);
       },
       request: answer,
@@ -48,8 +70,34 @@ const greeted = within(
   }),
 );
 
-/** @param {{page: import('playwright-core').Page}} tab */
-exports.default = async ({ page }) => {
+/** @param {Page} page */
+function watchPage(page) {
+  upstream.adapt(page);
+  const { traffic } = tabOf(page);
+  page.on('download', (download) => traffic.follow(reportDownload(download)));
+  page.on('popup', (popup) => traffic.follow(popup.waitForLoadState('domcontentloaded')));
   session.add(page);
-  await greeted;
+  fields.watch(page);
+  state.watch(page);
+}
+
+/**
+ * Later tabs are taken from the context's own event, which comes before anything happens in them.
+ * @param {BrowserContext} context
+ */
+async function watchContext(context) {
+  context.pages().forEach(watchPage);
+  context.on('page', watchPage);
+  // This fails only if the browser is closing, which upstream reports in its own words.
+  await Promise.allSettled([reportOn(context), probe.install(context)]);
+}
+
+/** @type {WeakMap<BrowserContext, Promise<void>>} */
+const watched = new WeakMap();
+
+/** @param {{page: Page}} tab */
+exports.default = async ({ page }) => {
+  const context = page.context();
+  if (!watched.has(context)) watched.set(context, watchContext(context));
+  await Promise.all([greeted, watched.get(context)]);
 };

@@ -7,11 +7,19 @@
  * @typedef {{kind: string, message: string, tool: string}} Modal
  */
 
-/** @type {Set<string>} The chores that the host has taken over, until its next call. */
-let skipped = new Set();
+const USUAL_SLEEP_MS = 500;
+
+/** @type {import('./wire').Begin} The call under way, with the chores that the host has taken over. */
+let call = { tool: '' };
+
+/** @type {any} Upstream's `Context`, which holds its settings and all its tabs. */
+let context;
 
 /** @type {WeakSet<object>} */
-const adapted = new WeakSet();
+const adaptedConfigs = new WeakSet();
+
+/** @param {string} chore */
+const skips = (chore) => call.skip?.includes(chore) ?? false;
 
 /**
  * Upstream's `Tab` for a page.
@@ -23,36 +31,86 @@ function tabOf(page) {
   return symbol && Reflect.get(page, symbol);
 }
 
-/** @param {string[]} chores */
-function skip(chores) {
-  skipped = new Set(chores);
+/** @param {import('./wire').Begin} next */
+function begin(next) {
+  call = next;
 }
 
 /**
- * Has `substitute` stand in for a method while a chore is skipped.
- * @param {any} owner
+ * Has `substitute` stand in for one of a tab's methods whenever `applies` says so.
+ * @param {any} tab
  * @param {string} method
- * @param {string} chore
- * @param {(self: any, usual: Function, ...args: any[]) => unknown} substitute
+ * @param {(...args: any[]) => boolean} applies
+ * @param {(...args: any[]) => unknown} substitute
  */
-function whileSkipping(owner, method, chore, substitute) {
-  const usual = owner[method];
+function override(tab, method, applies, substitute) {
+  const usual = tab[method];
   if (typeof usual !== 'function') return;
-  owner[method] = function (/** @type {any[]} */ ...args) {
-    return skipped.has(chore) ? substitute(this, usual, ...args) : usual.apply(this, args);
-  };
+  tab[method] = (/** @type {any[]} */ ...args) => (applies(...args) ? substitute(...args) : usual.apply(tab, args));
 }
 
 /**
  * Lets the host take over the chores of a page's tab.
  * @param {Page} page
- * @param {(download: import('playwright-core').Download, path: string) => void} onSaved
  */
-function adapt(page, onSaved) {
-  void onSaved;
-  void adapted;
-  void whileSkipping;
-  void page;
+function adapt(page) {
+  const tab = tabOf(page);
+  if (!tab?.context?.config || !tab._raceAgainstModalStates || !tab.modalStates) return;
+  context = tab.context;
+
+  const act = async (/** @type {() => Promise<void>} */ action) => {
+    await tab._initializedPromise;
+    await tab._raceAgainstModalStates(action);
+  };
+  override(tab, 'waitForCompletion', () => skips('wait'), act);
+  override(tab, '_handleConsoleMessage', () => skips('console-log'), () => {});
+
+  // Older versions, which pass no format, take a snapshot after every call, even one that they drop.
+  const isUnused = (/** @type {unknown[]} */ ...args) =>
+    skips('snapshot') && args.length < 5 && call.tool !== 'browser_snapshot';
+  const noSnapshot = async () => ({
+    ariaSnapshot: '',
+    modalStates: tab.modalStates(),
+    events: tab._recentEventEntries?.splice(0) ?? [],
+  });
+  override(tab, 'captureSnapshot', isUnused, noSnapshot);
+
+  const { config } = context;
+  if (adaptedConfigs.has(config)) return;
+  adaptedConfigs.add(config);
+  const { snapshot } = config;
+  const get = () => (skips('snapshot') ? { ...snapshot, mode: 'none' } : snapshot);
+  Object.defineProperty(config, 'snapshot', { get, enumerable: true, configurable: true });
+}
+
+/**
+ * How long upstream sleeps after an action, unless it was told to sleep less than usual.
+ * @param {Page} page
+ */
+function sleepMs(page) {
+  return Math.max(USUAL_SLEEP_MS, tabOf(page)?.context?.config?.timeouts?.settle ?? 0);
+}
+
+/**
+ * Has upstream list the tools that the page offers, as it does with each snapshot of its own.
+ * @param {Page} page
+ */
+async function refreshPageTools(page) {
+  await tabOf(page)?.updateWebMCPTools?.();
+}
+
+/**
+ * Hears each new top document. Playwright's public event does not tell one from a change of address,
+ * so without the private one every navigation counts.
+ * @param {Page} page
+ * @param {(request: import('playwright-core').Request | undefined) => void} listener
+ */
+function onDocument(page, listener) {
+  const events = Reflect.get(page.mainFrame(), '_eventEmitter');
+  if (!events?.on) return void page.on('framenavigated', (frame) => frame.parentFrame() || listener(undefined));
+  events.on('navigated', (/** @type {any} */ { newDocument, error }) => {
+    if (newDocument && !error) listener(newDocument.request?._object);
+  });
 }
 
 /**
@@ -89,12 +147,13 @@ function modals(page) {
 
 /**
  * Masks what upstream was told to mask in its own replies (`--secrets`).
- * @param {Page} page
  * @param {string} text
  * @returns {string}
  */
-function redact(page, text) {
-  return tabOf(page)?.context?.redactSecrets?.(text) ?? text;
+function redact(text) {
+  if (context?.redactSecrets) return context.redactSecrets(text);
+  const secrets = Object.entries(context?.config.secrets ?? {}).filter(([, value]) => value);
+  return secrets.reduce((masked, [name, value]) => masked.replaceAll(value, `<secret>${name}</secret>`), text);
 }
 
-module.exports = { adapt, isCurrent, modals, redact, select, skip };
+module.exports = { adapt, begin, isCurrent, modals, onDocument, redact, refreshPageTools, select, sleepMs };

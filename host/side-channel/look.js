@@ -1,0 +1,118 @@
+// The operations that look at the current tab: `status`, `snapshot`, `changes` and `screenshot`.
+'use strict';
+
+const { createHash, randomUUID } = require('node:crypto');
+
+const { action } = require('./action');
+const { BLOCKED, LATE, hasDialog, unlessBlocked, within } = require('./blocking');
+const probe = require('./probe');
+const session = require('./session');
+const { tabOf } = require('./tabs');
+const upstream = require('./upstream');
+
+/** @typedef {import('playwright-core').Page} Page */
+
+const SNAPSHOT_TIMEOUT_MS = 30_000;
+const SNAPSHOT_ATTEMPTS = 10;
+/** A snapshot that has taken this long may be waiting for a body that will never come. */
+const BODY_CHECK_MS = 500;
+/** How long lesser questions may hold up an answer. */
+const BRIEF_MS = 500;
+const SCREENSHOT_TIMEOUT_MS = 5000;
+const SCREENSHOT_QUALITY = 60;
+
+const REPLACED = Symbol('replaced');
+
+function status() {
+  const current = session.currentPage();
+  if (!current) return undefined;
+  const describe = (/** @type {Page} */ page) => ({
+    url: upstream.redact(page.url()),
+    title: upstream.redact(tabOf(page).title),
+  });
+  const { document, request } = tabOf(current);
+  return {
+    document,
+    ...describe(current),
+    http_status: request?.existingResponse()?.status() || null,
+    tabs: session.pages().map((page) => ({ ...describe(page), current: page === current })),
+    modals: upstream.modals(current).map((modal) => ({ ...modal, message: upstream.redact(modal.message) })),
+  };
+}
+
+/**
+ * Playwright waits for a body, which an SVG or XML document does not have.
+ * @param {Page} page
+ */
+async function readTree(page) {
+  const tree = page.ariaSnapshot({ mode: 'ai', timeout: SNAPSHOT_TIMEOUT_MS });
+  const quick = await within(BODY_CHECK_MS, tree);
+  if (quick !== LATE) return quick;
+  const bodiless = page.evaluate("!document.body && document.readyState === 'complete'").catch(() => false);
+  return Promise.race([tree, bodiless.then((yes) => (yes ? '' : tree))]);
+}
+
+/**
+ * The tree of the document that the tab shows now, unless another takes its place first.
+ * @param {Page} page
+ */
+async function treeOfThisDocument(page) {
+  const tab = tabOf(page);
+  const { document } = tab;
+  let onReplaced = () => {};
+  const replaced = new Promise((resolve) => (onReplaced = () => resolve(REPLACED)));
+  tab.once('document', onReplaced);
+  try {
+    const others = session.pages().filter((other) => other !== page && !session.hasCrashed(other));
+    const extras = Promise.allSettled([
+      upstream.refreshPageTools(page),
+      ...others.map((other) => unlessBlocked(other, () => other.title())),
+    ]);
+    const read = Promise.all([readTree(page), page.title().catch(() => ''), within(BRIEF_MS, extras)]);
+    /** @type {string | typeof BLOCKED | typeof REPLACED} */
+    const tree = await unlessBlocked(page, () => Promise.race([read.then(([text]) => text), replaced]));
+    return tab.document === document ? tree : REPLACED;
+  } finally {
+    tab.off('document', onReplaced);
+  }
+}
+
+async function snapshot() {
+  for (let attempt = 0; attempt < SNAPSHOT_ATTEMPTS; attempt++) {
+    const page = session.livePage();
+    if (!page) return undefined;
+    const tree = hasDialog(page) ? BLOCKED : await treeOfThisDocument(page);
+    if (tree === REPLACED || page !== session.livePage()) continue;
+    return { status: status(), tree: tree === BLOCKED ? null : upstream.redact(tree) };
+  }
+  throw new Error('the page keeps loading new documents, so no snapshot could be taken');
+}
+
+async function changes() {
+  const page = session.livePage();
+  if (!page) return undefined;
+  const ask = () => Promise.all(probe.framesOf(page).map((frame) => probe.version(frame).catch(() => undefined)));
+  const versions = await within(BRIEF_MS, unlessBlocked(page, ask));
+  if (versions === LATE || versions === BLOCKED || versions.includes(undefined)) return randomUUID();
+  const everything = [versions, status(), action.count, tabOf(page).traffic.arrivals];
+  return createHash('sha256').update(JSON.stringify(everything)).digest('base64url');
+}
+
+async function screenshot() {
+  const page = session.livePage();
+  if (!page) return undefined;
+  const image = await unlessBlocked(page, () =>
+    // Hiding the caret, which is the default, would restyle the page's fields.
+    page.screenshot({
+      type: 'jpeg',
+      quality: SCREENSHOT_QUALITY,
+      scale: 'css',
+      caret: 'initial',
+      timeout: SCREENSHOT_TIMEOUT_MS,
+    }),
+  );
+  if (image === BLOCKED) throw new Error('the page cannot be pictured while a dialog is open');
+  return image.toString('base64');
+}
+
+module.exports = { changes, screenshot, snapshot, status };

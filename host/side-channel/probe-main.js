@@ -1,0 +1,117 @@
+// Runs in the page, so it may use nothing outside its one function.
+'use strict';
+
+/**
+ * @typedef {object} Question
+ * @property {string} [document] The document whose clock `since` is on.
+ * @property {number} since When the action began.
+ * @property {number} shortMs Timers and animations up to this length are always waited for.
+ * @property {number} debounceMs The same for timers, while the action has changed nothing yet.
+ * @property {number} windowMs What is left of the time in which any effect counts.
+ */
+
+/**
+ * What one frame of the page's life looked like.
+ * @typedef {object} Report
+ * @property {string} document
+ * @property {number} clock
+ * @property {boolean} loading
+ * @property {boolean} timers Short work is pending.
+ * @property {boolean} animations A short animation is running.
+ * @property {boolean} stirred Something happened during the frame.
+ * @property {boolean} growing A loop that the action started is adding elements.
+ * @property {number} nextInMs When other work that the action caused is next due.
+ * @property {number} departureAgoMs
+ * @property {string[]} background Addresses that were requested, but not because of the action.
+ * @property {string[]} unread Addresses whose answers the page does not read.
+ */
+
+/**
+ * Puts the probe together, once for each window.
+ * @param {string} key
+ * @param {typeof import('./probe-causes') & typeof import('./probe-jobs') & typeof import('./probe-results')
+ *   & typeof import('./probe-document') & typeof import('./probe-animations') & typeof import('./probe-departures')} parts
+ */
+function installProbe(key, parts) {
+  /** Frames that are out of sight are never painted. */
+  const UNPAINTED_FRAME_MS = 40;
+
+  const installed = Reflect.get(window, Symbol.for(key));
+  if (installed) return void installed.attach();
+
+  const NativePromise = Promise;
+  const afterDelay = setTimeout.bind(window);
+  const beforePaint = requestAnimationFrame.bind(window);
+  const random = Math.random;
+
+  /** The newest causes of what has happened during this frame. */
+  const stirredBy = { loop: -Infinity, other: -Infinity };
+
+  /** @param {import('./probe-causes').Cause} cause */
+  function stir({ root, repeats }) {
+    const kind = repeats ? 'loop' : 'other';
+    stirredBy[kind] = Math.max(stirredBy[kind], root);
+  }
+
+  const causes = parts.followCauses();
+  const jobs = parts.trackJobs(causes);
+  const results = parts.trackResults(causes, jobs, stir);
+  const watched = parts.watchDocument(causes, stir);
+  const animations = parts.watchAnimations(causes, watched);
+  const departures = parts.watchDepartures(causes);
+
+  /** @type {WeakMap<Document, string>} */
+  const names = new WeakMap();
+
+  /** Returns a name for the window's document. */
+  function attach() {
+    watched.attach();
+    departures.attach();
+    const name = names.get(document) ?? random().toString(36).slice(2);
+    names.set(document, name);
+    return name;
+  }
+
+  /** Observers of size and visibility, and what they queue, have all run by the end of this. */
+  function nextFrame() {
+    return new NativePromise((resolve) => {
+      beforePaint(() => afterDelay(resolve));
+      afterDelay(resolve, UNPAINTED_FRAME_MS);
+    });
+  }
+
+  /**
+   * @param {Question} question
+   * @returns {Promise<Report>}
+   */
+  async function report({ shortMs, debounceMs, windowMs, ...question }) {
+    const name = attach();
+    const since = question.document === name ? question.since : -1;
+    stirredBy.loop = stirredBy.other = -Infinity;
+    await nextFrame();
+    const unchanged = since >= 0 && watched.latestRoot.change < since;
+    const work = jobs.outlook(since, unchanged ? debounceMs : shortMs);
+    const animationEndMs = animations.nextEndInMs(since);
+    return {
+      document: name,
+      clock: causes.now(),
+      loading: since < 0 && document.readyState !== 'complete',
+      timers: work.short,
+      // What fades in as a document loads is there already.
+      animations: since >= 0 && animationEndMs <= shortMs,
+      stirred: stirredBy.other >= since,
+      growing: since >= 0 && work.looping && watched.latestRoot.growth >= since,
+      nextInMs: stirredBy.loop >= since ? 0 : Math.min(work.nextInMs, animationEndMs),
+      departureAgoMs: departures.askedAgoMs(since),
+      ...results.ignorable(since, windowMs),
+    };
+  }
+
+  /** Any script that has run may have changed a style rule, which nothing can observe. */
+  const version = () => `${attach()}.${watched.currentVersion()}.${jobs.runCount()}`;
+
+  Object.defineProperty(window, Symbol.for(key), { value: Object.freeze({ attach, report, version }) });
+  attach();
+}
+
+module.exports = { installProbe };

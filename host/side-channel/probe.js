@@ -1,0 +1,90 @@
+// The probe is a script in every frame that knows what the page is still working on.
+// This file sends it there and asks it; the `probe-*.js` files are its parts.
+'use strict';
+
+const { unlessBlocked, within } = require('./blocking');
+const { installProbe } = require('./probe-main');
+
+/**
+ * @typedef {import('playwright-core').Frame} Frame
+ * @typedef {import('./probe-main').Report} Report
+ */
+
+/** Names the probe's symbol on `window`, and its lines in stack traces. */
+const NAME = 'pwproxy-probe';
+const INSTALL_TIMEOUT_MS = 1000;
+
+const PARTS = {
+  ...require('./probe-animations'),
+  ...require('./probe-causes'),
+  ...require('./probe-departures'),
+  ...require('./probe-document'),
+  ...require('./probe-jobs'),
+  ...require('./probe-results'),
+};
+
+const SOURCE = `(() => {
+'use strict';
+(${installProbe})('${NAME}', { ${Object.entries(PARTS).map(([name, part]) => `${name}: ${part}`)} });
+})()
+//# sourceURL=${NAME}
+`;
+
+/** @type {WeakMap<Frame, {document: string, offset: number}>} How far each document's clock is ahead of ours, at least. */
+const clocks = new WeakMap();
+
+/**
+ * A frame without an address has not begun to load, and would leave a question open until it does.
+ * @param {import('playwright-core').Page} page
+ */
+function framesOf(page) {
+  return page.frames().filter((frame) => frame.url() !== '' || frame === page.mainFrame());
+}
+
+/** @param {import('playwright-core').BrowserContext} context */
+async function install(context) {
+  await context.addInitScript(SOURCE);
+  const present = context
+    .pages()
+    .map((page) => unlessBlocked(page, () => Promise.allSettled(framesOf(page).map((frame) => frame.evaluate(SOURCE)))));
+  await within(INSTALL_TIMEOUT_MS, Promise.all(present));
+}
+
+/**
+ * @param {Frame} frame
+ * @param {'report' | 'version'} method
+ * @param {object} [question]
+ * @returns {Promise<any>} Undefined if the frame has no probe.
+ */
+function ask(frame, method, question) {
+  return frame.evaluate(`this[Symbol.for('${NAME}')]?.${method}(${JSON.stringify(question) ?? ''})`);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} began When the action began, on our clock.
+ * @param {Omit<import('./probe-main').Question, 'document' | 'since'>} limits
+ * @returns {Promise<Report | undefined>}
+ */
+async function report(frame, began, limits) {
+  const known = clocks.get(frame);
+  /** @type {Report | undefined} */
+  const answer = await ask(frame, 'report', { ...limits, document: known?.document, since: began + (known?.offset ?? 0) });
+  if (answer) clocks.set(frame, { document: answer.document, offset: answer.clock - performance.now() });
+  return answer;
+}
+
+/**
+ * @param {Frame} frame
+ * @returns {Promise<string | undefined>}
+ */
+function version(frame) {
+  return ask(frame, 'version');
+}
+
+/** @param {string} stack */
+function withoutOwnFrames(stack) {
+  return stack.includes(NAME) ? stack.replace(new RegExp(`\\n.*[ (@]${NAME}:\\d+:\\d+\\)?`, 'g'), '') : stack;
+}
+
+module.exports = { framesOf, install, report, version, withoutOwnFrames };

@@ -1,0 +1,105 @@
+// The `wait` operation: watches the current tab, frame by frame, until the latest action's effects are over.
+'use strict';
+
+const { setTimeout: sleep } = require('node:timers/promises');
+
+const { action } = require('./action');
+const { BLOCKED, LATE, unlessBlocked, within } = require('./blocking');
+const probe = require('./probe');
+const { MAX_URL_BYTES, presentable } = require('./reports');
+const session = require('./session');
+const { tabOf } = require('./tabs');
+const { frameOf } = require('./traffic');
+const upstream = require('./upstream');
+const { judge } = require('./verdict');
+
+/**
+ * @typedef {import('playwright-core').Page} Page
+ * @typedef {import('./verdict').Busy} Busy
+ */
+
+const DEFAULT_CAP_MS = 6000;
+const MAX_CAP_MS = 60_000;
+const MAX_BUSY_ITEMS = 20;
+
+/** Upstream looks at the page a little after its sleep has ended. */
+const SLEEP_MARGIN_MS = 50;
+const AFTER_ACTION = { shortMs: 500, debounceMs: 1000 };
+const AFTER_NAVIGATION = { shortMs: 300, debounceMs: 300 };
+/** How long changes with no known cause can hold the wait, beyond the horizon and the last known work. */
+const UNEXPLAINED_CHANGES_MS = 250;
+/** The least time that a child frame gets to answer in. */
+const CHILD_FRAME_MS = 150;
+/** The least length of a round, which matters when no frame can be asked. */
+const ROUND_MS = 10;
+
+/**
+ * A frame is not asked while its next document is on the way, since it would answer only afterwards.
+ * @param {Page} page
+ */
+function leavingFrames(page) {
+  const open = [...tabOf(page).traffic.exchanges.values()].filter(({ answered, ended }) => !answered && !ended);
+  return new Set(open.filter(({ request }) => request.isNavigationRequest()).map(({ request }) => frameOf(request)));
+}
+
+/**
+ * @param {Page} page
+ * @param {number} windowMs
+ */
+function askFrames(page, windowMs) {
+  const limits = { ...(action.navigates ? AFTER_NAVIGATION : AFTER_ACTION), windowMs };
+  const leaving = leavingFrames(page);
+  const frames = probe.framesOf(page).filter((frame) => !leaving.has(frame));
+  return Promise.all(
+    frames.map(async (frame) => {
+      const asked = probe.report(frame, action.began, limits).catch(() => undefined);
+      const report = frame.parentFrame() ? await within(Math.max(windowMs, CHILD_FRAME_MS), asked) : await asked;
+      return report === LATE ? undefined : report;
+    }),
+  );
+}
+
+/**
+ * @param {number} started
+ * @param {number} deadline
+ * @returns {Promise<Busy[]>}
+ */
+async function untilQuiet(started, deadline) {
+  let lastBusy = started;
+  for (let page = session.livePage(); page && upstream.modals(page).length === 0; page = session.livePage()) {
+    const [current, tab, asked] = [page, tabOf(page), performance.now()];
+    const sleepMs = action.navigates ? 0 : upstream.sleepMs(page) + SLEEP_MARGIN_MS;
+    // The last round gets its full length, so that only a page that is stuck is called so.
+    const answer = unlessBlocked(page, () => askFrames(current, started + sleepMs - asked));
+    const reports = await within(Math.max(deadline - asked, CHILD_FRAME_MS * 2), answer);
+    if (reports === LATE) return [{ kind: leavingFrames(page).has(page.mainFrame()) ? 'loading' : 'script' }];
+    if (reports === BLOCKED && page === session.livePage()) return [];
+    if (reports === BLOCKED) continue;
+
+    const now = performance.now();
+    const { committed, traffic } = tab;
+    const scene = { now, began: action.began, started, sleepMs, asked, committed, reports, traffic };
+    const { busy, leftBehind, lingering, horizon } = judge({ ...scene, loadAwaited: action.navigates });
+    if (busy.length > 0) lastBusy = now;
+    const stirred = reports.some((report) => report?.stirred) && now < Math.max(horizon, lastBusy + UNEXPLAINED_CHANGES_MS);
+    if (now >= deadline || !(busy.length > 0 || lingering || stirred || committed > asked)) return [...busy, ...leftBehind];
+    if (now - asked < ROUND_MS) await sleep(ROUND_MS - (now - asked));
+  }
+  return [];
+}
+
+/** @param {{cap_ms?: unknown}} args */
+async function wait({ cap_ms: capMs = DEFAULT_CAP_MS }) {
+  if (typeof capMs !== 'number' || !(capMs >= 0 && capMs <= MAX_CAP_MS)) {
+    throw new Error(`cap_ms must be a number from 0 to ${MAX_CAP_MS}`);
+  }
+  if (!session.livePage()) return undefined;
+  const started = performance.now();
+  const busy = await untilQuiet(started, started + capMs);
+  return {
+    waited_ms: Math.round(performance.now() - started),
+    busy: busy.slice(0, MAX_BUSY_ITEMS).map((item) => ({ ...item, url: item.url && presentable(item.url, MAX_URL_BYTES) })),
+  };
+}
+
+module.exports = { wait };

@@ -1,0 +1,1 @@
+onmessage = () => setTimeout(() => postMessage('done'), 250);
