@@ -1,0 +1,87 @@
+//! Named logins, which outlive sessions.
+
+use pwproxy_sdk::browser::{self, Restore};
+use pwproxy_sdk::{Call, Next, Reply, Result, checkpoints};
+use tool_arguments::quote;
+
+use crate::{calls, recovery, wording};
+
+pub const SAVE: &str = "browser_session_save";
+pub const RESTORE: &str = "browser_session_restore";
+pub const LIST: &str = "browser_session_list";
+
+const MAX_NAME_LENGTH: usize = 64;
+
+pub fn save(call: &Call) -> Reply {
+    let saved = name_in(call).and_then(|name| {
+        let capture = browser::capture(None, true)?
+            .ok_or("no browser is open. Navigate and sign in first")?;
+        checkpoints::save_login(name, &capture.state.unwrap_or_default(), &capture.url)?;
+        let caveat = if capture.complete {
+            ""
+        } else {
+            " A tab was busy or had a dialog open, so its storage may be out of date."
+        };
+        Ok(format!("Saved the login {} at {}.{caveat}", quote(name), wording::line(&capture.url)))
+    });
+    saved.map_or_else(|reason| refusal("Nothing was saved", &reason), Reply::new)
+}
+
+pub fn restore(call: &Call, next: &mut dyn Next) -> Result<Reply> {
+    let restored = name_in(call).and_then(|name| {
+        let saved = checkpoints::load_login(name)?.ok_or_else(|| unknown(name))?;
+        let what = Restore { state: &saved.state, login: true, viewport: false, tabs: true };
+        Ok((name, saved.time, recovery::restore(what)?))
+    });
+    let (name, time, restored) = match restored {
+        Ok(restored) => restored,
+        Err(reason) => return Ok(refusal("No login was restored", &reason)),
+    };
+    let told = format!("Restored the login {}, saved {}.", quote(name), wording::age(time));
+    let losses = wording::losses(&restored.lost);
+    if restored.tabs == 0 {
+        return Ok(Reply::new(format!("{told} Navigate to the site to use it.{losses}")));
+    }
+    let reply = calls::look(call, next)?;
+    reply.prepend_text(&(told + &losses));
+    Ok(reply)
+}
+
+pub fn list() -> Reply {
+    match checkpoints::logins() {
+        Err(reason) => refusal("The logins cannot be read", &reason),
+        Ok(logins) if logins.is_empty() => {
+            Reply::new(format!("No logins are saved. Sign in, then call {SAVE}."))
+        }
+        Ok(logins) => {
+            let lines = logins.iter().map(|login| {
+                let line = format!("{} {}", quote(&login.name), wording::line(&login.url));
+                format!("{}, saved {}", line.trim_end(), wording::age(login.time))
+            });
+            Reply::new(lines.collect::<Vec<_>>().join("\n"))
+        }
+    }
+}
+
+fn name_in(call: &Call) -> Result<&str, String> {
+    let name = call.arguments()["name"].as_str().unwrap_or_default().trim();
+    if name.is_empty() || name.chars().count() > MAX_NAME_LENGTH || name.contains(char::is_control)
+    {
+        return Err(format!("`name` must be one line of 1 to {MAX_NAME_LENGTH} characters"));
+    }
+    Ok(name)
+}
+
+fn unknown(name: &str) -> String {
+    let logins = checkpoints::logins().unwrap_or_default();
+    let advice = match tool_arguments::nearest(name, logins.iter().map(|login| &*login.name)) {
+        Some(near) => format!("Did you mean {}?", quote(near)),
+        None => format!("{LIST} shows those that are saved."),
+    };
+    format!("none is named {}. {advice}", quote(name))
+}
+
+fn refusal(what: &str, reason: &str) -> Reply {
+    let stop = if reason.ends_with(['.', '?']) { "" } else { "." };
+    Reply::error(format!("{what}: {}{stop}", wording::line(reason)))
+}
