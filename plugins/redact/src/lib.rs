@@ -1,0 +1,132 @@
+//! Finds passwords and masks them. A distinctive one goes to the host, which masks it everywhere; a
+//! short or common one is masked only where it stands for its field.
+
+mod by_name;
+mod echoes;
+mod network;
+mod pairs;
+mod passwords;
+mod probe;
+mod tree;
+mod typing;
+
+#[cfg(test)]
+mod tests;
+
+use pwproxy_sdk::parts::{CODE, Page, RENDERS_PAGE_HINT, TREE, Typed};
+use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, secrets};
+
+use crate::passwords::Passwords;
+use crate::probe::Probe;
+use crate::typing::Typing;
+
+struct Redact {
+    passwords: Passwords,
+    offers: by_name::Offers,
+}
+
+impl Plugin for Redact {
+    type Config = NoConfig;
+
+    fn new(_: NoConfig) -> Result<Self> {
+        Ok(Self { passwords: Passwords::default(), offers: by_name::Offers::default() })
+    }
+
+    fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
+        let mut probe = Probe { call: &call, next, passwords: &mut self.passwords };
+        let typing = Typing::examine(&mut probe)?;
+        let reply = match (typing.refusal.clone()).or(refusal_to_write(&mut probe)?) {
+            Some(reason) => Reply::error(reason),
+            None => match &typing.revealed {
+                Some(arguments) => probe.next.run(&call.with_arguments(arguments)?),
+                None => probe.next.run(&call),
+            },
+        };
+        if !typing.public.is_empty() || !typing.hidden.is_empty() {
+            reply.put(&Typed { public: typing.public })?;
+        }
+
+        let page_text = reply.part(TREE);
+        if let Some(page_text) = &page_text {
+            mask_page(page_text, &reply, &mut probe)?;
+        } else if matches!(call.tool(), "browser_evaluate" | "browser_run_code_unsafe") {
+            // A script can read a field that no snapshot has shown yet.
+            probe.fields(&[])?;
+        }
+        self.mask_addresses(&reply)?;
+        self.mask_text(&call, &reply, &typing.hidden);
+        if let Some(offer) = page_text.and_then(|text| self.offers.for_page(&reply, &text)) {
+            reply.prepend_text(&offer);
+        }
+        secrets::scrub(&reply)?;
+        Ok(reply)
+    }
+}
+
+impl Redact {
+    /// A form that is sent with GET puts its password in the page's URL.
+    fn mask_addresses(&mut self, reply: &Reply) -> Result<()> {
+        let Some(mut page) = reply.get::<Page>() else { return Ok(()) };
+        let found = pairs::in_urls(&page.url, |name| self.passwords.is_name(name));
+        if found.is_empty() {
+            return Ok(());
+        }
+        // With its name it is distinctive, and the URL also turns up in links, the console and the log.
+        for pair in &found {
+            secrets::conceal(&page.url[pair.start..pair.value.end])?;
+        }
+        // A page without a title goes by its URL.
+        page.title = pairs::mask_urls(&page.title, |name| self.passwords.is_name(name));
+        page.url = pairs::mask(&page.url, &found);
+        reply.put(&page)
+    }
+
+    fn mask_text(&mut self, call: &Call, reply: &Reply, hidden: &[String]) {
+        let text = reply.text();
+        let mut masked = pairs::mask_urls(&text, |name| self.passwords.is_name(name));
+        masked = echoes::in_markup(&masked);
+        if network::is_tool(call.tool()) {
+            masked = network::mask(&masked, call.arguments()["part"].as_str(), &mut self.passwords);
+        }
+        if reply.is_error() {
+            masked = echoes::in_error(&masked, hidden);
+        }
+        if masked != text {
+            reply.set_text(&masked);
+        }
+        if let Some(code) = (!hidden.is_empty()).then(|| reply.part(CODE)).flatten() {
+            reply.set_part(CODE, &echoes::in_code(&code, hidden));
+        }
+    }
+}
+
+fn mask_page(page_text: &str, reply: &Reply, probe: &mut Probe) -> Result<()> {
+    let Some(masked) = tree::mask(page_text, probe)? else { return Ok(()) };
+    reply.set_part(TREE, &masked);
+    if probe.call.hint(RENDERS_PAGE_HINT).is_none() {
+        reply.set_text(&tree::mask_copied_lines(&reply.text(), page_text, &masked));
+    }
+    Ok(())
+}
+
+/// Upstream writes a file that a call asks for by itself, where nothing can mask it.
+fn refusal_to_write(probe: &mut Probe) -> Result<Option<String>> {
+    let call = probe.call;
+    let writes = || !call.arguments()["filename"].is_null();
+    let at_risk = match call.tool() {
+        "browser_snapshot" | "browser_find" if writes() => {
+            let fields = probe.fields(&[])?;
+            fields.filled.iter().any(|field| field.password.is_some() && !field.shown.is_empty())
+        }
+        "browser_network_request" if writes() => {
+            call.arguments()["part"] == "request-body" && probe.passwords.any_seen()
+        }
+        _ => false,
+    };
+    Ok(at_risk.then(|| {
+        "No file was written: it could hold a password unmasked. Call again without `filename`."
+            .into()
+    }))
+}
+
+pwproxy_sdk::export!(Redact);

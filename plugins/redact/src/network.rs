@@ -1,0 +1,81 @@
+//! Masks credentials in what the network tools show.
+
+use pwproxy_sdk::secrets::MASK;
+
+use crate::pairs;
+use crate::passwords::Passwords;
+
+pub fn is_tool(tool: &str) -> bool {
+    matches!(tool, "browser_network_requests" | "browser_network_request" | "browser_route_list")
+}
+
+/// `part` is the argument of `browser_network_request`.
+pub fn mask(text: &str, part: Option<&str>, passwords: &mut Passwords) -> String {
+    let mut is_secret = |name: &str| names_a_token(name) || passwords.is_name(name);
+    match part {
+        // In an answer, `"password"` is as likely to be followed by an error message.
+        Some("response-body") => pairs::mask(text, &pairs::in_json(text, is_issued_token)),
+        Some("request-body") => {
+            let mut is_secret = |name: &str| is_issued_token(name) || passwords.is_name(name);
+            let text = pairs::mask(text, &pairs::in_form(text, &mut is_secret));
+            let text = pairs::mask(&text, &pairs::in_json(&text, &mut is_secret));
+            pairs::mask(&text, &pairs::in_multipart(&text, &mut is_secret))
+        }
+        _ => {
+            let text = without_user_info(&pairs::mask_urls(text, &mut is_secret));
+            text.split('\n').map(mask_header).collect::<Vec<_>>().join("\n")
+        }
+    }
+}
+
+/// A name without its case and separators.
+fn letters(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|char| char.to_ascii_lowercase()).collect()
+}
+
+fn is_issued_token(name: &str) -> bool {
+    matches!(
+        &*letters(name),
+        "token"
+            | "accesstoken"
+            | "refreshtoken"
+            | "idtoken"
+            | "authtoken"
+            | "clientsecret"
+            | "apikey"
+    )
+}
+
+fn names_a_token(name: &str) -> bool {
+    let name = letters(name);
+    let endings =
+        ["token", "secret", "apikey", "accesskey", "signature", "credential", "sessionid"];
+    endings.iter().any(|ending| name.ends_with(ending))
+        || matches!(&*name, "key" | "auth" | "authorization" | "code" | "jwt" | "sig")
+}
+
+fn mask_header(line: &str) -> String {
+    let is_credential = |name: &str| {
+        let name = name.trim_start().to_ascii_lowercase();
+        let is_header =
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        is_header
+            && (name.ends_with("authorization") || name.ends_with("cookie") || names_a_token(&name))
+    };
+    match line.split_once(": ") {
+        Some((name, _)) if is_credential(name) => format!("{name}: {MASK}"),
+        _ => line.into(),
+    }
+}
+
+/// `https://user:password@host`.
+fn without_user_info(text: &str) -> String {
+    let pieces = text.split("://").enumerate().map(|(index, piece)| {
+        let end = piece.find(|char: char| "/?#".contains(char) || char.is_whitespace());
+        match piece[..end.unwrap_or(piece.len())].rfind('@') {
+            Some(at) if index > 0 => [MASK, &piece[at..]].concat(),
+            _ => piece.into(),
+        }
+    });
+    pieces.collect::<Vec<_>>().join("://")
+}

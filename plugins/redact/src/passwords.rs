@@ -1,0 +1,99 @@
+//! The passwords that this session has met, and the names under which forms send them.
+
+use std::collections::BTreeSet;
+
+use pwproxy_sdk::kv::{self, Scope};
+use pwproxy_sdk::secrets;
+
+const NAMES_KEY: &str = "password-names@1";
+
+/// A page can make any number of password fields.
+const MAX_REMEMBERED: usize = 500;
+
+/// Passwords that are also words one may find on any page.
+const COMMON: &[&str] = &[
+    "administrator",
+    "anonymous",
+    "changeme",
+    "customer",
+    "database",
+    "developer",
+    "operator",
+    "password",
+    "postgres",
+    "security",
+    "superuser",
+    "username",
+];
+
+#[derive(Default)]
+pub struct Passwords {
+    /// Only ever in memory: the host would not mask a short one in the store.
+    values: BTreeSet<String>,
+    /// Read from the store at first use.
+    names: Option<BTreeSet<String>>,
+}
+
+impl Passwords {
+    pub fn add(&mut self, value: &str) -> Result<(), String> {
+        if value.is_empty() || self.values.contains(value) {
+            return Ok(());
+        }
+        // A snapshot shows a value with its white space collapsed.
+        for form in [value.into(), value.split_whitespace().collect::<Vec<_>>().join(" ")] {
+            if self.values.len() >= MAX_REMEMBERED {
+                self.values.pop_first();
+            }
+            if !self.values.contains(&form) && is_distinctive(&form) {
+                secrets::conceal(&form)?;
+            }
+            self.values.insert(form);
+        }
+        Ok(())
+    }
+
+    pub fn holds(&self, value: &str) -> bool {
+        self.values.contains(value)
+    }
+
+    pub fn any_seen(&mut self) -> bool {
+        !self.values.is_empty() || !self.names().is_empty()
+    }
+
+    pub fn add_name(&mut self, name: &str) {
+        let names = self.names();
+        if (1..100).contains(&name.len())
+            && names.len() < MAX_REMEMBERED
+            && names.insert(name.into())
+        {
+            // While the store is off, the names last as long as this instance.
+            _ = kv::save(Scope::Session, NAMES_KEY, names);
+        }
+    }
+
+    /// Whether a parameter of this name holds a password.
+    pub fn is_name(&mut self, name: &str) -> bool {
+        let lower = name.to_ascii_lowercase();
+        let word = lower.trim_end_matches(|char: char| !char.is_ascii_alphabetic());
+        let last = word.rsplit(|char: char| !char.is_ascii_alphabetic()).next().unwrap_or_default();
+        ["password", "passwd", "passphrase", "passcode"].iter().any(|end| word.ends_with(end))
+            || word.starts_with("password") && word.contains("confirm")
+            || matches!(last, "pass" | "pwd")
+            || self.names().contains(name)
+    }
+
+    fn names(&mut self) -> &mut BTreeSet<String> {
+        let stored = || kv::load(Scope::Session, NAMES_KEY).ok().flatten().unwrap_or_default();
+        self.names.get_or_insert_with(stored)
+    }
+}
+
+/// Whether a value is unlikely to stand in a page for any other reason, so can be masked everywhere.
+fn is_distinctive(value: &str) -> bool {
+    let length = value.chars().count();
+    let is_mixed = value.contains(char::is_alphabetic) && !value.chars().all(char::is_alphabetic);
+    length >= if is_mixed { 6 } else { 8 }
+        && value.chars().collect::<BTreeSet<_>>().len() >= 4
+        && !COMMON.iter().any(|word| word.eq_ignore_ascii_case(value))
+        && !secrets::MASK.contains(value)
+}

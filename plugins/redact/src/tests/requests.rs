@@ -1,0 +1,69 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// In `text`, `§` stands where a secret is.
+fn assert_masks(plugin: &mut Redact, part: Option<&str>, text: &str) {
+    let answer = |_: &Call| Reply::new(text.replace('§', "admin"));
+    let reply = run(plugin, "browser_network_request", json!({"part": part}), answer);
+    assert_eq!(reply.text(), text.replace('§', "[redacted]"));
+}
+
+#[test]
+fn credentials_in_headers_and_urls_are_masked() {
+    let details = "#1 [GET] https://§@app.test/admin?user=admin&access_token=§&password=§#id_token=§\n\n  \
+                   Request headers\n    Authorization: §\n    cookie: §\n    x-api-key: §\n    \
+                   referer: https://app.test/a@b?sig=§\n    from: admin\nset-cookie: §";
+    assert_masks(&mut plugin(), None, details);
+}
+
+#[test]
+fn passwords_in_request_bodies_are_masked_by_name() {
+    let mut first = plugin();
+    open(&[("f1e1", true, "")]);
+    run(&mut first, "browser_type", json!({"target": "e1", "text": "admin"}), |_| Reply::new(""));
+    // The name of the form's own field outlives the instance.
+    for body in [
+        "password=§&user=admin&user%5Bpin%5D=§&new_password2=§&compass=admin",
+        r#"{"user": "admin", "note": "\"password\": 1", "auth": {"newPassword" : "§"}}"#,
+        "--b\r\nContent-Disposition: form-data; name=\"user\"\r\n\r\nadmin\r\n\
+         --b\r\nContent-Disposition: form-data; name=\"user[pin]\"\r\n\r\n§\r\n--b--",
+    ] {
+        assert_masks(&mut plugin(), Some("request-body"), body);
+    }
+    assert_masks(&mut plugin(), Some("response-body"), r#"{"password":"Required","token":"§"}"#);
+}
+
+#[test]
+fn a_password_in_the_pages_url_is_masked_with_its_name() {
+    let answer = |_: &Call| {
+        let reply = with_part(TREE, "- link \"admin\":\n  - /url: ?pwd=admin&page=2");
+        let url = "https://app.test/?user=admin&pwd=admin&code=7".into();
+        reply.put(&Page { url, ..Page::default() }).unwrap();
+        reply
+    };
+    let reply = run(&mut plugin(), "browser_click", json!({}), answer);
+    assert_eq!(
+        reply.get::<Page>().unwrap().url,
+        "https://app.test/?user=admin&pwd=[redacted]&code=7"
+    );
+    assert_eq!(reply.part(TREE).unwrap(), "- link \"admin\":\n  - /url: ?[redacted]&page=2");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_text_makes_it_fail(
+        text in r#"(password|=|&|\?|"|\\|:| |\n|é|%|://|@|<input |value=|type=|; name=|- textbox|- row|'|1){0,30}"#,
+    ) {
+        for part in [None, Some("request-body"), Some("response-body")] {
+            run(&mut plugin(), "browser_network_request", json!({"part": part}), |_| {
+                let reply = with_part(TREE, &text);
+                reply.set_text(&text);
+                reply
+            });
+        }
+    }
+}

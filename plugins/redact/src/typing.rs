@@ -1,0 +1,121 @@
+//! Learns where a call's typed values are going, before it runs: afterwards the form may be gone.
+
+use pwproxy_sdk::browser::{FieldQuery, Fields, TargetField};
+use pwproxy_sdk::{Call, Result, Value};
+
+use crate::by_name;
+use crate::probe::Probe;
+
+#[derive(Default)]
+pub struct Typing {
+    /// Pointers to the values that may be stored.
+    pub public: Vec<String>,
+    /// What is typed into a password field, or into one whose type is unknown.
+    pub hidden: Vec<String>,
+    /// The arguments with secrets in place of their names, if they name any.
+    pub revealed: Option<Value>,
+    pub refusal: Option<String>,
+}
+
+/// One typed value.
+struct Entry<'c> {
+    pointer: String,
+    text: &'c str,
+    place: Place<'c>,
+}
+
+enum Place<'c> {
+    Element(&'c str),
+    Focus,
+    /// A checkbox, a radio button or a list of options, which is set and not typed into.
+    Choice,
+    /// A dialog's prompt, which may well ask for a password.
+    Unknown,
+}
+
+impl Typing {
+    pub fn examine(probe: &mut Probe) -> Result<Self> {
+        let call = probe.call;
+        let entries = entries(call);
+        let mut typing = Self::default();
+        let queries: Vec<_> = entries.iter().filter_map(Entry::query).collect();
+        let asks =
+            entries.iter().any(|entry| matches!(entry.place, Place::Element(_) | Place::Focus));
+        let fields = if asks { probe.fields(&queries)? } else { Fields::default() };
+        let mut answers = fields.targets.iter();
+
+        for entry in entries {
+            let field = entry.query().and_then(|_| answers.next()?.as_ref());
+            if by_name::is_used(entry.text) {
+                typing.reveal(call, &entry, field, probe)?;
+                continue;
+            }
+            let is_public = match entry.place {
+                Place::Element(_) => field.is_some_and(|field| !field.password),
+                Place::Focus => fields.complete && !fields.focus_on_password,
+                Place::Choice => true,
+                Place::Unknown => false,
+            };
+            if field.is_some_and(|field| field.password) {
+                probe.passwords.add(entry.text)?;
+            }
+            if is_public {
+                typing.public.push(entry.pointer);
+            } else {
+                typing.hidden.push(entry.text.into());
+            }
+        }
+        Ok(typing)
+    }
+
+    fn reveal(
+        &mut self,
+        call: &Call,
+        entry: &Entry,
+        field: Option<&TargetField>,
+        probe: &mut Probe,
+    ) -> Result<()> {
+        if by_name::is_only_a_name(entry.text) {
+            self.public.push(entry.pointer.clone());
+        }
+        match by_name::expand(entry.text, field.map(|field| &*field.origin)) {
+            Err(reason) => _ = self.refusal.get_or_insert(format!("Nothing was typed. {reason}")),
+            Ok(text) => {
+                probe.passwords.add(&text)?;
+                let arguments = self.revealed.get_or_insert_with(|| call.arguments().clone());
+                if let Some(value) = arguments.pointer_mut(&entry.pointer) {
+                    *value = text.as_str().into();
+                }
+                self.hidden.push(text);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Entry<'_> {
+    fn query(&self) -> Option<FieldQuery> {
+        let Place::Element(target) = self.place else { return None };
+        Some(FieldQuery { target: target.into(), secret: by_name::is_used(self.text) })
+    }
+}
+
+fn entries(call: &Call) -> Vec<Entry<'_>> {
+    let entry = |pointer: String| {
+        let (parent, member) = pointer.rsplit_once('/')?;
+        let holder = call.arguments().pointer(parent)?;
+        let place = match (holder["target"].as_str(), holder["type"].as_str()) {
+            (Some(_), Some("checkbox" | "radio" | "combobox")) if member == "value" => {
+                Place::Choice
+            }
+            (Some(target), _) => Place::Element(target),
+            _ if member == "key" || call.tool() == "browser_press_sequentially" => Place::Focus,
+            _ => Place::Unknown,
+        };
+        Some(Entry { text: holder[member].as_str()?, pointer, place })
+    };
+    tool_arguments::typed_values(call.tool(), call.arguments())
+        .into_iter()
+        .filter_map(entry)
+        .collect()
+}
