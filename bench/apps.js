@@ -1,6 +1,6 @@
 // Serves every application on loopback and prints its URL, until Ctrl-C.
 
-import { datasette, djangoAdmin, swaggerUi } from "./apps/python.js";
+import { datasette, djangoAdmin, swaggerUi } from './apps/python.js';
 import {
   brokenTodos,
   dashboard,
@@ -8,7 +8,7 @@ import {
   reactTodos,
   rustBook,
   vecDocs,
-} from "./apps/static.js";
+} from './apps/static.js';
 
 /** @type {Record<string, () => Promise<{url: string, username?: string, password?: string}>>} */
 const APPS = {
@@ -25,13 +25,13 @@ const APPS = {
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(APPS);
 if (!names.every((name) => Object.hasOwn(APPS, name))) {
-  console.error(`Usage: node bench/apps.js [${Object.keys(APPS).join(" | ")}]...`);
+  console.error(`Usage: node bench/apps.js [${Object.keys(APPS).join(' | ')}]...`);
   process.exit(2);
 }
 try {
   for (const name of names) {
     const { url, username, password } = await APPS[name]();
-    console.log(`${name.padEnd(10)} ${url}${username ? ` (${username}, ${password})` : ""}`);
+    console.log(`${name.padEnd(10)} ${url}${username ? ` (${username}, ${password})` : ''}`);
   }
 } catch (error) {
   console.error(`error: ${error instanceof Error ? error.message : error}`);

@@ -1,9 +1,4 @@
-"""Django's admin site with 301 users, on a new database in the working folder.
-
-`serve` prints its origin and serves; `email USERNAME` prints what the database holds.
-"""
-
-import sys
+"""Serves Django's admin site with 301 users, on a new database in the working folder."""
 
 import django
 from django.conf import settings
@@ -73,8 +68,5 @@ def create_users() -> None:
     )
 
 
-if sys.argv[1] == "email":
-    print(User.objects.get(username=sys.argv[2]).email)
-else:
-    create_users()
-    serve(StaticFilesHandler(get_wsgi_application()))
+create_users()
+serve(StaticFilesHandler(get_wsgi_application()))

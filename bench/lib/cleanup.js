@@ -1,17 +1,17 @@
 // Everything a benchmark starts or creates is undone here, however the benchmark ends.
 
-import { spawn } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 
 /** @type {Set<() => void>} */
 const pending = new Set();
 
-process.on("exit", () => {
+process.on('exit', () => {
   for (const undo of [...pending].reverse()) undo();
 });
-for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
+for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])) {
   process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
 }
 
@@ -27,7 +27,7 @@ export function atExit(undo) {
 
 /** A new empty folder that is removed at exit. */
 export function scratchFolder() {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "pwbench-"));
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'pwbench-'));
   atExit(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
@@ -41,7 +41,7 @@ export function scratchFolder() {
 export function startProcess(command, args, options = {}) {
   const child = spawn(command, args, { ...options, detached: true });
   const withdraw = atExit(() => killGroup(child));
-  child.on("exit", withdraw);
+  child.on('exit', withdraw);
   return child;
 }
 
@@ -49,7 +49,7 @@ export function startProcess(command, args, options = {}) {
 export function killGroup(child) {
   if (child.pid === undefined) return;
   try {
-    process.kill(-child.pid, "SIGKILL");
+    process.kill(-child.pid, 'SIGKILL');
   } catch {
     // It has ended already.
   }

@@ -1,10 +1,10 @@
 // A small MCP client over stdio. It does as little as it can, so that it adds little to a timing.
 
-import { once } from "node:events";
+import { once } from 'node:events';
 
-import { killGroup, startProcess } from "./cleanup.js";
+import { killGroup, startProcess } from './cleanup.js';
 
-const PROTOCOL_VERSION = "2025-11-25";
+const PROTOCOL_VERSION = '2025-11-25';
 const REPLY_TIMEOUT_MS = 180_000;
 const CLOSE_TIMEOUT_MS = 10_000;
 const STDERR_KEPT = 4000;
@@ -29,9 +29,9 @@ export class McpClient {
   #ended;
 
   /** The end of what the server has logged. */
-  stderr = "";
+  stderr = '';
   /** What the server tells models about itself. */
-  instructions = "";
+  instructions = '';
 
   /**
    * Starts the server. Call `initialize` next.
@@ -41,14 +41,14 @@ export class McpClient {
    */
   constructor(command, args, options) {
     this.child = startProcess(command, args, options);
-    this.child.stdout.on("data", (chunk) => this.#receive(chunk));
-    this.child.stderr.on("data", (chunk) => {
+    this.child.stdout.on('data', (chunk) => this.#receive(chunk));
+    this.child.stderr.on('data', (chunk) => {
       this.stderr = (this.stderr + chunk).slice(-STDERR_KEPT);
     });
     // A write to a dead server is reported by its exit.
-    this.child.stdin.on("error", () => {});
-    this.child.on("error", (error) => this.#end(`cannot run ${command}: ${error.message}`));
-    this.child.on("exit", (code, signal) =>
+    this.child.stdin.on('error', () => {});
+    this.child.on('error', (error) => this.#end(`cannot run ${command}: ${error.message}`));
+    this.child.on('exit', (code, signal) =>
       this.#end(`${command} ended (${signal ?? code})\n${this.stderr}`),
     );
   }
@@ -58,13 +58,13 @@ export class McpClient {
   }
 
   async initialize() {
-    const { result } = await this.request("initialize", {
+    const { result } = await this.request('initialize', {
       protocolVersion: PROTOCOL_VERSION,
       capabilities: {},
-      clientInfo: { name: "pwproxy-bench", version: "1" },
+      clientInfo: { name: 'pwproxy-bench', version: '1' },
     });
-    this.instructions = result.instructions ?? "";
-    this.#send({ method: "notifications/initialized" });
+    this.instructions = result.instructions ?? '';
+    this.#send({ method: 'notifications/initialized' });
     return this;
   }
 
@@ -74,7 +74,7 @@ export class McpClient {
     /** @type {string | undefined} */
     let cursor;
     do {
-      const { result } = await this.request("tools/list", { cursor });
+      const { result } = await this.request('tools/list', { cursor });
       tools.push(...result.tools);
       cursor = result.nextCursor;
     } while (cursor);
@@ -87,10 +87,10 @@ export class McpClient {
    * @returns {Promise<Reply>}
    */
   async call(name, args = {}) {
-    const { result, ms } = await this.request("tools/call", { name, arguments: args });
+    const { result, ms } = await this.request('tools/call', { name, arguments: args });
     /** @type {{text?: string}[]} */
     const content = result.content ?? [];
-    const text = content.flatMap((item) => item.text ?? []).join("\n");
+    const text = content.flatMap((item) => item.text ?? []).join('\n');
     return { text, isError: result.isError === true, ms };
   }
 
@@ -134,7 +134,7 @@ export class McpClient {
   /** Closes stdin, as a client that quits does, and waits for the server to end. */
   async close() {
     if (this.#ended) return;
-    const exited = once(this.child, "exit");
+    const exited = once(this.child, 'exit');
     const timer = setTimeout(() => killGroup(this.child), CLOSE_TIMEOUT_MS);
     this.child.stdin.end();
     await exited;
@@ -143,13 +143,13 @@ export class McpClient {
 
   /** @param {object} message */
   #send(message) {
-    this.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    this.child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   }
 
   /** @param {Buffer} chunk */
   #receive(chunk) {
     const arrived = performance.now();
-    for (let end; (end = chunk.indexOf("\n")) >= 0; chunk = chunk.subarray(end + 1)) {
+    for (let end; (end = chunk.indexOf('\n')) >= 0; chunk = chunk.subarray(end + 1)) {
       const line = Buffer.concat([...this.#partialLine, chunk.subarray(0, end)]).toString();
       this.#partialLine = [];
       const message = JSON.parse(line);
@@ -161,7 +161,7 @@ export class McpClient {
 
   /** @param {{id: unknown, method: string}} request */
   #answer({ id, method }) {
-    if (method === "ping") this.#send({ id, result: {} });
+    if (method === 'ping') this.#send({ id, result: {} });
     else this.#send({ id, error: { code: -32601, message: `${method} is not supported` } });
   }
 

@@ -1,12 +1,12 @@
 // The resident memory of one process, without its children, in MB (10^6 bytes).
 
-import fs from "node:fs";
+import fs from 'node:fs';
 
-import { run } from "./install.js";
+import { run } from './install.js';
 
 /** @param {number} pid */
 export function residentMb(pid) {
-  const kib = statusKib(pid, "VmRSS") ?? Number(run("ps", ["-o", "rss=", "-p", String(pid)]));
+  const kib = statusKib(pid, 'VmRSS') ?? Number(run('ps', ['-o', 'rss=', '-p', String(pid)]));
   return (kib * 1024) / 1e6;
 }
 
@@ -15,7 +15,7 @@ export function residentMb(pid) {
  * @param {number} pid
  */
 export function peakResidentMb(pid) {
-  const kib = statusKib(pid, "VmHWM");
+  const kib = statusKib(pid, 'VmHWM');
   return kib === undefined ? residentMb(pid) : (kib * 1024) / 1e6;
 }
 
@@ -24,7 +24,7 @@ export function peakResidentMb(pid) {
  * @param {string} field
  */
 function statusKib(pid, field) {
-  if (process.platform !== "linux") return undefined;
-  const status = fs.readFileSync(`/proc/${pid}/status`, "utf8");
-  return Number(new RegExp(`^${field}:\\s*(\\d+)`, "m").exec(status)?.[1]);
+  if (process.platform !== 'linux') return undefined;
+  const status = fs.readFileSync(`/proc/${pid}/status`, 'utf8');
+  return Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(status)?.[1]);
 }

@@ -1,13 +1,13 @@
 // A benchmark's command line, its Markdown tables and its verdict.
 
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import { parseArgs } from "node:util";
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
 
-import { REPOSITORY } from "./install.js";
+import { REPOSITORY } from './install.js';
 
-export const DOCS = path.join(REPOSITORY, "docs");
+export const DOCS = path.join(REPOSITORY, 'docs');
 
 /**
  * @param {number} value
@@ -15,7 +15,7 @@ export const DOCS = path.join(REPOSITORY, "docs");
  */
 export function number(value, digits = 0) {
   const format = { minimumFractionDigits: digits, maximumFractionDigits: digits };
-  return Number.isFinite(value) ? value.toLocaleString("en-US", format) : "not measured";
+  return Number.isFinite(value) ? value.toLocaleString('en-US', format) : 'not measured';
 }
 
 export class Report {
@@ -32,9 +32,9 @@ export class Report {
    * @param {number} limit
    * @param {{unit?: string, digits?: number}} [format]
    */
-  atMost(what, value, limit, { unit = "", digits = 0 } = {}) {
-    const target = limit === 0 ? "0" : `at most ${limit.toLocaleString("en-US")} ${unit}`;
-    const measured = `${number(value, digits)} ${Number.isFinite(value) ? unit : ""}`;
+  atMost(what, value, limit, { unit = '', digits = 0 } = {}) {
+    const target = limit === 0 ? '0' : `at most ${limit.toLocaleString('en-US')} ${unit}`;
+    const measured = `${number(value, digits)} ${Number.isFinite(value) ? unit : ''}`;
     this.check(what, measured.trim(), target.trim(), value <= limit);
   }
 
@@ -45,7 +45,7 @@ export class Report {
    * @param {boolean} met
    */
   check(what, measured, target, met) {
-    this.#targets.push([what, measured, target, met ? "met" : "**missed**"]);
+    this.#targets.push([what, measured, target, met ? 'met' : '**missed**']);
     this.missed ||= !met;
   }
 
@@ -64,9 +64,9 @@ export class Report {
   }
 
   toString() {
-    const header = ["Figure", "Measured", "Target", "Result"];
+    const header = ['Figure', 'Measured', 'Target', 'Result'];
     const targets = this.#targets.length > 0 ? [markdownTable(header, this.#targets)] : [];
-    return [...targets, ...this.#blocks, machine()].join("\n\n");
+    return [...targets, ...this.#blocks, machine()].join('\n\n');
   }
 }
 
@@ -103,10 +103,10 @@ export class Options {
    * @returns {[string, T][]}
    */
   pick(name, known) {
-    const wanted = String(this.values[name]).split(",");
+    const wanted = String(this.values[name]).split(',');
     const unknown = wanted.find((key) => !Object.hasOwn(known, key));
     if (unknown === undefined) return Object.entries(known).filter(([key]) => wanted.includes(key));
-    throw new Error(`--${name} has no "${unknown}". Choose from ${Object.keys(known).join(", ")}.`);
+    throw new Error(`--${name} has no "${unknown}". Choose from ${Object.keys(known).join(', ')}.`);
   }
 }
 
@@ -122,7 +122,7 @@ export async function benchmark(name, options, measure) {
     const report = new Report();
     await measure(report, given);
     await new Promise((resolve) => process.stdout.write(`${report}\n`, resolve));
-    if (given.isSet("write")) writeBlock(name, String(report));
+    if (given.isSet('write')) writeBlock(name, String(report));
     process.exit(report.missed ? 1 : 0);
   } catch (error) {
     console.error(`error: ${error instanceof Error ? error.message : error}`);
@@ -138,21 +138,21 @@ function readOptions(name, own) {
   /** @type {[string, Option][]} */
   const options = Object.entries({
     ...own,
-    write: { help: "put the results into docs/benchmarks.md" },
-    help: { help: "show this" },
+    write: { help: 'put the results into docs/benchmarks.md' },
+    help: { help: 'show this' },
   });
   const { values } = parseArgs({
     options: Object.fromEntries(
       options.map(([key, option]) => [
         key,
-        option.default ? { type: "string", default: option.default } : { type: "boolean" },
+        option.default ? { type: 'string', default: option.default } : { type: 'boolean' },
       ]),
     ),
   });
   if (values.help) {
     console.log(`Usage: node bench/${name}.js [options]\n`);
     for (const [key, option] of options) {
-      const fallback = option.default ? ` (default: ${option.default})` : "";
+      const fallback = option.default ? ` (default: ${option.default})` : '';
       console.log(`  --${key.padEnd(12)} ${option.help}${fallback}`);
     }
     process.exit(0);
@@ -169,8 +169,8 @@ function readOptions(name, own) {
  * @param {string} content
  */
 function writeBlock(name, content) {
-  const file = path.join(DOCS, "benchmarks.md");
-  const page = fs.readFileSync(file, "utf8");
+  const file = path.join(DOCS, 'benchmarks.md');
+  const page = fs.readFileSync(file, 'utf8');
   const [open, close] = [`<!-- results:${name} -->`, `<!-- /results:${name} -->`];
   const [start, end] = [page.indexOf(open), page.indexOf(close)];
   if (start < 0 || end < start) throw new Error(`${file} lacks the lines ${open} and ${close}`);
@@ -182,8 +182,8 @@ function writeBlock(name, content) {
  * @param {string[][]} rows
  */
 function markdownTable(header, rows) {
-  const alignment = header.map((_, column) => (column === 0 ? "---" : "--:"));
-  return [header, alignment, ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  const alignment = header.map((_, column) => (column === 0 ? '---' : '--:'));
+  return [header, alignment, ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
 function machine() {

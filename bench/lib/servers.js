@@ -1,37 +1,37 @@
 // Starts pwproxy and Playwright MCP on the same upstream version and the same browser.
 
-import fs from "node:fs";
-import path from "node:path";
+import fs from 'node:fs';
+import path from 'node:path';
 
-import { scratchFolder } from "./cleanup.js";
-import { nodeModules, REPOSITORY, run } from "./install.js";
-import { McpClient } from "./mcp.js";
+import { scratchFolder } from './cleanup.js';
+import { nodeModules, REPOSITORY, run } from './install.js';
+import { McpClient } from './mcp.js';
 
-const BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-const MACOS_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+const BROWSER_NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+const MACOS_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
 
 /** Chromium refuses to start as root with its sandbox on. */
-export const SANDBOX_FLAGS = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
+export const SANDBOX_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
 
 export function proxyBinary() {
   const binary = path.resolve(
-    process.env.PWPROXY_BIN ?? path.join(REPOSITORY, "target", "release", "pwproxy"),
+    process.env.PWPROXY_BIN ?? path.join(REPOSITORY, 'target', 'release', 'pwproxy'),
   );
   if (fs.existsSync(binary)) return binary;
   throw new Error(`${binary} does not exist. Run \`cargo build --release\`, or set PWPROXY_BIN.`);
 }
 
 export function upstreamCli() {
-  return path.join(nodeModules("."), "@playwright", "mcp", "cli.js");
+  return path.join(nodeModules('.'), '@playwright', 'mcp', 'cli.js');
 }
 
 export function browserPath() {
   if (process.env.PWPROXY_BENCH_BROWSER) return process.env.PWPROXY_BENCH_BROWSER;
-  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const folders = (process.env.PATH ?? '').split(path.delimiter);
   const onPath = BROWSER_NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
   const found = [...onPath, MACOS_CHROME].find((file) => fs.existsSync(file));
   if (found) return found;
-  throw new Error("No Chromium or Chrome found. Install one, or set PWPROXY_BENCH_BROWSER.");
+  throw new Error('No Chromium or Chrome found. Install one, or set PWPROXY_BENCH_BROWSER.');
 }
 
 /** The environment, less the user's own settings for any of the programs that are measured. */
@@ -41,7 +41,7 @@ export function neutralEnvironment() {
 }
 
 function browserFlags() {
-  return ["--headless", "--executable-path", browserPath(), ...SANDBOX_FLAGS];
+  return ['--headless', '--executable-path', browserPath(), ...SANDBOX_FLAGS];
 }
 
 /**
@@ -49,7 +49,7 @@ function browserFlags() {
  * @param {string[]} [flags]
  */
 export function startUpstream(flags = []) {
-  const args = [upstreamCli(), ...browserFlags(), "--isolated", ...flags];
+  const args = [upstreamCli(), ...browserFlags(), '--isolated', ...flags];
   const options = { cwd: scratchFolder(), env: neutralEnvironment() };
   return new McpClient(process.execPath, args, options).initialize();
 }
@@ -67,7 +67,7 @@ export function startUpstream(flags = []) {
  * @returns {Promise<McpClient & {home: string}>}
  */
 export async function startProxy({ home = scratchFolder(), flags = [], server, env } = {}) {
-  const args = server ? [...flags, "--", ...server] : [...browserFlags(), ...flags];
+  const args = server ? [...flags, '--', ...server] : [...browserFlags(), ...flags];
   const options = { cwd: scratchFolder(), env: { ...proxyEnvironment(home), ...env } };
   const client = await new McpClient(proxyBinary(), args, options).initialize();
   return Object.assign(client, { home });

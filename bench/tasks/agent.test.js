@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { Agent } from './agent.js';
+import { cost } from './attempt.js';
+import { checkboxBeside, enclosingRef, isShown, phrase, ref, runTogether } from './reading.js';
+
+/** A driver that answers with the given replies, in order. */
+function scripted(replies, more = {}) {
+  return {
+    callsFor: (steps) => steps.map(({ action }) => ({ name: action, args: {} })),
+    looksFor: () => [() => ({ name: 'look', args: {} })],
+    send: async () => ({ text: replies.shift(), isError: false, ms: 1 }),
+    ...more,
+  };
+}
+
+const click = { action: 'click', ref: 'e1' };
+const needSave = (agent) => agent.need('Save', ref(/button "Save"/), { pattern: /Save/ });
+
+test('a ref in a reply needs no look', async () => {
+  const agent = new Agent(scripted(['+ button "Save" [ref=e2]']));
+  await agent.act(click);
+  assert.equal(await needSave(agent), 'e2');
+  assert.equal(agent.turns.length, 1);
+});
+
+test('a ref from an earlier page is not used', async () => {
+  const agent = new Agent(scripted(['button "Save" [ref=e2]', 'Done', 'button "Save" [ref=e9]']));
+  await agent.act(click);
+  await agent.act({ ...click, loads: true });
+  assert.equal(await needSave(agent), 'e9');
+  assert.equal(agent.turns.length, 3);
+});
+
+test('a repeated query is no evidence', async () => {
+  const agent = new Agent(scripted(['No matches for /saved/']));
+  await assert.rejects(agent.need('it', phrase(/saved/), { pattern: /saved/ }), /no reply showed/);
+});
+
+test("a peer's early look is timed but not charged", async () => {
+  const replies = ['- text: Loading', '- button "Save" [disabled, ref=e3]'];
+  const agent = new Agent(scripted(replies, { bullets: true, earlyLooksAreFree: true }));
+  assert.equal(await needSave(agent), 'e3');
+  assert.deepEqual(
+    agent.turns.map(({ ms }) => ms),
+    [2],
+  );
+});
+
+test('a line that is gone shows nothing', () => {
+  const text = '+ text: walk dog\n- text: walk dog';
+  assert.equal(isShown(text, 'walk dog'), false);
+  assert.equal(phrase(/gone/)('- text: gone'), undefined);
+});
+
+test('a checkbox is taken only from the row of its label', () => {
+  const rows = 'listitem\n  checkbox [ref=e1]\n  text: a1\nlistitem\n  text: b2';
+  assert.equal(checkboxBeside('a1')(rows), 'e1');
+  assert.equal(checkboxBeside('b2')(rows), undefined);
+});
+
+test('ancestors are found by depth', () => {
+  const tree = 'main [ref=e1]\n  text: x\n  heading [ref=e2]\n    link "a" [ref=e3]';
+  assert.equal(enclosingRef(tree, /link/, 2), 'e1');
+  assert.equal(enclosingRef(tree, /link/, 3), undefined);
+});
+
+test('a signature is joined up', () => {
+  const lines =
+    'text: pub fn\nlink "pop" [ref=e1] [cursor=pointer]:\n  /url: "#pop"\ntext: () -> T';
+  assert.equal(runTogether(lines), 'pubfnpop()->T');
+});
+
+test('every turn is billed for the list and all replies so far', () => {
+  assert.deepEqual(cost([10, 5], 100), { read: 15, calls: 2, billed: 100 + 110 + 115 });
+});
