@@ -1,5 +1,6 @@
 //! The parts that the built-in plugins share on a reply, and the hints that they read on a call.
 
+mod change;
 mod page;
 mod stored;
 mod typed;
@@ -7,7 +8,7 @@ mod typed;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::{page::*, stored::*, typed::*};
+pub use self::{change::*, page::*, stored::*, typed::*};
 
 /// A part whose text is JSON. A format may gain optional fields without a new version.
 pub trait Part: Serialize + DeserializeOwned {

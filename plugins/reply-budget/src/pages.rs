@@ -1,0 +1,54 @@
+//! Cuts text into pages that join up to the whole.
+
+use crate::Size;
+
+impl Size {
+    /// The longest start of `text` that fits. It ends with a line, unless that would waste half of
+    /// the room; then it ends between two characters.
+    pub fn head(self, text: &str) -> &str {
+        let head = &text[..text.floor_char_boundary(self.bytes)];
+        let mut whole_lines = 0;
+        for (count, (at, _)) in head.match_indices('\n').enumerate() {
+            whole_lines = at + 1;
+            if count + 1 >= self.lines {
+                return &head[..whole_lines];
+            }
+        }
+        let cut_line = text[whole_lines..].bytes().take(self.bytes / 2 + 1);
+        let is_long = cut_line.take_while(|&byte| byte != b'\n').count() > self.bytes / 2;
+        if head.len() == text.len() || is_long { head } else { &head[..whole_lines] }
+    }
+
+    /// Slices of `text` that each fit and together are all of it. There is always at least one.
+    pub fn pages(self, mut text: &str) -> Vec<&str> {
+        // Any character must fit, or there would be no end.
+        let room = Self { bytes: self.bytes.max(8), ..self };
+        let mut pages = Vec::new();
+        while pages.is_empty() || !text.is_empty() {
+            let page = room.head(text);
+            pages.push(page);
+            text = &text[page.len()..];
+        }
+        pages
+    }
+}
+
+/// What follows page `number` (from 1) of `count`. `call` is the call that fetches pages, without
+/// the page number and the closing bracket, as in `get_content(ref_id="ab12", `.
+pub fn page_footer(page: &str, number: usize, count: usize, call: &str) -> String {
+    let ends_line = page.ends_with('\n');
+    let line_break = if ends_line { "" } else { "\n" };
+    if number >= count {
+        return format!("{line_break}Page {number} of {count}.");
+    }
+    let cut = if ends_line { "" } else { ", cut in mid-line" };
+    format!("{line_break}Page {number} of {count}{cut}. Next: {call}page={})", number + 1)
+}
+
+/// The error for a page number that is out of range.
+pub fn no_such_page(number: usize, count: usize) -> String {
+    match count {
+        1 => format!("There is no page {number}: this has only 1 page."),
+        _ => format!("There is no page {number}: this has {count} pages, numbered from 1."),
+    }
+}
