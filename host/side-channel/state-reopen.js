@@ -71,7 +71,9 @@ async function scrollBack({ x, y, timeout }) {
  * @returns {Promise<string[]>} What was lost.
  */
 async function load(page, { url, scroll }) {
-  await page.goto(url, { waitUntil: 'domcontentloaded', timeout: NAVIGATION_TIMEOUT_MS });
+  const options = { waitUntil: /** @type {const} */ ('domcontentloaded'), timeout: NAVIGATION_TIMEOUT_MS };
+  // The tab is there already, with an empty page, if it was used to write its origin's storage.
+  await (page.url() === url ? page.reload(options) : page.goto(url, options));
   await page.waitForLoadState('load', { timeout: LOAD_TIMEOUT_MS }).catch(() => {});
   if (page.url() !== url) return [`${withoutSecrets(url)} (it now leads to ${withoutSecrets(page.url())})`];
   if (!scroll?.x && !scroll?.y) return [];

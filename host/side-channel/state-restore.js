@@ -1,13 +1,11 @@
 // Puts saved state into the browser: cookies and storage first, and only then the tabs.
 'use strict';
 
-const { LATE, within } = require('./blocking');
 const session = require('./session');
 const { VERSION } = require('./state-capture');
-const databases = require('./state-databases');
-const { evaluate } = require('./state-evaluate');
 const { originsOf } = require('./state-origins');
-const { reason, reopen } = require('./state-reopen');
+const { reopen } = require('./state-reopen');
+const { addCookies, clearCookies, writeOrigins } = require('./state-storage');
 const { BLANK, memoryOf, originOf } = require('./state-tabs');
 const upstream = require('./upstream');
 
@@ -19,7 +17,7 @@ const upstream = require('./upstream');
  * @typedef {import('./state-origins').Origin} Origin
  */
 
-const STORAGE_TIMEOUT_MS = 10_000;
+const LEAVE_TIMEOUT_MS = 1000;
 
 /**
  * @param {string} text
@@ -38,72 +36,6 @@ function parse(text) {
 }
 
 /**
- * The browser takes all cookies or none, so after a refusal each is offered alone.
- * @param {BrowserContext} context
- * @param {NonNullable<State['cookies']>} cookies
- * @returns {Promise<string[]>} What was lost.
- */
-async function addCookies(context, cookies) {
-  const add = (/** @type {typeof cookies} */ some) => context.addCookies(some).then(() => true, () => false);
-  if (await add(cookies)) return [];
-  const added = await Promise.all(cookies.map((cookie) => add([cookie])));
-  return cookies.filter((_, at) => !added[at]).map(({ name, domain }) => `the cookie "${name}" of ${domain}`);
-}
-
-/**
- * Signs out of the sites that a login is for, and of no others: the browser may be the user's own.
- * @param {BrowserContext} context
- * @param {ReturnType<typeof parse>} login
- */
-async function clearCookies(context, { cookies, origins }) {
-  const hosts = origins.flatMap(({ origin }) => (originOf(origin) ? new URL(origin).hostname : []));
-  const bare = (/** @type {unknown} */ domain) => String(domain).replace(/^\./, '');
-  const sites = new Set([...hosts, ...cookies.map(({ domain }) => bare(domain))]);
-  const domains = (await context.cookies()).map(({ domain }) => domain).filter((domain) => sites.has(bare(domain)));
-  for (const domain of new Set(domains)) await context.clearCookies({ domain });
-}
-
-/**
- * Runs in the page.
- * @param {import('./state-tabs').Item[]} items
- */
-function writeLocalStorage(items) {
-  localStorage.clear();
-  for (const { name, value } of items) localStorage.setItem(name, value);
-}
-
-/**
- * Visits each origin in a tab that gets an empty page for every request, so no site hears of it.
- * @param {Page} scratch
- * @param {Origin[]} origins
- * @returns {Promise<string[]>} What was lost.
- */
-async function writeOrigins(scratch, origins) {
-  /** @param {Origin} saved */
-  const write = async ({ origin, localStorage = [], indexedDB = [] }) => {
-    if (!originOf(origin)) throw new Error('not an HTTP origin');
-    await scratch.goto(`${originOf(origin)}/pwproxy-restore`, { waitUntil: 'commit' });
-    await evaluate(scratch.mainFrame(), writeLocalStorage, localStorage);
-    for (const database of indexedDB) {
-      await evaluate(scratch.mainFrame(), databases.writeDatabase, database, databases.writingCallees);
-    }
-  };
-  await scratch.route('**/*', (route) => route.fulfill({ contentType: 'text/html', body: '' }).catch(() => {}));
-  const deadline = Date.now() + STORAGE_TIMEOUT_MS;
-  const lost = [];
-  for (const saved of origins) {
-    try {
-      const left = deadline - Date.now();
-      if (left <= 0 || (await within(left, write(saved))) === LATE) throw new Error('it took too long');
-      originsOf(scratch.context()).remember(saved);
-    } catch (error) {
-      lost.push(`the storage of ${saved.origin} (${reason(error)})`);
-    }
-  }
-  return lost;
-}
-
-/**
  * Pairs saved tabs with those that are still open: a crashed renderer leaves the others running, and
  * a browser that upstream only attached to outlives it.
  * @param {Tab[]} tabs
@@ -115,6 +47,29 @@ function survivors(tabs, live) {
   const take = (test) => [...free].find((page) => test(page) && free.delete(page));
   const byId = tabs.map((tab) => take((page) => memoryOf(page).id === tab.id));
   return tabs.map((tab, at) => byId[at] ?? take((page) => page.url() !== BLANK && page.url() === (tab.posted ?? tab.url)));
+}
+
+/**
+ * A new tab costs more than all the rest, so an origin is written in a tab that is bound for it.
+ * Only the others need a scratch tab.
+ * @param {Origin[]} origins
+ * @param {{page: Page, url: string}[]} homes
+ * @param {() => Promise<Page>} take
+ * @returns {Promise<string[]>[]} What was lost.
+ */
+function writeStorage(origins, homes, take) {
+  /** @type {Origin[]} */
+  const homeless = [];
+  const writes = origins.flatMap((saved) => {
+    const home = homes.find(({ url }) => originOf(url) === saved.origin);
+    if (!home) homeless.push(saved);
+    return home ? [writeOrigins(home.page, [saved], home.url)] : [];
+  });
+  const inScratchTab = async () => {
+    const scratch = await take();
+    return writeOrigins(scratch, homeless).finally(() => close(scratch.context(), [scratch]));
+  };
+  return homeless.length ? [...writes, inScratchTab()] : writes;
 }
 
 /**
@@ -136,27 +91,25 @@ async function restore({ state: text, login = false, viewport = true, tabs: with
   const kept = login ? [] : survivors(tabs, live);
   const spares = live.filter((page) => page.url() === BLANK && !kept.includes(page) && !memoryOf(page).sessionStorage.size);
   const replaced = live.filter((page) => login && tabs.length > 0 && page === session.currentPage() && !spares.includes(page));
+  const take = async () => spares.shift() ?? (await context.newPage());
 
-  // What a browser has kept is newer than any checkpoint of it.
-  const intact = !login && state.browser === browser;
-  const inUse = new Set(login ? [] : live.map((page) => originOf(page.url())));
-  const origins = intact ? [] : state.origins.filter(({ origin }) => !inUse.has(origin));
-  const lost = intact ? [] : [...state.omitted];
-  const storage = async () => {
-    if (login) await clearCookies(context, state);
-    if (!intact) lost.push(...(await addCookies(context, state.cookies)));
-    if (scratch) lost.push(...(await writeOrigins(scratch, origins)));
-  };
-  const open = async () => {
-    const pages = [];
-    for (const at of tabs.keys()) pages.push(kept[at] ?? spares.shift() ?? (await context.newPage()));
-    return pages;
-  };
   // The page that a login replaces must not write over it, or see it.
-  await Promise.all(replaced.map((page) => page.goto(BLANK, { timeout: 1000 }).catch(() => {})));
-  const scratch = origins.length ? (spares.shift() ?? (await context.newPage())) : undefined;
-  const [pages] = await Promise.all([open(), storage()]);
-  await close(context, [...before.filter(session.hasCrashed), ...replaced, ...(scratch ? [scratch] : [])]);
+  await Promise.all(replaced.map((page) => page.goto(BLANK, { timeout: LEAVE_TIMEOUT_MS }).catch(() => {})));
+  /** @type {Page[]} */
+  const pages = [];
+  for (const at of tabs.keys()) pages.push(kept[at] ?? (await take()));
+
+  const lost = [];
+  // What a browser has kept is newer than any checkpoint of it.
+  if (login || state.browser !== browser) {
+    if (login) await clearCookies(context, state);
+    const inUse = new Set(login ? [] : live.map((page) => originOf(page.url())));
+    const origins = state.origins.filter(({ origin }) => !inUse.has(origin));
+    const homes = pages.map((page, at) => ({ page, url: tabs[at].url })).filter((_, at) => !kept[at]);
+    const losses = await Promise.all([addCookies(context, state.cookies), ...writeStorage(origins, homes, take)]);
+    lost.push(...state.omitted, ...losses.flat());
+  }
+  await close(context, [...before.filter(session.hasCrashed), ...replaced]);
 
   const loads = tabs.map((tab, at) => (kept[at] ? [] : reopen(pages[at], tab, viewport && !login)));
   lost.push(...(await Promise.all(loads)).flat());
