@@ -73,7 +73,7 @@ impl Redact {
         }
         // With its name it is distinctive, and the URL also turns up in links, the console and the log.
         for pair in &found {
-            secrets::conceal(&page.url[pair.start..pair.value.end])?;
+            passwords::conceal(&page.url[pair.start..pair.value.end]);
         }
         // A page without a title goes by its URL.
         page.title = pairs::mask_urls(&page.title, |name| self.passwords.is_name(name));

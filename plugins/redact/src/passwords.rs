@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use pwproxy_sdk::kv::{self, Scope};
-use pwproxy_sdk::secrets;
+use pwproxy_sdk::{log, secrets};
 
 const NAMES_KEY: &str = "password-names@1";
 
@@ -35,9 +35,9 @@ pub struct Passwords {
 }
 
 impl Passwords {
-    pub fn add(&mut self, value: &str) -> Result<(), String> {
+    pub fn add(&mut self, value: &str) {
         if value.is_empty() || self.values.contains(value) {
-            return Ok(());
+            return;
         }
         // A snapshot shows a value with its white space collapsed.
         for form in [value.into(), value.split_whitespace().collect::<Vec<_>>().join(" ")] {
@@ -45,11 +45,10 @@ impl Passwords {
                 self.values.pop_first();
             }
             if !self.values.contains(&form) && is_distinctive(&form) {
-                secrets::conceal(&form)?;
+                conceal(&form);
             }
             self.values.insert(form);
         }
-        Ok(())
     }
 
     pub fn holds(&self, value: &str) -> bool {
@@ -85,6 +84,13 @@ impl Passwords {
     fn names(&mut self) -> &mut BTreeSet<String> {
         let stored = || kv::load(Scope::Session, NAMES_KEY).ok().flatten().unwrap_or_default();
         self.names.get_or_insert_with(stored)
+    }
+}
+
+/// A page can fill a field with more than the host will hold. That must not make the page unusable.
+pub fn conceal(value: &str) {
+    if let Err(reason) = secrets::conceal(value) {
+        log::warn(format!("a password is masked only in its field: {reason}"));
     }
 }
 

@@ -30,7 +30,7 @@ impl Probe<'_> {
 
         for password in fields.filled.iter().filter_map(|field| field.password.as_ref()) {
             self.passwords.add_name(&password.name);
-            self.passwords.add(&password.value)?;
+            self.passwords.add(&password.value);
         }
         Ok(fields)
     }

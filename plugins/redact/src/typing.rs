@@ -4,6 +4,7 @@ use pwproxy_sdk::browser::{FieldQuery, Fields, TargetField};
 use pwproxy_sdk::{Call, Result, Value};
 
 use crate::by_name;
+use crate::passwords::Passwords;
 use crate::probe::Probe;
 
 #[derive(Default)]
@@ -47,7 +48,7 @@ impl Typing {
         for entry in entries {
             let field = entry.query().and_then(|_| answers.next()?.as_ref());
             if by_name::is_used(entry.text) {
-                typing.reveal(call, &entry, field, probe)?;
+                typing.reveal(call, &entry, field, probe.passwords);
                 continue;
             }
             let is_public = match entry.place {
@@ -57,7 +58,7 @@ impl Typing {
                 Place::Unknown => false,
             };
             if field.is_some_and(|field| field.password) {
-                probe.passwords.add(entry.text)?;
+                probe.passwords.add(entry.text);
             }
             if is_public {
                 typing.public.push(entry.pointer);
@@ -73,15 +74,15 @@ impl Typing {
         call: &Call,
         entry: &Entry,
         field: Option<&TargetField>,
-        probe: &mut Probe,
-    ) -> Result<()> {
+        passwords: &mut Passwords,
+    ) {
         if by_name::is_only_a_name(entry.text) {
             self.public.push(entry.pointer.clone());
         }
         match by_name::expand(entry.text, field.map(|field| &*field.origin)) {
             Err(reason) => _ = self.refusal.get_or_insert(format!("Nothing was typed. {reason}")),
             Ok(text) => {
-                probe.passwords.add(&text)?;
+                passwords.add(&text);
                 let arguments = self.revealed.get_or_insert_with(|| call.arguments().clone());
                 if let Some(value) = arguments.pointer_mut(&entry.pointer) {
                     *value = text.as_str().into();
@@ -89,7 +90,6 @@ impl Typing {
                 self.hidden.push(text);
             }
         }
-        Ok(())
     }
 }
 

@@ -37,7 +37,7 @@ fn only_distinctive_passwords_are_masked_everywhere() {
         ("••••••••", false),
         ("redacted", false),
     ] {
-        passwords::Passwords::default().add(value).unwrap();
+        passwords::Passwords::default().add(value);
         assert_eq!(testing::concealed().contains(&value.into()), everywhere, "{value}");
     }
 }
