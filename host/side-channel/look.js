@@ -40,15 +40,35 @@ function status() {
   };
 }
 
+/** @type {WeakSet<import('playwright-core').Frame>} */
+const woken = new WeakSet();
+
+/**
+ * A frame that has not loaded (a lazy one, say) gets a script context only when something reaches
+ * into it. Playwright's snapshot would wait for that until it timed out.
+ * @param {Page} page
+ */
+function wakeUnloadedFrames(page) {
+  const unloaded = page.frames().filter((frame) => frame.url() === '' && frame.parentFrame() && !woken.has(frame));
+  const wake = async (/** @type {import('playwright-core').Frame} */ frame) => {
+    woken.add(frame);
+    const element = await frame.frameElement();
+    await element.evaluate((owner) => void Reflect.get(owner, 'contentWindow').document).finally(() => element.dispose());
+  };
+  void Promise.allSettled(unloaded.map(wake));
+}
+
 /**
  * Playwright waits for a body, which an SVG or XML document does not have.
  * @param {Page} page
  */
 async function readTree(page) {
+  wakeUnloadedFrames(page);
   const tree = page.ariaSnapshot({ mode: 'ai', timeout: SNAPSHOT_TIMEOUT_MS });
   const quick = await within(BODY_CHECK_MS, tree);
   if (quick !== LATE) return quick;
-  const bodiless = page.evaluate("!document.body && document.readyState === 'complete'").catch(() => false);
+  wakeUnloadedFrames(page);
+  const bodiless = page.evaluate('!document.body').catch(() => false);
   return Promise.race([tree, bodiless.then((yes) => (yes ? '' : tree))]);
 }
 

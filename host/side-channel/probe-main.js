@@ -39,6 +39,11 @@ function installProbe(key, parts) {
   const installed = Reflect.get(window, Symbol.for(key));
   if (installed) return void installed.attach();
 
+  // A sandboxed frame would run none of the probe's callbacks, and log an error for each.
+  if (matchMedia('(scripting: none)').matches) {
+    return void Object.defineProperty(window, Symbol.for(key), { value: { attach() {}, report: () => null, version() {} } });
+  }
+
   const NativePromise = Promise;
   const afterDelay = setTimeout.bind(window);
   const beforePaint = requestAnimationFrame.bind(window);

@@ -12,6 +12,7 @@ const { installProbe } = require('./probe-main');
 
 /** Names the probe's symbol on `window`, and its lines in stack traces. */
 const NAME = 'pwproxy-probe';
+const OWN_FRAME = new RegExp(`[ (@]${NAME}:\\d+:\\d+\\)?$`);
 const INSTALL_TIMEOUT_MS = 1000;
 
 const PARTS = {
@@ -64,11 +65,11 @@ function ask(frame, method, question) {
  * @param {Frame} frame
  * @param {number} began When the action began, on our clock.
  * @param {Omit<import('./probe-main').Question, 'document' | 'since'>} limits
- * @returns {Promise<Report | undefined>}
+ * @returns {Promise<Report | null | undefined>} Null if the frame runs no scripts.
  */
 async function report(frame, began, limits) {
   const known = clocks.get(frame);
-  /** @type {Report | undefined} */
+  /** @type {Report | null | undefined} */
   const answer = await ask(frame, 'report', { ...limits, document: known?.document, since: began + (known?.offset ?? 0) });
   if (answer) clocks.set(frame, { document: answer.document, offset: answer.clock - performance.now() });
   return answer;
@@ -84,7 +85,11 @@ function version(frame) {
 
 /** @param {string} stack */
 function withoutOwnFrames(stack) {
-  return stack.includes(NAME) ? stack.replace(new RegExp(`\\n.*[ (@]${NAME}:\\d+:\\d+\\)?`, 'g'), '') : stack;
+  if (!stack.includes(NAME)) return stack;
+  return stack
+    .split('\n')
+    .filter((line) => !OWN_FRAME.test(line))
+    .join('\n');
 }
 
-module.exports = { framesOf, install, report, version, withoutOwnFrames };
+module.exports = { NAME, framesOf, install, report, version, withoutOwnFrames };

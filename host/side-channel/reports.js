@@ -1,7 +1,7 @@
 // Tells the host of console messages, failed requests and downloads as they happen.
 'use strict';
 
-const { withoutOwnFrames } = require('./probe');
+const probe = require('./probe');
 const session = require('./session');
 const { tabOf } = require('./tabs');
 const upstream = require('./upstream');
@@ -50,13 +50,17 @@ function presentable(raw, maxBytes) {
  */
 function sendConsole(source, { level, text, url, line = 0, stack = '', time }) {
   const page = source ?? session.currentPage();
+  const trace = probe.withoutOwnFrames(stack);
+  // What a wrapped function throws seems to come from the probe, so its caller is named instead.
+  const caller = /^ +at (?:[^(\n]*\()?(\w+:\/\/\S+:\d+):\d+\)?$/m.exec(trace)?.[1] ?? '';
+  const location = url && url !== probe.NAME ? `${url}:${line + 1}` : caller;
   send('console', {
     item: {
       document: page ? tabOf(page).document : '',
       level,
-      text: presentable(withoutOwnFrames(text), MAX_TEXT_BYTES),
-      location: url ? `${presentable(url, MAX_URL_BYTES)}:${line + 1}` : '',
-      stack: presentable(withoutOwnFrames(stack), MAX_TEXT_BYTES),
+      text: presentable(probe.withoutOwnFrames(text), MAX_TEXT_BYTES),
+      location: presentable(location, MAX_URL_BYTES),
+      stack: presentable(trace, MAX_TEXT_BYTES),
       time: Math.round(time),
     },
   });

@@ -46,17 +46,19 @@ function leavingFrames(page) {
  * @param {Page} page
  * @param {number} windowMs
  */
-function askFrames(page, windowMs) {
+async function askFrames(page, windowMs) {
   const limits = { ...(action.navigates ? AFTER_NAVIGATION : AFTER_ACTION), windowMs };
   const leaving = leavingFrames(page);
   const frames = probe.framesOf(page).filter((frame) => !leaving.has(frame));
-  return Promise.all(
+  const reports = await Promise.all(
     frames.map(async (frame) => {
       const asked = probe.report(frame, action.began, limits).catch(() => undefined);
-      const report = frame.parentFrame() ? await within(Math.max(windowMs, CHILD_FRAME_MS), asked) : await asked;
+      if (!frame.parentFrame()) return (await asked) ?? undefined;
+      const report = await within(Math.max(windowMs, CHILD_FRAME_MS), asked);
       return report === LATE ? undefined : report;
     }),
   );
+  return reports.filter((report) => report !== null);
 }
 
 /**
