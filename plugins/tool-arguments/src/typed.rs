@@ -32,10 +32,10 @@ fn collect(tool: &str, arguments: &Value, at: &str, found: &mut Vec<String>) {
     match tool {
         "browser_type" | "browser_press_sequentially" => member(arguments, "text", at, found),
         "browser_handle_dialog" => member(arguments, "promptText", at, found),
-        "browser_press_key" | "browser_keydown" | "browser_keyup" => {
-            if arguments["key"].as_str().is_none_or(is_printable_key) {
-                member(arguments, "key", at, found);
-            }
+        "browser_press_key" | "browser_keydown" | "browser_keyup"
+            if arguments["key"].as_str().is_none_or(is_printable_key) =>
+        {
+            member(arguments, "key", at, found);
         }
         "browser_fill_form" => each(arguments, "fields", at, found, |field, at, found| {
             member(field, "value", at, found);
