@@ -1,0 +1,100 @@
+//! One reply for many steps: how far they got, what each had to say, and the page at the end.
+
+use page_tree::clip;
+use pwproxy_sdk::parts::{CODE, Look, Page, Part, TREE};
+use pwproxy_sdk::{Reply, Result};
+
+use super::plan::{Planned, Source};
+use super::runner::{Answered, Outcome, Stop, is_look};
+
+/// So that one long result cannot push the others, and the page, out of the budget.
+const MAX_STEP_BYTES: usize = 2000;
+
+pub fn reply(plan: &[Planned], outcome: &Outcome, success: &str) -> Result<Reply> {
+    let reply = Reply::new(match &outcome.stop {
+        Some(stop) => format!("{}\n{}", progress(plan, stop), reason(stop, outcome)),
+        None => success.into(),
+    });
+    reply.set_error(outcome.stop.is_some());
+
+    // The page is shown further out, and only once: a look is answered if no step acts after it.
+    let last_with_page = outcome.answers.iter().rfind(|it| it.reply.has_part(Page::NAME));
+    let look = last_with_page.filter(|it| outcome.stop.is_none() && is_look(&plan[it.index].step));
+    for answer in outcome.answers.iter().filter(|answer| !answer.reply.is_error()) {
+        let is_shown = look.is_some_and(|look| look.index == answer.index);
+        if let Some(text) = result(&plan[answer.index], answer, is_shown) {
+            reply.append_text(&text);
+        }
+    }
+    if !outcome.notices.is_empty() {
+        reply.append_text(&outcome.notices.join("\n"));
+    }
+    copy_images_and_code(outcome, &reply)?;
+
+    for name in [Page::NAME, TREE] {
+        if let Some(part) = outcome.latest.as_ref().and_then(|latest| latest.part(name)) {
+            reply.set_part(name, &part);
+        }
+    }
+    // Whoever takes over from a replay has seen none of its pages, so a diff would say little.
+    let hands_back = (outcome.stop.as_ref())
+        .is_some_and(|stop| matches!(plan[stop.index].source, Source::Scenario { .. }));
+    let look = look.and_then(|it| it.reply.get::<Look>()).or(hands_back.then(Look::default));
+    if let Some(look) = look.filter(|_| reply.has_part(TREE)) {
+        reply.put(&look)?;
+    }
+    Ok(reply)
+}
+
+/// Why the step failed, in its own words or in ours.
+pub fn reason(stop: &Stop, outcome: &Outcome) -> String {
+    let own_words = || outcome.answers.last().map(|failed| failed.reply.text());
+    stop.unmet.clone().or_else(own_words).unwrap_or_default()
+}
+
+fn progress(plan: &[Planned], stop: &Stop) -> String {
+    let stopped = &plan[stop.index];
+    let has_run = stop.unmet.is_some() && stopped.step.tool.is_some();
+    let verb = if has_run { "ran, but diverged" } else { "failed" };
+    let mut text = format!("Step {} {verb}: {}.", stopped.label, stopped.shown.summary());
+    for (steps, verb) in [(&plan[..stop.index], "ran"), (&plan[stop.index + 1..], "did not run")] {
+        text += &match steps {
+            [] => String::new(),
+            [only] => format!(" Step {} {verb}.", only.label),
+            [first, .., last] => format!(" Steps {}-{} {verb}.", first.label, last.label),
+        };
+    }
+    text
+}
+
+fn result(planned: &Planned, answer: &Answered, is_shown: bool) -> Option<String> {
+    let whole = answer.reply.text();
+    let mut text = match &answer.ref_id {
+        Some(ref_id) if !is_shown && clip(&whole, MAX_STEP_BYTES) != whole => format!(
+            "{}\n({} bytes in all: get_content ref_id={ref_id})",
+            clip(&whole, MAX_STEP_BYTES),
+            whole.len()
+        ),
+        _ => whole.trim().into(),
+    };
+    if is_look(&planned.step) && !is_shown && text.is_empty() {
+        let ref_id = answer.ref_id.as_ref()?;
+        text = format!("only a last look is shown. This one: get_content ref_id={ref_id}");
+    }
+    (!text.is_empty()).then(|| format!("Step {}: {text}", planned.label))
+}
+
+fn copy_images_and_code(outcome: &Outcome, reply: &Reply) -> Result<()> {
+    let mut code = Vec::new();
+    for answer in &outcome.answers {
+        code.extend(answer.reply.part(CODE));
+        let blocks = (0..).zip(answer.reply.blocks()).filter(|(_, block)| block.kind != "text");
+        for block in blocks.filter_map(|(index, _)| answer.reply.block(index)) {
+            reply.add_block(&block)?;
+        }
+    }
+    if !code.is_empty() {
+        reply.set_part(CODE, &code.join("\n"));
+    }
+    Ok(())
+}

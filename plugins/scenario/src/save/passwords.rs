@@ -1,0 +1,168 @@
+//! Keeps passwords out of scenarios: each becomes a parameter with no default.
+
+use element_identity::Description;
+use pwproxy_sdk::{Reply, Result, secrets};
+use tool_arguments::{WITHHELD, typed_values};
+
+use crate::address;
+use crate::scenario::template::{self, Piece};
+use crate::scenario::{Parameter, Place, Scenario, Step};
+
+/// A label that holds one of these anywhere is taken for a password's.
+const STEMS: [&str; 15] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "passwort",
+    "kennwort",
+    "wachtwoord",
+    "mot de passe",
+    "contraseña",
+    "hasło",
+    "пароль",
+    "密码",
+    "密碼",
+    "パスワード",
+    "비밀번호",
+];
+
+/// These count only as whole words.
+const WORDS: [&str; 10] =
+    ["pass", "pw", "pwd", "pin", "otp", "cvv", "cvc", "secret", "token", "senha"];
+
+/// Pointers to what a step types into fields.
+pub fn field_values(step: &Step) -> Vec<String> {
+    let mut pointers = typed_values(step.tool(), &step.arguments);
+    pointers.retain(|pointer| {
+        let kind = step.argument(&sibling(pointer, "type"));
+        !step.argument(&sibling(pointer, "target")).is_empty() && matches!(kind, "" | "textbox")
+    });
+    pointers
+}
+
+fn sibling(pointer: &str, name: &str) -> String {
+    format!("{}/{name}", pointer.rsplit_once('/').map_or("", |(parent, _)| parent))
+}
+
+/// The typed values whose field is called like a password's. Of steps that have not run, no more
+/// can be known; their first replay finds the rest.
+pub fn by_label(scenario: &Scenario) -> Vec<(usize, String)> {
+    let mut found = Vec::new();
+    for (index, step) in scenario.steps.iter().enumerate() {
+        for pointer in field_values(step) {
+            let labels =
+                ["target", "element", "name"].map(|it| step.argument(&sibling(&pointer, it)));
+            let label = labels.join(" ").to_lowercase();
+            let mut words = label.split(|char: char| !char.is_alphabetic());
+            if STEMS.iter().any(|it| label.contains(it)) || words.any(|it| WORDS.contains(&it)) {
+                found.push((index, pointer));
+            }
+        }
+    }
+    found
+}
+
+/// Makes sure that the scenario does not hold a typed value. Returns the parameters that it changed.
+pub fn make_secret(scenario: &mut Scenario, index: usize, pointer: &str) -> Vec<String> {
+    let step = scenario.steps[index].clone();
+    let value = step.argument(pointer);
+    let pieces = template::pieces(value);
+    if let [Piece::Text(_)] = pieces[..] {
+        let name = add_parameter(scenario, &step, pointer);
+        // The same password may be typed again, to confirm it.
+        let labelled = by_label(scenario);
+        for (index, pointer) in
+            labelled.iter().map(|(at, it)| (*at, &**it)).chain([(index, pointer)])
+        {
+            let typed = scenario.steps[index].arguments.pointer_mut(pointer);
+            if let Some(typed) = typed.filter(|typed| *typed == value) {
+                *typed = template::reference(&name).into();
+            }
+        }
+        return vec![name];
+    }
+    let had_default = |name: &&str| {
+        scenario.parameters.get_mut(*name).is_some_and(|it| it.default.take().is_some())
+    };
+    template::parameters(value).filter(had_default).map(String::from).collect()
+}
+
+/// Puts a parameter wherever history withheld a value, or the host would mask one.
+pub fn replace_withheld(scenario: &mut Scenario) -> Result<()> {
+    for index in 0..scenario.steps.len() {
+        let step = scenario.steps[index].clone();
+        scenario.steps[index] = step.map_strings(&mut |place, text| {
+            // Masks in what the page shows are there at the next run too.
+            let Place::Argument(pointer) = place else { return text.into() };
+            if pointer.ends_with("/element") || pointer.ends_with("/name") {
+                return text.into();
+            }
+            let masked = if pointer == "/url" { mask_login(text) } else { text.into() };
+            fill_masks(scenario, &mask_known(&masked), &step, pointer)
+        });
+    }
+    if let Some(base) = scenario.base_url.take() {
+        let masked = mask_known(&mask_login(&base));
+        scenario.base_url = Some(fill_masks(scenario, &masked, &Step::default(), "/url"));
+    }
+    Ok(())
+}
+
+fn fill_masks(scenario: &mut Scenario, text: &str, step: &Step, pointer: &str) -> String {
+    let mut between = text.split(WITHHELD);
+    let mut filled = between.next().unwrap_or_default().to_owned();
+    for rest in between {
+        filled += &(template::reference(&add_parameter(scenario, step, pointer)) + rest);
+    }
+    filled
+}
+
+fn mask_known(text: &str) -> String {
+    let scratch = Reply::new(text);
+    secrets::scrub(&scratch).map_or_else(|_| text.into(), |()| scratch.text())
+}
+
+/// Masks the password of `https://user:password@host`.
+fn mask_login(url: &str) -> String {
+    let (origin, rest) = address::split_origin(url);
+    let Some((login, host)) = origin.rsplit_once('@') else { return url.into() };
+    match login.splitn(3, ':').collect::<Vec<_>>()[..] {
+        [scheme, user, password] if !password.contains("{{") => {
+            format!("{scheme}:{user}:{WITHHELD}@{host}{rest}")
+        }
+        _ => url.into(),
+    }
+}
+
+/// Declares a parameter that is named after its field.
+fn add_parameter(scenario: &mut Scenario, step: &Step, pointer: &str) -> String {
+    let target = step.argument(&sibling(pointer, "target"));
+    let label = Description::parse(target).and_then(|description| description.name);
+    let label = label.unwrap_or_default().to_lowercase();
+    let words = label.split(|char: char| !char.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let stem = words.take(3).collect::<Vec<_>>().join("_");
+    let stem = match pointer {
+        "/url" => "url_secret",
+        "/key" => "key",
+        "/promptText" => "prompt",
+        _ if template::is_name(&stem) => &stem,
+        _ if target.is_empty() => "secret",
+        _ => "password",
+    };
+    let is_taken =
+        |name: &String| scenario.parameters.keys().any(|it| it.eq_ignore_ascii_case(name));
+    let mut name = stem.to_owned();
+    for number in 2.. {
+        if !is_taken(&name) {
+            break;
+        }
+        name = format!("{stem}_{number}");
+    }
+    let description = match target {
+        "" => format!("Withheld from {}", step.tool.as_deref().unwrap_or("base_url")),
+        target => format!("Typed into {target}"),
+    };
+    scenario.parameters.insert(name.clone(), Parameter { default: None, description });
+    name
+}
