@@ -1,6 +1,6 @@
 //! Finds an element of an earlier tree in a later one, after its node was replaced.
 
-use page_tree::Node;
+use page_tree::{Node, Tree};
 
 use crate::Elements;
 use crate::texts::label;
@@ -26,7 +26,29 @@ impl<'t> Search<'t> {
 }
 
 /// The one element of `after` that is what `was` was in `before`. Similar is not enough.
-pub fn find_again<'t>(before: &Elements<'t>, was: Node<'t>, after: &Elements<'t>) -> Search<'t> {
+///
+/// `between` are the snapshots from the meantime. If the element had a twin in any of them, the one
+/// that is left may be the twin.
+pub fn find_again<'t>(
+    before: &Elements<'t>,
+    was: Node<'t>,
+    between: &[&str],
+    after: &Elements<'t>,
+) -> Search<'t> {
+    let had_twin = |snapshot: &&str| {
+        let tree = Tree::parse(snapshot);
+        let elements = Elements::new(&tree);
+        let (kind, identity) = (before.kind(was), before.identity(was));
+        let (alike, equal) = elements.count(kind, identity);
+        equal > 1 || (alike > 1 && equal == 0 && before.count(kind, identity).0 == 1)
+    };
+    match search(before, was, after) {
+        Search::Found(node) if between.iter().any(had_twin) => Search::Ambiguous(vec![node]),
+        search => search,
+    }
+}
+
+fn search<'t>(before: &Elements<'t>, was: Node<'t>, after: &Elements<'t>) -> Search<'t> {
     let (kind, identity) = (before.kind(was), before.identity(was));
     let peers: Vec<Node> = after.peers(kind).iter().map(|&(_, index)| after.node(index)).collect();
     let alike: Vec<Node> =

@@ -10,8 +10,8 @@ use crate::texts::{Source, combine, is_widget};
 
 /// An article or a dialog with more texts than this is a page in itself.
 const MAX_CARD_TEXTS: usize = 64;
-/// The same for a block that nothing marks as a card.
-const MAX_BLOCK_TEXTS: usize = 16;
+/// The largest block that is taken for a card although nothing marks it as one.
+const MAX_BLOCK_NODES: usize = 24;
 /// Texts beyond this many do not count.
 const MAX_TEXTS: usize = 256;
 
@@ -135,19 +135,30 @@ impl<'t> Elements<'t> {
         }
     }
 
-    /// For an element that is the only one of its kind: the nearest block with some text.
+    /// For an element that is the only one of its kind: the small block around it that has text.
+    /// The nearest one may be only a card's footer, so it is the largest that is no form or list.
     fn block(&self, node: Node<'t>) -> Rc<Scope> {
         let mut branch = node;
+        let mut block = None;
         for parent in node.ancestors() {
-            if is_page_level(parent) || self.texts.of(parent.subtree()).len() > MAX_BLOCK_TEXTS {
+            let mut beside = parent.descendants().filter(|&it| !branch.contains(it));
+            if is_page_level(parent)
+                || parent.subtree().len() > MAX_BLOCK_NODES
+                || (block.is_some() && beside.any(|it| it.is_field() || it.is_row()))
+            {
                 break;
             }
             let scope = self.scope_over(parent.subtree(), Shape::Block);
-            if scope.data.iter().any(|&at| !node.contains(self.texts.all[at].node)) {
-                return scope;
+            if scope.data.iter().any(|&at| !branch.contains(self.texts.all[at].node)) {
+                block = Some(scope);
             }
             branch = parent;
         }
+        block.unwrap_or_else(|| self.neighbour(node, branch))
+    }
+
+    /// The text right beside an element, or beside the wordless `branch` that holds it.
+    fn neighbour(&self, node: Node<'t>, branch: Node<'t>) -> Rc<Scope> {
         let is_label = |it: &Node| {
             it.parent() == branch.parent()
                 && it.subtree().len() == 1

@@ -1,1 +1,158 @@
+//! Reading, finding and writing descriptions.
 
+use page_tree::Tree;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::{Acted, Description, Elements, displaced, find_again, may_be_selector, typed_ref};
+
+const PAGE: &str = r#"- main [ref=e1]:
+  - text: Email
+  - textbox [ref=e2]
+  - textbox "Password:" [ref=e3]
+  - generic [ref=e4]: Save
+  - button "Save" [ref=e5]
+  - button "Save all" [ref=e6]
+  - table [ref=e7]:
+    - row [ref=e8]:
+      - cell "Alice" [ref=e9]
+      - cell "Admin" [ref=e10]
+      - button "Delete" [ref=e11]
+    - row [ref=e12]:
+      - cell "Alice" [ref=e13]
+      - cell "Guest" [ref=e14]
+      - button "Delete" [ref=e15]
+    - row [ref=e16]:
+      - link "Bob \"B\" [ref=e5]" [ref=e17]
+      - checkbox [ref=e18]
+  - dialog "Confirm" [ref=e19]:
+    - button [ref=e20]:
+      - generic [ref=e21]: Delete
+"#;
+
+fn found(target: &str) -> Vec<String> {
+    let tree = Tree::parse(PAGE);
+    let nodes = Description::parse(target).unwrap().find(&Elements::new(&tree));
+    nodes.iter().map(|it| it.reference().unwrap().into()).collect()
+}
+
+#[test]
+fn descriptions_find_whole_names() {
+    let cases: [(&str, &[&str]); 13] = [
+        ("button \"Save\"", &["e5"]),
+        ("button 'Save' [disabled]", &["e5"]),
+        ("Save", &["e5"]),
+        ("save ALL", &["e6"]),
+        ("\"Password\"", &["e3"]),
+        ("Email", &["e2"]),
+        ("button \"Sav\"", &[]),
+        ("button \"Delete\"", &["e11", "e15", "e20"]),
+        ("button \"Delete\" in row \"Alice\"", &["e11", "e15"]),
+        ("button \"Delete\" in row \"Alice\" in row \"Guest\"", &["e15"]),
+        ("button \"Delete\" in row \"Ali\"", &[]),
+        ("\"Delete\" in dialog \"Confirm\"", &["e20"]),
+        ("row \"Admin\"", &["e8"]),
+    ];
+    for (target, expected) in cases {
+        assert_eq!(found(target), expected, "{target}");
+    }
+}
+
+#[test]
+fn selectors_and_refs_are_no_descriptions() {
+    let targets = [
+        "e12",
+        "#save",
+        ".btn.primary",
+        "button",
+        "form input",
+        "input[name=\"q\"]",
+        "li:nth-child(2) > a",
+        "div > span",
+        "[data-testid=\"x\"]",
+        "//a[1]",
+        "text=Save",
+        "button:has-text(\"Save\")",
+        "\"Save\" >> nth=0",
+        "getByRole('button', { name: 'Save' })",
+        "page.locator('a')",
+        "",
+    ];
+    for target in targets {
+        assert_eq!(Description::parse(target), None, "{target}");
+    }
+    assert!(may_be_selector("my-widget") && may_be_selector("[hidden]"));
+    assert!(!may_be_selector("Menu") && !may_be_selector("\"a-b\"") && !may_be_selector("sign in"));
+}
+
+#[test]
+fn refs_are_read_as_models_type_them() {
+    let spellings = [
+        "e12",
+        " ref=e12",
+        "[ref=e12]",
+        "@e12",
+        "aria-ref=e12",
+        "+ button \"it's: [ref=e3]\" [ref=e12]",
+        "checkbox [ref=e12] in row \"a\"",
+    ];
+    for spelling in spellings {
+        assert_eq!(typed_ref(spelling), Some("e12"), "{spelling}");
+    }
+    for other in ["e", "e1x", "\"e4\"", "div[ref=e12]", "button \"[ref=e12]\"", "é"] {
+        assert_eq!(typed_ref(other), None, "{other}");
+    }
+}
+
+#[test]
+fn a_control_of_a_row_names_its_row() {
+    let tree = Tree::parse(PAGE);
+    let elements = Elements::new(&tree);
+    let of = |it| Description::of(&elements, tree.find(it).unwrap()).unwrap().to_string();
+    assert_eq!(of("e5"), r#"button "Save""#);
+    assert_eq!(of("e15"), r#"button "Delete" in row "Guest""#);
+    assert_eq!(of("e17"), r#"link "Bob \"B\" [ref\=e5]""#);
+    assert_eq!(of("e18"), r#"checkbox in row "Bob \"B\" [ref\=e5]""#);
+    assert_eq!(of("e20"), r#"button "Delete" in dialog "Confirm""#);
+}
+
+fn any_page() -> impl Strategy<Value = String> {
+    let role = "row|listitem|generic|button|link|textbox|heading|dialog|text|cell";
+    let line = (0..4usize, role, "( \"[abé1:]{1,2}\")?", "(: [ab1])?");
+    prop::collection::vec(line, 1..24).prop_map(|lines| {
+        let line = |(index, (depth, role, name, value))| {
+            format!("{}- {role}{name} [ref=e{index}]{value}\n", "  ".repeat(depth))
+        };
+        lines.into_iter().enumerate().map(line).collect()
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_written_description_finds_its_element_alone(page in any_page()) {
+        let tree = Tree::parse(&page);
+        let elements = Elements::new(&tree);
+        for node in tree.nodes() {
+            if let Some(description) = Description::of(&elements, node) {
+                let read = Description::parse(&description.to_string()).unwrap();
+                prop_assert_eq!(read.find(&elements), [node]);
+            }
+        }
+    }
+
+    #[test]
+    fn any_two_pages_compare_and_an_unchanged_one_keeps_its_refs(one in any_page(), other in any_page()) {
+        let (one, other) = (Tree::parse(&one), Tree::parse(&other));
+        let (before, after) = (Elements::new(&one), Elements::new(&other));
+        displaced(&before, &after, &Acted { on: vec!["e1".into()], on_focus: true });
+        one.nodes().for_each(|node| _ = find_again(&before, node, &[], &after));
+        prop_assert_eq!(displaced(&before, &Elements::new(&one), &Acted::default()), []);
+    }
+
+    #[test]
+    fn any_target_is_read(target in r#"[a-f0-9é "'\\\[\]=:.#]{0,12}(\[ref=e1\])?( in )?.{0,4}"#) {
+        prop_assert!(Description::parse(&target).is_none() || typed_ref(&target).is_none());
+    }
+}

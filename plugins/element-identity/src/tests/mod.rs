@@ -1,2 +1,4 @@
 mod descriptions;
+mod generated;
+mod generated_page;
 mod sameness;

@@ -1,0 +1,142 @@
+//! Makes sure that an action lands on the element that the agent meant, or on none.
+//!
+//! `page` keeps a ref only while its node stands for the same thing. So it is enough to bring the
+//! snapshot up to date before acting: a ref that is still in it is right, and one that is not is
+//! looked for by what it was when it was last seen.
+
+mod form;
+mod refusal;
+mod remembered;
+mod resolve;
+mod sightings;
+
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+use pwproxy_sdk::parts::{RENDERS_PAGE_HINT, Refusal, Refused, Target, Targets};
+use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, Value, json, log};
+
+use crate::form::Progress;
+use crate::remembered::Remembered;
+use crate::resolve::{Resolution, Wanted};
+use crate::sightings::{Sighting, Sightings};
+
+/// How often one element may be replaced between the snapshot and the action before giving up.
+const MAX_RETRIES: usize = 3;
+
+#[derive(Default)]
+struct Heal {
+    sightings: Sightings,
+    remembered: Remembered,
+    /// Whether snapshots come back without a tree, because the chain has no `page`.
+    is_blind: bool,
+}
+
+impl Plugin for Heal {
+    type Config = NoConfig;
+
+    fn new(_: NoConfig) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
+        if call.tool() == "clear_cache" {
+            self.remembered = Remembered::default();
+        }
+        if self.is_blind || Wanted::all(call.arguments()).is_empty() {
+            return Ok(self.run(&call, next));
+        }
+        self.act(&call, next)
+    }
+}
+
+impl Heal {
+    /// Runs a call, and keeps the page that it brings.
+    fn run(&mut self, call: &Call, next: &mut dyn Next) -> Reply {
+        let reply = next.run(call);
+        let is_look = matches!(call.tool(), "browser_snapshot" | "browser_find");
+        if is_look || !tool_arguments::only_reads(call.tool(), call.arguments()) {
+            self.sightings.note(&reply);
+        }
+        reply
+    }
+
+    /// The page as it is now, or the reply that came in its place.
+    fn look(&mut self, call: &Call, next: &mut dyn Next) -> Result<Result<Rc<Sighting>, Reply>> {
+        if let Some(current) = self.sightings.if_unchanged() {
+            return Ok(Ok(current));
+        }
+        let look = call.derive("browser_snapshot", &json!({}))?;
+        look.set_hint(RENDERS_PAGE_HINT, "");
+        let reply = next.run(&look);
+        Ok(self.sightings.note(&reply).ok_or(reply))
+    }
+
+    fn act(&mut self, call: &Call, next: &mut dyn Next) -> Result<Reply> {
+        let mut progress = Progress::default();
+        let mut done: Vec<Resolution> = Vec::new();
+        let mut retries = 0;
+        loop {
+            let current = match self.look(call, next)? {
+                Ok(current) => current,
+                Err(reply) if reply.is_error() => return Ok(progress.stopped(reply)),
+                Err(_) => {
+                    self.is_blind = true;
+                    return Ok(next.run(call));
+                }
+            };
+            let mut wanted = Wanted::all(call.arguments());
+            wanted.retain(|it| !progress.has_filled(&it.pointer));
+            let resolutions = match self.resolve(call.tool(), &wanted, &current) {
+                Ok(resolutions) => resolutions,
+                Err(refusal) => {
+                    log::count("refused", 1);
+                    return Ok(progress.stopped(refusal.reply(&current)?));
+                }
+            };
+            let mut arguments = with_refs(call.arguments(), &resolutions);
+            progress.skip_filled(&mut arguments);
+            let reply = self.run(&call.with_arguments(&arguments)?, next);
+            progress.renumber(&reply)?;
+
+            done.retain(|it| progress.has_filled(&it.target.pointer));
+            done.extend(resolutions);
+            // Only this failure is known to come before the action. A timeout does not.
+            match reply.get::<Refused>().filter(|it| it.reason == Refusal::Stale) {
+                Some(Refused { pointer, .. }) if progress.advance(&pointer) => retries = 0,
+                Some(_) if retries < MAX_RETRIES => retries += 1,
+                _ => return report(reply, done),
+            }
+            self.sightings.doubt();
+            progress.keep_notices(&reply);
+        }
+    }
+}
+
+fn with_refs(arguments: &Value, resolutions: &[Resolution]) -> Value {
+    let mut arguments = arguments.clone();
+    for Resolution { target: Target { pointer, reference, .. }, .. } in resolutions {
+        if let Some(argument) = arguments.pointer_mut(pointer) {
+            *argument = reference.as_str().into();
+        }
+    }
+    arguments
+}
+
+/// Says which refs were healed, and which elements the call was about.
+fn report(reply: Reply, resolutions: Vec<Resolution>) -> Result<Reply> {
+    if reply.get::<Refused>().is_some() {
+        return Ok(reply);
+    }
+    let notices: Vec<&str> = resolutions.iter().filter_map(|it| it.notice.as_deref()).collect();
+    if !notices.is_empty() {
+        log::count("healed", notices.len() as u32);
+        reply.prepend_text(&notices.join("\n"));
+    }
+    reply.put(&Targets { targets: resolutions.into_iter().map(|it| it.target).collect() })?;
+    Ok(reply)
+}
+
+pwproxy_sdk::export!(Heal);

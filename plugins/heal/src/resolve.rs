@@ -1,0 +1,196 @@
+//! From the targets of a call to refs of the page as it is now.
+
+use std::cell::OnceCell;
+
+use element_identity::{Description, Elements, Search, find_again, may_be_selector, typed_ref};
+use page_tree::{Node, Tree, clip};
+use pwproxy_sdk::parts::{Refusal, Refused, Target};
+use pwproxy_sdk::{Value, log};
+
+use crate::Heal;
+use crate::refusal::{Declined, candidates, placed};
+use crate::sightings::Sighting;
+
+/// No name is longer in a snapshot, and each part of a description costs a pass over the page.
+const MAX_DESCRIPTION_BYTES: usize = 4000;
+
+/// A target that is not a selector.
+pub struct Wanted {
+    pub pointer: String,
+    text: String,
+    /// None for a ref.
+    description: Option<Description>,
+}
+
+pub struct Resolution {
+    pub target: Target,
+    /// Says that the ref was healed.
+    pub notice: Option<String>,
+}
+
+impl Wanted {
+    pub fn all(arguments: &Value) -> Vec<Self> {
+        let read = |pointer: String| {
+            let text = arguments.pointer(&pointer)?.as_str()?;
+            Some(match typed_ref(text) {
+                Some(reference) => Self { pointer, text: reference.into(), description: None },
+                None => Self {
+                    pointer,
+                    text: text.into(),
+                    description: Some(Description::parse(text)?),
+                },
+            })
+        };
+        tool_arguments::targets(arguments).into_iter().filter_map(read).collect()
+    }
+
+    fn resolved(&self, reference: &str, description: Option<String>) -> Resolution {
+        let target =
+            Target { pointer: self.pointer.clone(), reference: reference.into(), description };
+        Resolution { target, notice: None }
+    }
+
+    fn resolved_to<'t>(&self, elements: &Elements<'t>, node: Node<'t>) -> Resolution {
+        let description = Description::of(elements, node).map(|it| it.to_string());
+        self.resolved(node.reference().unwrap_or_default(), description)
+    }
+
+    fn declined(&self, reason: Refusal, text: String) -> Declined {
+        Declined { part: Refused { pointer: self.pointer.clone(), reason }, text }
+    }
+}
+
+impl Heal {
+    /// All targets, or the first that cannot be used. Those that are left out go on unchanged.
+    pub fn resolve(
+        &mut self,
+        tool: &str,
+        wanted: &[Wanted],
+        current: &Sighting,
+    ) -> Result<Vec<Resolution>, Declined> {
+        let (tree, index) = (OnceCell::new(), OnceCell::new());
+        let tree = || tree.get_or_init(|| Tree::parse(&current.tree));
+        let elements = || index.get_or_init(|| Elements::new(tree()));
+        let types = matches!(tool, "browser_type" | "browser_fill_form" | "browser_select_option");
+
+        let mut resolutions = Vec::new();
+        for wanted in wanted {
+            let question = format!("{types} {}", wanted.text);
+            resolutions.extend(match &wanted.description {
+                None => match tree().find(&wanted.text) {
+                    Some(node) => Some(wanted.resolved_to(elements(), node)),
+                    None => self.heal(wanted, current, elements())?,
+                },
+                Some(_)
+                    if let Some((reference, description)) =
+                        self.remembered.check(current, question.clone()) =>
+                {
+                    log::count("description hits", 1);
+                    Some(wanted.resolved(&reference, Some(description)))
+                }
+                Some(description) => look_up(wanted, description, types, elements())?.map(|node| {
+                    let resolution = wanted.resolved_to(elements(), node);
+                    let plain = Description {
+                        role: Some(node.role().into()),
+                        name: Some(node.name().into()),
+                        within: Vec::new(),
+                    };
+                    if description.within.is_empty()
+                        && description.name == plain.name
+                        && resolution.target.description == Some(plain.to_string())
+                    {
+                        self.remembered.keep(current, question, node, plain.to_string());
+                    }
+                    resolution
+                }),
+            });
+        }
+        Ok(resolutions)
+    }
+
+    /// Finds the element of a ref that the page no longer has. An unknown ref is left for `page`.
+    fn heal(
+        &self,
+        wanted: &Wanted,
+        current: &Sighting,
+        elements: &Elements,
+    ) -> Result<Option<Resolution>, Declined> {
+        let reference = &wanted.text;
+        let Some((seen, later)) = self.sightings.since(reference, &current.page.document) else {
+            return Ok(None);
+        };
+        let earlier = Tree::parse(&seen.tree);
+        let Some(was) = earlier.find(reference) else { return Ok(None) };
+        let before = Elements::new(&earlier);
+        let what = Description::sketch(&before, was).to_string();
+        let what = format!("Ref {reference} was {}", clip(&what, 300));
+
+        let between: Vec<&str> = later.iter().map(|it| it.tree.as_str()).collect();
+        let (reason, why, nodes) = match find_again(&before, was, &between, elements) {
+            Search::Found(node)
+                if (&seen.page.document, &seen.page.url)
+                    == (&current.page.document, &current.page.url) =>
+            {
+                let notice =
+                    format!("Healed stale ref {reference}: used {}.", placed(elements, node));
+                return Ok(Some(Resolution {
+                    notice: Some(notice),
+                    ..wanted.resolved_to(elements, node)
+                }));
+            }
+            search if seen.page.document != current.page.document => (
+                Refusal::Elsewhere,
+                "on an earlier page, another tab or an earlier browser",
+                search.into_nodes(),
+            ),
+            search if seen.page.url != current.page.url => {
+                (Refusal::Elsewhere, "before the page navigated", search.into_nodes())
+            }
+            Search::Ambiguous(nodes) => (
+                Refusal::Ambiguous,
+                "which is stale and cannot be told from another just like it",
+                nodes,
+            ),
+            search => (Refusal::Stale, "which is gone or has changed", search.into_nodes()),
+        };
+        Err(wanted.declined(reason, format!("{what}, {why}.{}", candidates(elements, &nodes))))
+    }
+}
+
+/// The one element that fits a description. Text that fits none may be a selector after all.
+fn look_up<'t>(
+    wanted: &Wanted,
+    description: &Description,
+    types: bool,
+    elements: &Elements<'t>,
+) -> Result<Option<Node<'t>>, Declined> {
+    if wanted.text.len() > MAX_DESCRIPTION_BYTES {
+        let sentence =
+            format!("A description can be {MAX_DESCRIPTION_BYTES} bytes at most. Use a ref.");
+        return Err(wanted.declined(Refusal::Invalid, sentence));
+    }
+    // "Search" is a field to a tool that types, even if a button has the same name.
+    let mut nodes =
+        if types { description.find_among(elements, |it| it.is_field()) } else { Vec::new() };
+    if nodes.is_empty() {
+        nodes = description.find(elements);
+    }
+    let shown = description.to_string();
+    let shown = clip(&shown, 300);
+    let (reason, sentence) = match nodes[..] {
+        [node] => return Ok(Some(node)),
+        [] if description.role.is_none() && may_be_selector(&wanted.text) => return Ok(None),
+        [] => {
+            nodes = description.closest(elements);
+            (Refusal::NoMatch, format!("No element is {shown}. Names must match in full."))
+        }
+        _ => (
+            Refusal::Ambiguous,
+            format!(
+                "{} elements are {shown}. Use a ref, or add: in row \"its text\".",
+                nodes.len()
+            ),
+        ),
+    };
+    Err(wanted.declined(reason, sentence + &candidates(elements, &nodes)))
+}

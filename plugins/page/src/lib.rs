@@ -1,0 +1,58 @@
+//! Turns upstream's replies into terse text and a page that other plugins can read, and owns the
+//! refs by which an agent names elements.
+
+mod action;
+mod capture;
+mod error_text;
+mod look;
+mod look_arguments;
+mod notices;
+mod refs;
+mod sections;
+mod targets;
+
+#[cfg(test)]
+mod tests;
+
+use pwproxy_sdk::parts::RESOLVE_HINT;
+use pwproxy_sdk::{Call, Event, Next, NoConfig, Plugin, Reply, Result};
+
+use crate::capture::Camera;
+use crate::notices::Notices;
+use crate::refs::Refs;
+
+#[derive(Default)]
+struct PagePlugin {
+    refs: Refs,
+    camera: Camera,
+    notices: Notices,
+}
+
+impl Plugin for PagePlugin {
+    type Config = NoConfig;
+
+    fn new(_: NoConfig) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
+        match call.tool() {
+            "browser_snapshot" | "browser_find" => match call.hint(RESOLVE_HINT) {
+                Some(targets) => self.resolve(&targets),
+                None => self.look(&call, next),
+            },
+            _ => self.act(call, next),
+        }
+    }
+
+    fn on_event(&mut self, event: Event) -> Result<()> {
+        if let Event::BrowserReplaced { .. } = event {
+            self.refs.forget_documents();
+            self.camera.forget_page();
+            self.notices = Notices::default();
+        }
+        Ok(())
+    }
+}
+
+pwproxy_sdk::export!(PagePlugin);

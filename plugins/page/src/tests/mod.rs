@@ -1,0 +1,5 @@
+mod looks;
+mod refs;
+mod replies;
+mod sections;
+mod upstream;
