@@ -36,3 +36,51 @@ pub(crate) fn is_field(role: &str) -> bool {
 pub(crate) fn is_row(role: &str) -> bool {
     matches!(role, "row" | "listitem" | "article" | "treeitem")
 }
+
+/// A container that is worth a line even without a name.
+pub(crate) fn is_region(role: &str) -> bool {
+    let is_landmark =
+        matches!(role, "main" | "banner" | "navigation" | "complementary" | "contentinfo");
+    let is_message =
+        matches!(role, "dialog" | "alertdialog" | "alert" | "status" | "tooltip" | "log");
+    let is_composite =
+        matches!(role, "table" | "grid" | "treegrid" | "tree" | "menu" | "menubar" | "tablist");
+    is_landmark || is_message || is_composite || matches!(role, "iframe" | "progressbar" | "meter")
+}
+
+pub(crate) fn is_region_if_named(role: &str) -> bool {
+    matches!(
+        role,
+        "region"
+            | "group"
+            | "form"
+            | "search"
+            | "list"
+            | "figure"
+            | "toolbar"
+            | "tabpanel"
+            | "radiogroup"
+            | "feed"
+    )
+}
+
+/// Markup within a sentence.
+pub(crate) fn is_inline(role: &str) -> bool {
+    matches!(
+        role,
+        "code"
+            | "strong"
+            | "emphasis"
+            | "subscript"
+            | "superscript"
+            | "mark"
+            | "time"
+            | "insertion"
+            | "deletion"
+    )
+}
+
+/// A container whose children make one sentence.
+pub(crate) fn is_prose(role: &str) -> bool {
+    is_inline(role) || matches!(role, "paragraph" | "caption" | "term")
+}

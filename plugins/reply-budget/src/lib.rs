@@ -86,6 +86,16 @@ impl Budget {
         );
     }
 
+    /// The room that a reply's own text is sure of when the page is shown with it.
+    pub fn half(self) -> Size {
+        Size { bytes: self.page().bytes / 2, lines: self.page().lines / 2 }
+    }
+
+    /// The room for showing the page after a reply's own text.
+    pub fn beside(self, text: &str) -> Size {
+        if self.half().holds(text) { self.page().minus(Size::of(text)) } else { self.half() }
+    }
+
     /// The room for one page of a longer text.
     pub fn page(self) -> Size {
         self.reply.minus(FRAME)

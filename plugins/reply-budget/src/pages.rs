@@ -19,6 +19,12 @@ impl Size {
         if head.len() == text.len() || is_long { head } else { &head[..whole_lines] }
     }
 
+    /// Like [`Self::head`], but without a last line break, and empty if there is no line to put it on.
+    pub fn start_of(self, text: &str) -> &str {
+        let head = if self.lines == 0 { "" } else { self.head(text) };
+        head.strip_suffix('\n').unwrap_or(head)
+    }
+
     /// Slices of `text` that each fit and together are all of it. There is always at least one.
     pub fn pages(self, mut text: &str) -> Vec<&str> {
         // Any character must fit, or there would be no end.

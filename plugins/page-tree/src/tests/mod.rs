@@ -1,1 +1,12 @@
+mod changes;
+mod listings;
+mod pages;
 mod parsing;
+mod searches;
+mod views;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::{Tree, ref_span, yaml_value};
 
@@ -44,7 +43,7 @@ fn nodes_know_their_family() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(super::seeded(256))]
 
     #[test]
     fn any_text_parses(source in r#"( {0,4}(- )?(['"\\:/ \]é😀\r]|\[ref=|a|\\u12|\\x){0,12}\n?){0,12}"#) {

@@ -1,0 +1,77 @@
+//! Answers an action with what it changed on the page, and offers `get_content`.
+
+mod content;
+mod effect;
+
+#[cfg(test)]
+mod tests;
+
+use pwproxy_sdk::parts::{CHANGE, Look, Page, RENDERS_PAGE_HINT, TREE};
+use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result};
+use reply_budget::Budget;
+
+/// A page at one moment.
+#[derive(Clone)]
+struct Snapshot {
+    page: Page,
+    tree: String,
+}
+
+/// Both snapshots are only a cache. Without `shown`, the next action is answered with a first view.
+#[derive(Default)]
+struct Diff {
+    /// The page as the agent last saw it.
+    shown: Option<Snapshot>,
+    /// A later one, of which the agent saw only a part.
+    glimpsed: Option<Snapshot>,
+}
+
+impl Plugin for Diff {
+    type Config = NoConfig;
+
+    fn new(_: NoConfig) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
+        if call.tool() == "get_content" {
+            let latest = self.glimpsed.as_ref().or(self.shown.as_ref());
+            return Ok(content::read(&call, latest).unwrap_or_else(Reply::error));
+        }
+        let reply = next.run(&call);
+        let Some((page, tree)) =
+            reply.get::<Page>().and_then(|page| Some((page, reply.part(TREE)?)))
+        else {
+            return Ok(reply);
+        };
+        let now = Snapshot { page, tree };
+        let look = reply.get::<Look>();
+        if look.as_ref().is_some_and(|look| *look != Look::default()) {
+            self.glimpsed = Some(now);
+            return Ok(reply);
+        }
+        if let Some(before) = self.shown.as_ref().filter(|_| look.is_none()) {
+            let budget = Budget::of(&call);
+            let room = if reply.text_size() > budget.reply.bytes as u64 {
+                budget.half()
+            } else {
+                budget.beside(&reply.text())
+            };
+            let action = effect::Action {
+                tool: call.tool(),
+                failed: reply.is_error(),
+                room: room.at_most(budget.preview_bytes),
+            };
+            let is_rendered = call.hint(RENDERS_PAGE_HINT).is_some();
+            match action.effect(before, &now, is_rendered) {
+                Some(change) if is_rendered => reply.set_part(CHANGE, &change),
+                Some(change) => reply.append_text(&change),
+                None => {}
+            }
+        }
+        (self.shown, self.glimpsed) = (Some(now), None);
+        Ok(reply)
+    }
+}
+
+pwproxy_sdk::export!(Diff);

@@ -1,0 +1,88 @@
+//! What differs between two outlines of a page.
+
+mod matching;
+mod show;
+
+use std::collections::BTreeMap;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::Outline;
+use crate::outline::{Kind, Style};
+use crate::view::Mark;
+
+/// The lines that are new, gone, or the same but for their ref.
+pub struct Change<'o, 't> {
+    old: &'o Outline<'t>,
+    new: &'o Outline<'t>,
+    /// For each old item, the new one with the same line.
+    pub(crate) kept: Vec<Option<usize>>,
+    /// For each old item, the new one with the same ref.
+    same_element: Vec<Option<usize>>,
+    pub(crate) marks: Vec<Mark>,
+}
+
+impl<'o, 't> Change<'o, 't> {
+    pub fn between(old: &'o Outline<'t>, new: &'o Outline<'t>) -> Self {
+        let by_ref: BTreeMap<_, _> = new
+            .lines()
+            .filter_map(|index| Some((xxh3_64(new.items[index].reference()?.as_bytes()), index)))
+            .collect();
+        let find = |reference: &str| by_ref.get(&xxh3_64(reference.as_bytes())).copied();
+        let same_element: Vec<_> = old.items.iter().map(|item| find(item.reference()?)).collect();
+        let mut old_twins = vec![None; new.items.len()];
+        same_element.iter().flatten().for_each(|&twin| old_twins[twin] = Some(twin));
+
+        let (old_lines, new_lines): (Vec<_>, Vec<_>) =
+            (old.lines().collect(), new.lines().collect());
+        let pairs = matching::pairs(&keys(old, &same_element), &keys(new, &old_twins));
+        let mut kept = vec![None; old.items.len()];
+        let mut marks = vec![Mark::Known; new.items.len()];
+        new_lines.iter().for_each(|&index| marks[index] = Mark::Added);
+        for (before, after) in pairs.into_iter().map(|(old, new)| (old_lines[old], new_lines[new]))
+        {
+            kept[before] = Some(after);
+            let item = &new.items[after];
+            let has_new_ref =
+                item.reference().is_some() && item.reference() != old.items[before].reference();
+            marks[after] =
+                if has_new_ref && item.kind == Kind::Control { Mark::Renewed } else { Mark::Known };
+        }
+        Self { old, new, kept, same_element, marks }
+    }
+
+    /// How many lines are new or changed.
+    pub fn added(&self) -> usize {
+        self.marks.iter().filter(|&&mark| mark == Mark::Added).count()
+    }
+
+    /// How many lines are gone or changed.
+    pub fn removed(&self) -> usize {
+        self.old.lines().filter(|&index| self.kept[index].is_none()).count()
+    }
+
+    /// How many controls read as before but have a new ref.
+    pub fn renewed(&self) -> usize {
+        self.marks.iter().filter(|&&mark| mark == Mark::Renewed).count()
+    }
+}
+
+/// A key for each line. `twins` numbers the elements that are on both pages.
+///
+/// Such an element can match only itself. Any other matches by what it says, and a row's control
+/// also by what the row says, so that one Delete is never taken for another.
+fn keys(outline: &Outline, twins: &[Option<usize>]) -> Vec<u64> {
+    let mut contents = vec![0; outline.items.len()];
+    let key = |index: usize| {
+        let item = &outline.items[index];
+        contents[index] =
+            xxh3_64_with_seed(item.line(Style::CONTENT).as_bytes(), item.level as u64);
+        let row = outline.owner(index).filter(|&owner| outline.items[owner].kind == Kind::Row);
+        let identity = match twins[index] {
+            Some(twin) => twin as u64 + 1,
+            None => row.filter(|_| item.kind == Kind::Control).map_or(0, |row| contents[row]),
+        };
+        xxh3_64_with_seed(&identity.to_le_bytes(), contents[index])
+    };
+    outline.lines().map(key).collect()
+}

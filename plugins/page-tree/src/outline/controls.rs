@@ -1,0 +1,119 @@
+//! Drafts what can be pressed, chosen or filled in.
+
+use super::draft::{Draft, Drafter};
+use super::{Kind, words};
+use crate::{Node, roles};
+
+/// A control with no more text than this is named by all of it; a larger one is a card.
+const MAX_NAME_BYTES: usize = 120;
+
+const MAX_NESTED_CONTROLS: usize = 3;
+
+pub(super) fn is_tick(node: Node) -> bool {
+    matches!(node.role(), "checkbox" | "radio" | "switch")
+}
+
+/// An option of a native select.
+fn is_native_option(node: Node) -> bool {
+    node.role() == "option" && node.reference().is_none()
+}
+
+impl<'t> Drafter<'t> {
+    pub fn control(&mut self, node: Node<'t>) -> Option<Draft<'t>> {
+        let is_simple = |inner: Node| !inner.is_control() && inner.role() != "heading";
+        let is_small = node.descendants().all(is_simple)
+            && node.text_up_to(MAX_NAME_BYTES + 1).len() <= MAX_NAME_BYTES;
+        if is_small || node.subtree().len() == 1 || node.is_field() && is_plain_field(node) {
+            return Some(Self::plain_control(node));
+        }
+        let name = words::tidy(&node.name());
+        let mut card =
+            Draft { name, children: self.contents(node), ..Draft::new(node, Kind::Control) };
+        if !card.name.is_empty() {
+            drop_repeats(&mut card.children, &card.name);
+        } else if let Some(title) =
+            card.children.first().filter(|first| first.kind == Kind::Heading)
+        {
+            card.name = title.name.clone();
+        } else if !node.is_field() {
+            card.name = card.take_first_text().unwrap_or_default();
+        }
+        // A pointer cursor around real controls adds nothing to them.
+        if card.name.is_empty() && !roles::is_widget(node.role()) {
+            card.kind = Kind::Group;
+        }
+        Some(card)
+    }
+
+    /// A control as one line, and one more for the choices of a select.
+    pub fn plain_control(node: Node<'t>) -> Draft<'t> {
+        let mut control =
+            Draft { name: words::tidy(&node.name()), ..Draft::new(node, Kind::Control) };
+        let options = || node.descendants().filter(|&inner| is_native_option(inner));
+        if options().next().is_some() {
+            let selected = options().filter(|option| option.attribute("selected").is_some());
+            control.value = selected.map(Node::text).collect::<Vec<_>>().join(" | ");
+            let value = options().map(Node::text).collect::<Vec<_>>().join(" | ");
+            if value != control.value {
+                control.children.push(Draft {
+                    value,
+                    is_whole_node: false,
+                    ..Draft::new(node, Kind::Options)
+                });
+            }
+        } else if node.is_field() && !is_tick(node) {
+            control.value = node.value().into();
+            node.children()
+                .for_each(|child| words::join_node(&mut control.value, child, |_| false));
+        } else {
+            let mut content = words::tidy(&node.value());
+            node.children().for_each(|child| words::join_node(&mut content, child, |_| false));
+            if control.name.is_empty() && (!is_tick(node) || words::has_words(&content)) {
+                control.name = content;
+            } else if adds_words(&content, &control.name) {
+                control.value = content;
+            }
+        }
+        if control.name.is_empty() && node.role() == "link" {
+            control.value = node.property("url").unwrap_or_default().into();
+        }
+        let is_unreachable = node.reference().is_none() && node.attribute("disabled").is_none();
+        control.is_minor =
+            is_unreachable || control.name.is_empty() && !roles::is_widget(node.role());
+        control
+    }
+
+    /// The controls in a node whose text is shown in another way.
+    pub fn controls_in(node: Node<'t>) -> Vec<Draft<'t>> {
+        let controls =
+            node.descendants().filter(|&inner| inner.is_control() && !is_native_option(inner));
+        // Each control repeats the text of those in it, so endless nesting would multiply a page.
+        let mut open: Vec<Node> = Vec::new();
+        let is_near_the_top = |control: &Node<'t>| {
+            while open.pop_if(|outer| !outer.contains(*control)).is_some() {}
+            open.push(*control);
+            open.len() <= MAX_NESTED_CONTROLS
+        };
+        controls.filter(is_near_the_top).map(Self::plain_control).collect()
+    }
+}
+
+fn is_plain_field(field: Node) -> bool {
+    field.descendants().all(|inner| !inner.is_control() || is_native_option(inner))
+}
+
+fn adds_words(content: &str, name: &str) -> bool {
+    let mut words = content.split(|char: char| !char.is_alphanumeric());
+    words.any(|word| !name.contains(word) && !name.to_lowercase().contains(&word.to_lowercase()))
+}
+
+/// Drops the text that a control's name already holds.
+fn drop_repeats(drafts: &mut Vec<Draft>, name: &str) {
+    drafts.retain_mut(|draft| {
+        drop_repeats(&mut draft.children, name);
+        draft.is_minor |= draft.kind == Kind::Control && name.contains(&draft.name);
+        let is_repeat =
+            matches!(draft.kind, Kind::Text | Kind::Group) && name.contains(&draft.value);
+        !is_repeat || !draft.children.is_empty()
+    });
+}

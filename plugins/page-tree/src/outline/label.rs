@@ -1,0 +1,82 @@
+//! Writes an item's line: `role "name" [ref=e12] [state]: value`.
+
+use super::{Item, Kind};
+use crate::{clip, inert, quote};
+
+/// Text of at most this length may be something to drag or click, though nothing says so.
+const SHORT_TEXT_BYTES: usize = 40;
+
+/// Which lines of plain text show their ref.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TextRefs {
+    /// Only those that are cut, since the ref opens the rest.
+    Cut,
+    Short,
+    All,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    /// The most bytes of a value. A name gets half as many.
+    pub clip: usize,
+    /// With `None`, the line has no ref at all and no box.
+    pub refs: Option<TextRefs>,
+}
+
+impl Style {
+    pub const WHOLE: Self = Self { clip: usize::MAX, refs: Some(TextRefs::Short) };
+    /// What a line says, whichever element says it.
+    pub const CONTENT: Self = Self { clip: usize::MAX, refs: None };
+}
+
+impl Item<'_> {
+    pub fn line(&self, style: Style) -> String {
+        self.line_with(&clip(&self.value, style.clip), style)
+    }
+
+    /// The line with an excerpt in place of the value.
+    pub fn line_with(&self, value: &str, style: Style) -> String {
+        let reference = style.refs.and_then(|refs| self.shown_ref(refs, value));
+        let mut line = String::from(match self.kind {
+            Kind::Options => "options",
+            Kind::Text if self.node.role() != "img" => "text",
+            _ => self.node.role(),
+        });
+        if !self.name.is_empty() {
+            line.extend([" ", &quote(&clip(&self.name, style.clip / 2))]);
+        }
+        if let Some(reference) = reference {
+            line.extend([" [ref=", reference, "]"]);
+        }
+        for state in self.node.attributes().filter(|_| self.is_whole_node) {
+            match state.split('=').next() {
+                Some("ref" | "cursor" | "active" | "level" | "aria-hidden") => {}
+                Some("box") if style.refs.is_none() => {}
+                _ => line.extend([" [", state, "]"]),
+            }
+        }
+        if !value.is_empty() {
+            line.extend([": ", &inert(value)]);
+        } else if let Some(placeholder) =
+            self.node.property("placeholder").filter(|_| self.is_whole_node)
+        {
+            line.extend([" [placeholder=", &quote(&clip(&placeholder, 60)), "]"]);
+        }
+        line
+    }
+
+    pub fn is_cut(&self, style: Style) -> bool {
+        clip(&self.value, style.clip) != self.value || clip(&self.name, style.clip / 2) != self.name
+    }
+
+    fn shown_ref(&self, refs: TextRefs, value: &str) -> Option<&str> {
+        let may_be_operated = value.len() <= SHORT_TEXT_BYTES
+            && self.node.subtree().len() == 1
+            && matches!(self.node.role(), "generic" | "img");
+        let is_shown = self.kind != Kind::Text
+            || value.len() != self.value.len()
+            || refs == TextRefs::All
+            || refs == TextRefs::Short && may_be_operated;
+        self.reference().filter(|_| is_shown)
+    }
+}

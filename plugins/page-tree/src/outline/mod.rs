@@ -1,0 +1,206 @@
+//! A page as the lines that an agent reads: no bare wrappers, cursor marks or URLs, and each run of
+//! text in one piece. Every view, diff and search is a choice of these lines.
+
+mod controls;
+mod draft;
+mod label;
+mod places;
+mod prose;
+mod words;
+mod zones;
+
+use std::ops::Range;
+
+use draft::{Draft, Drafter};
+pub(crate) use label::{Style, TextRefs};
+pub(crate) use zones::Zone;
+
+use crate::{Node, Tree};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// A wrapper. It has no line, but keeps together what belongs together.
+    Group,
+    /// A landmark, dialog, table or other container that has a line.
+    Region,
+    /// A record, with its text on its line and its controls below.
+    Row,
+    Heading,
+    Control,
+    Text,
+    /// The choices of a native select, which have no refs.
+    Options,
+}
+
+pub(crate) struct Item<'t> {
+    pub node: Node<'t>,
+    pub kind: Kind,
+    pub name: String,
+    pub value: String,
+    /// Whether it is all of its node, so that the node's ref stands for it.
+    pub is_whole_node: bool,
+    /// Whether it adds little, like a link whose words are already in a sentence.
+    pub is_minor: bool,
+    pub zone: Zone,
+    pub parent: Option<usize>,
+    /// The index after its last descendant.
+    pub end: usize,
+    /// How many of its ancestors have a line.
+    pub level: usize,
+}
+
+impl Item<'_> {
+    pub fn has_line(&self) -> bool {
+        self.kind != Kind::Group
+    }
+
+    pub fn reference(&self) -> Option<&str> {
+        self.node.reference().filter(|_| self.is_whole_node)
+    }
+
+    /// A field that takes text or a choice from a list, as opposed to a tick.
+    pub fn is_entry(&self) -> bool {
+        self.kind == Kind::Control && self.node.is_field() && !controls::is_tick(self.node)
+    }
+
+    /// A container that tells nothing about the place of what is in it.
+    pub fn is_vague(&self) -> bool {
+        self.name.is_empty() && matches!(self.node.role(), "main" | "table")
+    }
+
+    pub fn is_page_title(&self) -> bool {
+        self.kind == Kind::Heading && self.heading_level() == 1
+    }
+
+    pub fn heading_level(&self) -> usize {
+        crate::section::level(self.node)
+    }
+}
+
+/// The items of a page or a part of one, in document order.
+pub struct Outline<'t> {
+    pub(crate) items: Vec<Item<'t>>,
+    /// How many lines stand before each item, and before the end.
+    lines_before: Vec<usize>,
+}
+
+impl<'t> Outline<'t> {
+    pub fn of(tree: &'t Tree<'t>) -> Self {
+        Self::within(tree, 0..tree.len())
+    }
+
+    /// Only the nodes with these indexes, such as a [`crate::section`].
+    pub fn within(tree: &'t Tree<'t>, nodes: Range<usize>) -> Self {
+        Self::flatten(tree, Drafter::new(tree, nodes.end).draft(nodes.start), &[])
+    }
+
+    /// For a first view: dialogs and alerts come first, and the `focus` nodes rank with them.
+    pub fn urgent_first(tree: &'t Tree<'t>, focus: Option<Range<usize>>) -> Self {
+        let mut rest = Drafter::new(tree, tree.len()).draft(0);
+        drop_skip_link(&mut rest);
+        let mut drafts = Vec::new();
+        take_urgent(&mut rest, &mut drafts);
+        drafts.append(&mut rest);
+        Self::flatten(tree, drafts, focus.as_slice())
+    }
+
+    fn flatten(tree: &'t Tree<'t>, drafts: Vec<Draft<'t>>, focus: &[Range<usize>]) -> Self {
+        let mut zones = zones::of(tree);
+        focus.iter().for_each(|nodes| zones[nodes.clone()].fill(Zone::Urgent));
+        let mut items = Vec::new();
+        append(&mut items, drafts, None, &zones);
+        let mut lines_before = vec![0];
+        for (index, item) in items.iter().enumerate() {
+            lines_before.push(lines_before[index] + usize::from(item.has_line()));
+        }
+        Self { items, lines_before }
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.lines_before[self.items.len()]
+    }
+
+    /// How many lines an item and its descendants have.
+    pub(crate) fn size(&self, index: usize) -> usize {
+        self.lines_before[self.items[index].end] - self.lines_before[index]
+    }
+
+    /// The items of a range that have a line.
+    pub(crate) fn lines_in(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
+        range.filter(|&index| self.items[index].has_line())
+    }
+
+    pub(crate) fn lines(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.lines_in(0..self.items.len())
+    }
+
+    pub(crate) fn subtree(&self, index: usize) -> Range<usize> {
+        index..self.items[index].end
+    }
+
+    /// The children of an item, or with `None` the outermost items.
+    pub(crate) fn children(&self, parent: Option<usize>) -> impl Iterator<Item = usize> {
+        let range = parent.map_or(0..self.items.len(), |parent| parent + 1..self.items[parent].end);
+        let within = move |index: usize| (index < range.end).then_some(index);
+        std::iter::successors(within(range.start), move |&index| within(self.items[index].end))
+    }
+
+    pub(crate) fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.items[index].parent, |&index| self.items[index].parent)
+    }
+
+    /// The nearest ancestor that has a line.
+    pub(crate) fn owner(&self, index: usize) -> Option<usize> {
+        self.ancestors(index).find(|&ancestor| self.items[ancestor].has_line())
+    }
+}
+
+/// The first link of many pages only moves the keyboard's focus past the navigation.
+fn drop_skip_link(drafts: &mut Vec<Draft>) {
+    let Some(first) = drafts.first_mut() else { return };
+    if first.name.starts_with("Skip to")
+        && first.node.property("url").is_some_and(|url| url.starts_with('#'))
+    {
+        drafts.remove(0);
+    } else if first.kind != Kind::Text {
+        drop_skip_link(&mut first.children);
+    }
+}
+
+fn take_urgent<'t>(drafts: &mut Vec<Draft<'t>>, urgent: &mut Vec<Draft<'t>>) {
+    for mut draft in std::mem::take(drafts) {
+        if draft.kind == Kind::Region && zones::interrupts(draft.node) {
+            urgent.push(draft);
+        } else {
+            take_urgent(&mut draft.children, urgent);
+            drafts.push(draft);
+        }
+    }
+}
+
+fn append<'t>(
+    items: &mut Vec<Item<'t>>,
+    drafts: Vec<Draft<'t>>,
+    parent: Option<usize>,
+    zones: &[Zone],
+) {
+    let level =
+        parent.map_or(0, |parent| items[parent].level + usize::from(items[parent].has_line()));
+    for Draft { node, kind, name, value, is_whole_node, is_minor, children } in drafts {
+        let (index, zone) = (items.len(), zones[node.index()]);
+        items.push(Item {
+            node,
+            kind,
+            name,
+            value,
+            is_whole_node,
+            is_minor,
+            zone,
+            parent,
+            end: 0,
+            level,
+        });
+        append(items, children, Some(index), zones);
+        items[index].end = items.len();
+    }
+}

@@ -1,0 +1,44 @@
+//! Which part of the page each node is in.
+
+use crate::{Node, Tree};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Zone {
+    /// In a dialog, alert or status message.
+    Urgent,
+    Main,
+    /// Outside the `main` landmark of a page that has one, and in no other.
+    Outside,
+    /// In the banner, navigation or a sidebar.
+    Frame,
+    /// In the footer, or behind a modal dialog.
+    Background,
+}
+
+/// Whether it asks for attention before the rest of the page.
+pub(super) fn interrupts(node: Node) -> bool {
+    matches!(node.role(), "dialog" | "alertdialog" | "alert")
+}
+
+/// The zone of every node, by index.
+pub(super) fn of(tree: &Tree) -> Vec<Zone> {
+    let has_main = tree.nodes().any(|node| node.role() == "main");
+    let outermost = if has_main { Zone::Outside } else { Zone::Main };
+    let mut zones: Vec<Zone> = Vec::with_capacity(tree.len());
+    for node in tree.nodes() {
+        let around = node.parent().map_or(outermost, |parent| zones[parent.index()]);
+        zones.push(match (node.role(), around) {
+            _ if interrupts(node) => Zone::Urgent,
+            (_, Zone::Urgent | Zone::Background) => around,
+            ("status", _) => Zone::Urgent,
+            ("contentinfo", _) => Zone::Background,
+            _ if node.subtree().len() > 8 && node.attribute("aria-hidden").is_some() => {
+                Zone::Background
+            }
+            ("main", _) => Zone::Main,
+            ("banner" | "navigation" | "complementary", _) => Zone::Frame,
+            _ => around,
+        });
+    }
+    zones
+}

@@ -1,0 +1,110 @@
+//! A page or a part of one in full, for reading page by page.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::markdown::markdown;
+use crate::outline::{Kind, Style};
+use crate::{Outline, Tree};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Listing {
+    /// Every line of the outline.
+    #[default]
+    Compact,
+    /// Landmarks and headings.
+    Structure,
+    /// Controls, with what tells them apart.
+    Interactive,
+    Markdown,
+    /// The snapshot as upstream wrote it, with wrappers and URLs.
+    Full,
+}
+
+/// The nodes with these indexes, one to a line. It is empty if none is of the kind asked for.
+pub fn listing(tree: &Tree, nodes: Range<usize>, kind: Listing) -> String {
+    if kind == Listing::Full {
+        return full(tree, nodes);
+    }
+    let outline = Outline::within(tree, nodes);
+    let mut shown: Vec<_> =
+        outline.items.iter().map(|item| item.has_line() && kind == Listing::Compact).collect();
+    match kind {
+        Listing::Markdown => return markdown(&outline),
+        Listing::Structure => return structure(&outline),
+        Listing::Interactive => mark_controls(&outline, &mut shown),
+        Listing::Compact | Listing::Full => {}
+    }
+    let mut text = String::new();
+    for item in
+        outline.items.iter().zip(shown).filter_map(|(item, is_shown)| is_shown.then_some(item))
+    {
+        let is_context = kind == Listing::Interactive
+            && item.kind != Kind::Control
+            && item.kind != Kind::Options;
+        let style = if is_context { Style { clip: 120, ..Style::WHOLE } } else { Style::WHOLE };
+        push_line(&mut text, item.level, &item.line(style));
+    }
+    text
+}
+
+fn push_line(text: &mut String, level: usize, line: &str) {
+    text.push_str(if text.is_empty() { "" } else { "\n" });
+    text.extend(std::iter::repeat_n("  ", level).chain([line]));
+}
+
+fn structure(outline: &Outline) -> String {
+    let mut text = String::new();
+    let is_region = |&index: &usize| outline.items[index].kind == Kind::Region;
+    for index in outline.lines() {
+        let item = &outline.items[index];
+        let detail = match item.kind {
+            Kind::Heading => format!(" [level={}]", item.heading_level()),
+            Kind::Region if outline.size(index) > 1 => {
+                format!(" … {}", super::count(outline.size(index) - 1, "line"))
+            }
+            Kind::Region => String::new(),
+            _ => continue,
+        };
+        let line = item.line(Style { clip: 240, ..Style::WHOLE }) + &detail;
+        push_line(&mut text, outline.ancestors(index).filter(is_region).count(), &line);
+    }
+    text
+}
+
+fn mark_controls(outline: &Outline, shown: &mut [bool]) {
+    let controls = || {
+        outline
+            .lines()
+            .filter(|&index| matches!(outline.items[index].kind, Kind::Control | Kind::Options))
+    };
+    let mut namesakes: BTreeMap<&str, usize> = BTreeMap::new();
+    controls().for_each(|index| *namesakes.entry(&outline.items[index].name).or_default() += 1);
+    for index in controls() {
+        let item = &outline.items[index];
+        let is_vague = item.kind == Kind::Control
+            && (item.name.is_empty() || namesakes[item.name.as_str()] > 1);
+        for line in outline.card_title(index).filter(|_| is_vague).into_iter().chain([index]) {
+            shown[line] = true;
+            let places =
+                |&outer: &usize| !matches!(outline.items[outer].kind, Kind::Group | Kind::Text);
+            outline.ancestors(line).filter(places).for_each(|outer| shown[outer] = true);
+        }
+    }
+}
+
+fn full(tree: &Tree, nodes: Range<usize>) -> String {
+    let start =
+        |index: usize| tree.get(index).map_or(tree.source().len(), |node| node.line_span().start);
+    let source = tree.source()[start(nodes.start)..start(nodes.end)].trim_end();
+    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let margin = source.lines().map(indent).min().unwrap_or_default();
+    let mut text = String::with_capacity(source.len());
+    for line in source.lines().map(|line| &line[margin..]) {
+        // All but the line's own ref is page text, which must not pass for one.
+        let own = crate::ref_span(line).map_or(0..0, |span| span.start - "[ref=".len()..span.end);
+        let [before, after] = [&line[..own.start], &line[own.end..]].map(crate::inert);
+        push_line(&mut text, 0, &[&before, &line[own], &after].concat());
+    }
+    text
+}

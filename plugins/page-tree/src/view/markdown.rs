@@ -1,0 +1,145 @@
+//! An outline as Markdown, for reading and not for acting.
+
+use crate::outline::{Item, Kind, Style};
+use crate::{Outline, inert};
+
+pub(super) fn markdown(outline: &Outline) -> String {
+    let mut text = String::new();
+    let mut last_list = None;
+    let mut resume = 0;
+    for index in outline.lines() {
+        if index < resume {
+            continue;
+        }
+        let item = &outline.items[index];
+        let list = item
+            .node
+            .ancestors()
+            .take(16)
+            .find(|outer| matches!(outer.role(), "list" | "table" | "grid"));
+        let list = list.map(|list| list.index()).filter(|_| item.kind != Kind::Heading);
+        let continues = list.is_some() && list == last_list;
+        let block = match item.kind {
+            Kind::Heading => {
+                format!("{} {}", "#".repeat(item.heading_level().clamp(1, 6)), inert(&item.name))
+            }
+            Kind::Row if item.node.role() == "row" => table_row(outline, index, continues),
+            // A site's menus are not part of what the page says.
+            Kind::Region
+                if item.node.role() == "navigation" && index > 0
+                    || is_leading_menu(outline, index) =>
+            {
+                resume = item.end;
+                format!(
+                    "({} … {})",
+                    item.line(Style::WHOLE),
+                    super::count(outline.size(index) - 1, "line")
+                )
+            }
+            Kind::Options => continue,
+            Kind::Text if item.node.role() == "code" && item.is_whole_node => {
+                let fence = if item.value.contains("```") { "~~~~" } else { "```" };
+                format!("{fence}\n{}\n{fence}", plain(&item.value))
+            }
+            _ => match words(outline, index) {
+                words if words.is_empty() => continue,
+                words if list.is_some() => format!("{}- {words}", "  ".repeat(list_depth(item))),
+                words => words,
+            },
+        };
+        text.push_str(if text.is_empty() {
+            ""
+        } else if continues {
+            "\n"
+        } else {
+            "\n\n"
+        });
+        text.push_str(&block);
+        last_list = list;
+        // The controls of a heading, sentence or record are in its text.
+        let is_in_text = |inner: usize| {
+            let inner = &outline.items[inner];
+            inner.kind == Kind::Control
+                && (item.kind != Kind::Row || near(&item.value).contains(&inner.name))
+        };
+        if matches!(item.kind, Kind::Heading | Kind::Text | Kind::Row) {
+            let is_record = item.node.role() == "row"
+                && item.node.children().count() > 1
+                && item.value.contains('|');
+            let rest = (index + 1..item.end).find(|&inner| !is_record && !is_in_text(inner));
+            resume = rest.unwrap_or(item.end);
+        }
+    }
+    text
+}
+
+/// Navigation at the very start is left out too, unless it is all that was asked for.
+fn is_leading_menu(outline: &Outline, index: usize) -> bool {
+    outline.items[index].node.role() == "navigation"
+        && outline.items[index].end < outline.items.len()
+}
+
+fn list_depth(item: &Item) -> usize {
+    item.node.ancestors().take(32).filter(|outer| outer.role() == "list").count().saturating_sub(1)
+}
+
+fn table_row(outline: &Outline, index: usize, continues: bool) -> String {
+    let row = format!("| {} |", with_links(outline, index));
+    if continues {
+        return row;
+    }
+    format!("{row}\n|{}", " --- |".repeat(outline.items[index].node.children().count().max(1)))
+}
+
+fn words(outline: &Outline, index: usize) -> String {
+    let item = &outline.items[index];
+    match (item.kind, item.node.role()) {
+        (Kind::Control, "link") if !item.name.is_empty() => link(item),
+        (Kind::Control, "link" | "generic") => plain(&item.name),
+        (Kind::Control, _) => format!("[{}]", item.line(Style::CONTENT)),
+        (Kind::Text, "img") => format!("![{}]", inert(&item.value)),
+        (Kind::Region, _) if !item.name.is_empty() => {
+            format!("**{}** {}", inert(&item.name), with_links(outline, index)).trim_end().into()
+        }
+        _ => with_links(outline, index),
+    }
+}
+
+fn link(item: &Item) -> String {
+    match item.node.property("url").filter(|url| url.len() <= 300) {
+        Some(url) => format!("[{}]({})", inert(&item.name), inert(&url)),
+        None => plain(&item.name),
+    }
+}
+
+/// An item's text, with its links in their places.
+fn with_links(outline: &Outline, index: usize) -> String {
+    let mut text = String::new();
+    let mut rest = outline.items[index].value.as_str();
+    for child in outline.children(Some(index)).map(|child| &outline.items[child]) {
+        let is_link = child.node.role() == "link" && !child.name.is_empty();
+        if let Some(at) = is_link.then(|| near(rest).find(&child.name)).flatten() {
+            text.extend([
+                if text.is_empty() { plain(&rest[..at]) } else { inert(&rest[..at]).into() },
+                link(child),
+            ]);
+            rest = &rest[at + child.name.len()..];
+        }
+    }
+    if text.is_empty() { plain(rest) } else { text + &inert(rest) }
+}
+
+/// As far as a link's words are looked for, which keeps a text with very many links cheap.
+fn near(text: &str) -> &str {
+    &text[..text.floor_char_boundary(4000)]
+}
+
+/// Text for the start of a line, where it must not pass for Markdown or for a line of pwproxy's.
+fn plain(text: &str) -> String {
+    let is_ours = ["ref_id:", "session_id:", "Page ", "Page:", "URL:", "No changes"]
+        .iter()
+        .any(|ours| text.starts_with(ours));
+    let escape =
+        if is_ours || text.starts_with(['#', '-', '+', '>', '|', '`', '~']) { "\\" } else { "" };
+    format!("{escape}{}", inert(text))
+}

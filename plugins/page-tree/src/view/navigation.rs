@@ -1,0 +1,53 @@
+//! Recognises the navigation that a site repeats on every page.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::Outline;
+use crate::outline::{Kind, Zone};
+
+/// Fewer controls than this cost about as much as the line that would replace them.
+const MIN_CONTROLS: usize = 5;
+
+/// The outermost banners, sidebars, footers and navigations, each with a name for its controls.
+pub(super) fn blocks(outline: &Outline) -> Vec<(usize, u64)> {
+    let mut blocks = Vec::new();
+    for block in outline.frames() {
+        let controls =
+            outline.items[outline.subtree(block)].iter().filter(|item| item.kind == Kind::Control);
+        if controls.clone().count() >= MIN_CONTROLS {
+            blocks.push((
+                block,
+                controls.fold(0, |seed, item| xxh3_64_with_seed(item.name.as_bytes(), seed)),
+            ));
+        }
+    }
+    blocks
+}
+
+impl Outline<'_> {
+    /// The outermost landmarks that surround the content.
+    pub(crate) fn frames(&self) -> impl Iterator<Item = usize> {
+        let mut resume = 0;
+        self.lines().filter(move |&index| {
+            let item = &self.items[index];
+            let is_frame = index >= resume
+                && item.zone != Zone::Urgent
+                && matches!(
+                    item.node.role(),
+                    "banner" | "navigation" | "complementary" | "contentinfo"
+                );
+            if is_frame {
+                resume = item.end;
+            }
+            is_frame
+        })
+    }
+
+    /// Folds all of a block but its messages, and fields such as the site's search.
+    pub(super) fn fold_navigation(&self, block: usize, folded: &mut [bool]) {
+        for index in self.subtree(block).skip(1) {
+            let item = &self.items[index];
+            folded[index] = !item.is_entry() && !matches!(item.zone, Zone::Urgent | Zone::Main);
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Orders lines by how much they help to choose the next action.
+//!
+//! Each line joins a queue, and the queues take turns by their shares of the bytes. So no kind of
+//! line crowds out another, and a kind that a page lacks leaves its room to the rest.
+
+use std::collections::BTreeMap;
+
+use reply_budget::Size;
+
+use super::series::Member;
+use super::{Mark, Plan};
+use crate::outline::{Item, Kind, Zone};
+
+/// A row or card of at most this many lines is shown whole or not at all.
+const MAX_RECORD_LINES: usize = 12;
+
+/// Outside records, a control's name tells nothing new after this many times.
+const MAX_NAMESAKES: usize = 2;
+
+/// Minor lines do not fill whatever room is left: there is one for this many bytes at most.
+const MINOR_SPACING: usize = 600;
+
+/// A form is sent by one of the last buttons, so this many of them go first.
+const LAST_BUTTONS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Queue {
+    Urgent,
+    Landmark,
+    Field,
+    Button,
+    Record,
+    Text,
+    Heading,
+    Link,
+    Frame,
+    Spare,
+    Minor,
+}
+
+impl Queue {
+    fn share(self) -> usize {
+        match self {
+            Self::Urgent => 80,
+            Self::Field => 60,
+            Self::Landmark | Self::Heading => 40,
+            Self::Record | Self::Button => 30,
+            Self::Text => 20,
+            Self::Link => 15,
+            Self::Frame => 10,
+            Self::Spare => 6,
+            Self::Minor => 2,
+        }
+    }
+
+    /// What it costs to stand so many bytes into the content. A field matters wherever it is, but
+    /// a link from far down, without the text around it, is only noise.
+    fn handicap(self, distance: usize) -> usize {
+        match self {
+            Self::Text | Self::Link | Self::Record => distance / 2,
+            Self::Spare | Self::Minor => 2000 + distance,
+            _ => 0,
+        }
+    }
+}
+
+/// Lines that are taken together.
+struct Unit {
+    /// Renewed lines have queues of their own, so that they never hold up a change.
+    queue: (Queue, bool),
+    /// The lowest goes first in its queue; ties go in document order.
+    precedence: usize,
+    /// How many bytes of the content come before it.
+    distance: usize,
+    lines: Vec<usize>,
+}
+
+/// Roughly the bytes of an item's line in a view that is short of room.
+pub(super) fn cost(item: &Item) -> usize {
+    20 + item.name.len().min(120) + item.value.len().min(240)
+}
+
+/// The lines that could fit, with their scores, best (lowest) first.
+pub(super) fn rank(plan: &Plan, series: &[Option<Member>], room: Size) -> Vec<(usize, usize)> {
+    let limit = room.lines;
+    let mut units = units(plan, series);
+    units.sort_by_key(|unit| (unit.queue, unit.precedence));
+    let mut ranked = Vec::new();
+    for queue in units.chunk_by(|first, second| first.queue == second.queue) {
+        let mut spent = 0;
+        for unit in queue.iter().take(if queue[0].queue.0 == Queue::Minor {
+            limit.min(room.bytes / MINOR_SPACING)
+        } else {
+            limit
+        }) {
+            let bytes: usize =
+                unit.lines.iter().map(|&index| cost(&plan.outline.items[index])).sum();
+            let (queue, is_renewed) = unit.queue;
+            let score = (spent + bytes / 2) * if is_renewed { 400 } else { 100 } / queue.share()
+                + queue.handicap(unit.distance);
+            ranked.extend(unit.lines.iter().map(|&index| (score, index)));
+            spent += bytes;
+        }
+    }
+    ranked.sort_unstable();
+    ranked.truncate(limit);
+    ranked
+}
+
+fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
+    let outline = plan.outline;
+    let mut frame_sizes = vec![0; outline.items.len()];
+    outline
+        .frames()
+        .for_each(|frame| frame_sizes[outline.subtree(frame)].fill(outline.size(frame)));
+    let mut namesakes: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+    let mut units = Vec::new();
+    let mut distance = 0;
+    let last_buttons: Vec<_> = outline
+        .lines()
+        .rev()
+        .filter(|&index| ends_form(&outline.items[index]))
+        .take(LAST_BUTTONS)
+        .collect();
+    let has_fields = outline.items.iter().any(|item| item.is_entry() && item.zone == Zone::Main);
+    let (mut taken_until, mut spare_until, mut folded_until) = (0, 0, 0);
+    for (index, item) in outline.items.iter().enumerate() {
+        match series[index] {
+            Some(Member::Folded) => folded_until = folded_until.max(item.end),
+            Some(Member::Spare) => spare_until = spare_until.max(item.end),
+            _ => {}
+        }
+        if index < folded_until && !(item.kind == Kind::Heading && outline.items[index].level <= 2)
+        {
+            continue;
+        }
+        let is_record = index >= taken_until.max(folded_until) && is_record(plan, series, index);
+        let lines: Vec<_> = if is_record {
+            taken_until = item.end;
+            let is_part = |&inner: &usize| plan.is_wanted(inner) && !outline.items[inner].is_minor;
+            outline.subtree(index).filter(is_part).collect()
+        } else if plan.is_wanted(index) && (index >= taken_until || item.is_minor) {
+            with_label(plan, index)
+        } else {
+            continue;
+        };
+        if item.is_minor
+            && item.parent.is_some_and(|parent| outline.items[parent].kind == Kind::Heading)
+        {
+            continue;
+        }
+        let is_added = lines.iter().any(|&line| plan.marks[line] == Mark::Added);
+        let is_renewed = lines.iter().all(|&line| plan.marks[line] == Mark::Renewed);
+        let is_namesake = item.kind == Kind::Control && !is_record && !item.node.is_field() && {
+            let count = namesakes.entry((item.node.role(), &item.name)).or_default();
+            *count += 1;
+            *count > MAX_NAMESAKES
+        };
+        let zone = if is_added && item.zone != Zone::Urgent { Zone::Main } else { item.zone };
+        let (queue, precedence) = match zone {
+            _ if item.kind == Kind::Region && frame_sizes[index] == outline.size(index) => {
+                (Queue::Landmark, 0)
+            }
+            _ if item.is_minor || is_namesake => (Queue::Minor, usize::from(zone != Zone::Urgent)),
+            Zone::Background => (Queue::Minor, 2),
+            Zone::Urgent if index >= spare_until => {
+                (Queue::Urgent, usize::from(item.kind != Kind::Control && item.value.len() > 240))
+            }
+            Zone::Frame if item.is_entry() => (Queue::Field, 3),
+            // Small blocks, such as page numbers and breadcrumbs, say the most about this page.
+            Zone::Frame => (Queue::Frame, frame_sizes[index]),
+            _ if item.kind == Kind::Heading && index >= folded_until => {
+                (Queue::Heading, item.heading_level())
+            }
+            _ if index < spare_until.max(folded_until) => (Queue::Spare, 0),
+            _ if is_record && (lines.len() > 1 || item.node.role() == "row") => {
+                (Queue::Record, usize::from(zone == Zone::Outside))
+            }
+            _ if has_fields && last_buttons.contains(&index) => (Queue::Button, 0),
+            _ => (content_queue(item), 1 + usize::from(zone == Zone::Outside)),
+        };
+        let size: usize = lines.iter().map(|&line| cost(&outline.items[line])).sum();
+        units.push(Unit { queue: (queue, is_renewed), precedence, distance, lines });
+        distance +=
+            if zone == Zone::Main && !item.is_minor && index >= spare_until { size } else { 0 };
+    }
+    units
+}
+
+fn ends_form(item: &Item) -> bool {
+    item.zone == Zone::Main
+        && item.node.role() == "button"
+        && item.node.attribute("disabled").is_none()
+}
+
+fn content_queue(item: &Item) -> Queue {
+    match item.kind {
+        Kind::Control if item.node.attribute("disabled").is_some() => Queue::Spare,
+        Kind::Control if item.node.is_field() => Queue::Field,
+        Kind::Control if matches!(item.node.role(), "link" | "option") => Queue::Link,
+        Kind::Control => Queue::Button,
+        Kind::Options => Queue::Link,
+        Kind::Region if item.node.role() == "main" => Queue::Landmark,
+        _ => Queue::Text,
+    }
+}
+
+fn is_record(plan: &Plan, series: &[Option<Member>], index: usize) -> bool {
+    let outline = plan.outline;
+    let item = &outline.items[index];
+    let is_form = || outline.items[outline.subtree(index)].iter().any(Item::is_entry);
+    outline.size(index) <= MAX_RECORD_LINES
+        && match (item.kind, series[index]) {
+            (Kind::Row | Kind::Group, Some(_)) => true,
+            (Kind::Row, None) => item.node.role() == "row" && !is_form(),
+            _ => false,
+        }
+}
+
+/// A line, and for a field that has no name or is marked invalid the text beside it.
+fn with_label(plan: &Plan, index: usize) -> Vec<usize> {
+    let outline = plan.outline;
+    let item = &outline.items[index];
+    let before = outline.lines_in(0..index).next_back().filter(|_| item.name.is_empty());
+    let after = outline.lines_in(item.end..outline.items.len()).next();
+    let after = after.filter(|_| {
+        item.node.attribute("invalid").is_some() || item.name.is_empty() && !item.is_entry()
+    });
+    let beside = [before, after].into_iter().flatten().filter(|_| item.node.is_field());
+    beside
+        .filter(|&text| outline.items[text].kind == Kind::Text && plan.is_wanted(text))
+        .chain([index])
+        .collect()
+}

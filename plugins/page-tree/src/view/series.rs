@@ -1,0 +1,93 @@
+//! Finds siblings that repeat one pattern, and picks a few to stand for the rest.
+
+use std::collections::BTreeMap;
+
+use reply_budget::Size;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Mark, Plan};
+use crate::Outline;
+use crate::outline::Kind;
+
+const MIN_MEMBERS: usize = 5;
+const MIN_EXAMPLES: usize = 3;
+
+/// The rest of a longer series is folded even if there is room: more of the same tells little.
+const MAX_FILLED_MEMBERS: usize = 25;
+
+/// A wrapper with more lines than this is a section of the page, however like its siblings.
+const MAX_CARD_LINES: usize = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Member {
+    Example,
+    /// Shown if there is room to spare.
+    Spare,
+    Folded,
+}
+
+/// For each item, whether it is a member of a series.
+pub(super) fn find(plan: &Plan, room: Size) -> Vec<Option<Member>> {
+    let outline = plan.outline;
+    let mut members = vec![None; outline.items.len()];
+    for parent in std::iter::once(None).chain((0..outline.items.len()).map(Some)) {
+        if outline.children(parent).nth(MIN_MEMBERS - 1).is_none() {
+            continue;
+        }
+        let mut alike: BTreeMap<(u64, bool), Vec<usize>> = BTreeMap::new();
+        for child in outline.children(parent) {
+            let marks = &plan.marks[outline.subtree(child)];
+            if let Some(shape) =
+                shape(outline, child).filter(|_| marks.iter().any(|&mark| mark != Mark::Known))
+            {
+                alike.entry((shape, marks.contains(&Mark::Added))).or_default().push(child);
+            }
+        }
+        for (&(_, is_added), series) in
+            alike.iter().filter(|(_, series)| series.len() >= MIN_MEMBERS)
+        {
+            // A series that has just appeared is what the agent asked for.
+            let allowance = if is_added { room.bytes * 2 / 3 } else { room.bytes / 4 };
+            let rest =
+                if series.len() > MAX_FILLED_MEMBERS { Member::Folded } else { Member::Spare };
+            let mut spent = 0;
+            for (place, &member) in series.iter().enumerate() {
+                let lines = outline.lines_in(outline.subtree(member));
+                spent += lines.map(|index| super::rank::cost(&outline.items[index])).sum::<usize>();
+                let node = outline.items[member].node;
+                let is_current = node.attribute("selected").or(node.attribute("active")).is_some();
+                let is_example = place < MIN_EXAMPLES
+                    || spent <= allowance
+                    || is_current && spent <= room.bytes * 8;
+                members[member] = Some(if is_example { Member::Example } else { rest });
+            }
+        }
+    }
+    members
+}
+
+/// What siblings must share to be a series. Fields with different names make a form, not a series.
+fn shape(outline: &Outline, index: usize) -> Option<u64> {
+    let item = &outline.items[index];
+    let role = item.node.role();
+    let can_repeat = match item.kind {
+        Kind::Row => true,
+        Kind::Group => item.node.is_row() || outline.size(index) <= MAX_CARD_LINES,
+        Kind::Control => !item.is_entry() && role != "button",
+        Kind::Text => matches!(role, "generic" | "img") && item.value.len() <= 100,
+        Kind::Region | Kind::Heading | Kind::Options => false,
+    };
+    can_repeat.then(|| {
+        let mut shape = xxh3_64_with_seed(role.as_bytes(), 0);
+        let mut kinds = 0;
+        for inner in &outline.items[outline.subtree(index)] {
+            kinds |= u64::from(inner.has_line() && item.kind == Kind::Group) << inner.kind as u64;
+            if inner.is_entry() {
+                let letters: Vec<_> =
+                    inner.name.bytes().filter(|byte| !byte.is_ascii_digit()).collect();
+                shape = xxh3_64_with_seed(&letters, shape);
+            }
+        }
+        shape ^ kinds
+    })
+}

@@ -1,0 +1,75 @@
+//! Shows a page: as a first view, or as a look asked for it.
+
+use page_tree::{FETCH, FOOTER, Folds, Listing, Outline, Query, Search, Tree};
+use page_tree::{anchored, count, listing, section, title_line, url_line};
+use pwproxy_sdk::parts::{Look, Page};
+use reply_budget::{Budget, Size};
+
+use crate::join;
+use crate::seen::Seen;
+
+pub enum Shown {
+    /// Text that was made for the room.
+    Fitted(String),
+    /// All of one region, which may be too long for one reply.
+    Paged { target: String, text: String },
+}
+
+pub struct Shower<'a> {
+    pub page: &'a Page,
+    pub budget: Budget,
+    pub room: Size,
+    pub seen: &'a mut Seen,
+}
+
+impl Shower<'_> {
+    /// The error is a sentence that is fit for a reply.
+    pub fn show(&mut self, source: &str, look: Option<&Look>) -> Result<Shown, String> {
+        let tree = Tree::parse(source);
+        let Some(look) = look else {
+            let outline = Outline::urgent_first(&tree, anchored(&tree, &self.page.url));
+            let navigation = self.seen.on(&self.page.url);
+            let folds = Folds { navigation: &navigation, depth: None };
+            return Ok(self.view(&outline, self.room.at_most(self.budget.preview_bytes), folds));
+        };
+        let region = look.target.as_deref().map(|target| section(&tree, target)).transpose()?;
+        if let Some(query) = &look.search {
+            let search = Search { limit: look.max_results, ..Search::new(Query::parse(query)?) };
+            let outline = Outline::within(&tree, region.unwrap_or(0..tree.len()));
+            let more = if look.max_results.is_some() { "" } else { ", page=2" };
+            return Ok(Shown::Fitted(
+                search.in_page(&outline, self.budget)?.with_footer(&search.query, more),
+            ));
+        }
+        let folds = Folds { navigation: &[], depth: look.depth.filter(|&depth| depth > 0) };
+        Ok(match (region, &look.target) {
+            (Some(region), Some(target)) if folds.depth.is_none() => {
+                let text = listing(&tree, region, Listing::Compact);
+                Shown::Paged {
+                    target: page_tree::bare_ref(target).into(),
+                    text: if text.is_empty() { "The element is empty.".into() } else { text },
+                }
+            }
+            (Some(region), _) => self.view(&Outline::within(&tree, region), self.room, folds),
+            (None, _) => self.view(&Outline::urgent_first(&tree, None), self.room, folds),
+        })
+    }
+
+    fn view(&mut self, outline: &Outline, room: Size, folds: Folds) -> Shown {
+        let status = self.page.http_status.filter(|status| !(200..300).contains(status));
+        let status = status.map(|status| format!("HTTP status: {status}")).unwrap_or_default();
+        let header = join([&title_line(&self.page.title), &url_line(&self.page.url), &status]);
+        let body = match outline.line_count() {
+            0 => "The page is empty.".into(),
+            lines if self.budget.preview_bytes == 0 => {
+                format!("{} left out: get_content()", count(lines, "line"))
+            }
+            _ => {
+                let view = outline.view(room.minus(Size::of(&header)).minus(FOOTER), folds);
+                self.seen.add(&self.page.url, &view.navigation);
+                view.with_footer(FETCH)
+            }
+        };
+        Shown::Fitted(join([&header, &body]))
+    }
+}
