@@ -45,12 +45,17 @@ const operations = {
 async function answer({ id, operation, arguments: args }) {
   try {
     if (!Object.hasOwn(operations, operation)) {
-      throw new Error(`there is no operation "${operation}"; there are ${Object.keys(operations).join(', ')}`);
+      throw new Error(
+        `there is no operation "${operation}"; there are ${Object.keys(operations).join(', ')}`,
+      );
     }
     const ok = await operations[operation](args ?? {});
     wire.send('reply', ok === undefined ? { id, absent: true } : { id, ok });
   } catch (error) {
-    wire.send('reply', { id, error: upstream.redact(error instanceof Error ? error.message : String(error)) });
+    wire.send('reply', {
+      id,
+      error: upstream.redact(error instanceof Error ? error.message : String(error)),
+    });
   }
 }
 

@@ -49,11 +49,15 @@ const woken = new WeakSet();
  * @param {Page} page
  */
 function wakeUnloadedFrames(page) {
-  const unloaded = page.frames().filter((frame) => frame.url() === '' && frame.parentFrame() && !woken.has(frame));
+  const unloaded = page
+    .frames()
+    .filter((frame) => frame.url() === '' && frame.parentFrame() && !woken.has(frame));
   const wake = async (/** @type {import('playwright-core').Frame} */ frame) => {
     woken.add(frame);
     const element = await frame.frameElement();
-    await element.evaluate((owner) => void Reflect.get(owner, 'contentWindow').document).finally(() => element.dispose());
+    await element
+      .evaluate((owner) => void Reflect.get(owner, 'contentWindow').document)
+      .finally(() => element.dispose());
   };
   void Promise.allSettled(unloaded.map(wake));
 }
@@ -111,7 +115,8 @@ async function snapshot() {
 async function changes() {
   const page = session.livePage();
   if (!page) return undefined;
-  const ask = () => Promise.all(probe.framesOf(page).map((frame) => probe.version(frame).catch(() => undefined)));
+  const ask = () =>
+    Promise.all(probe.framesOf(page).map((frame) => probe.version(frame).catch(() => undefined)));
   const versions = await within(BRIEF_MS, unlessBlocked(page, ask));
   if (versions === LATE || versions === BLOCKED || versions.includes(undefined)) return randomUUID();
   const everything = [versions, status(), action.count, tabOf(page).traffic.arrivals];

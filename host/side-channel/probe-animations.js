@@ -7,8 +7,10 @@
  * @param {import('./probe-document').Watched} watched
  */
 function watchAnimations({ wrap }, { restyled, roots }) {
-  /** Properties that no snapshot shows. Most buttons fade one of them when the pointer arrives. */
-  const PAINT_ONLY = /color$|shadow$|radius$|filter$|^(background|outline|fill|stroke|text-decoration|opacity)/;
+  /** Properties that decide whether a snapshot shows an element at all. */
+  const SHOWING = /^(visibility|display|content-visibility)$/;
+  /** Properties that move nothing. */
+  const PAINT_ONLY = /color$|shadow$|radius$|^(background|outline|fill|stroke|text-decoration)/;
   /** An animation's start is the time of its frame, which can be just before its cause. */
   const FRAME_MS = 20;
 
@@ -19,24 +21,39 @@ function watchAnimations({ wrap }, { restyled, roots }) {
     if (type === 'transitionend' || type === 'webkitTransitionEnd') listening.add(self ?? window);
   });
 
-  /** @type {(target: any) => boolean} */
-  const listens = (target) => listening.has(target) || Boolean(target.ontransitionend);
+  /**
+   * React listens at its root for every event, and keeps the real handlers on the elements.
+   * @param {any} target
+   */
+  function listens(target) {
+    if (target.ontransitionend) return true;
+    const keys = target === window ? [] : Object.keys(target);
+    const props = target[keys.find((key) => key.startsWith('__reactProps$')) ?? Symbol()];
+    if (props?.onTransitionEnd || props?.onTransitionEndCapture) return true;
+    return listening.has(target) && !keys.some((key) => key.startsWith('__reactContainer$'));
+  }
 
   /**
-   * Whether a script may act when a transition ends. Frameworks listen at the root for everything,
-   * so a listener further up counts only if a script began the transition.
+   * Most controls have a transition for when the pointer or the focus comes and goes. Those are
+   * passed over, unless they show or hide something or a script waits for them.
+   * @param {string} property
    * @param {Element} element
    * @param {number} since
    */
-  function isAwaited(element, since) {
-    if (listens(element)) return true;
-    let delegated = listens(window);
-    let scripted = false;
-    for (let /** @type {any} */ node = element; node; node = node.parentNode ?? node.host) {
-      delegated ||= listens(node);
-      scripted ||= (restyled.get(node) ?? -Infinity) >= Math.max(since, 0);
+  function matters(property, element, since) {
+    if (SHOWING.test(property) || listens(element)) return true;
+    /** @type {any[]} */
+    const path = [window];
+    for (
+      let /** @type {Node | null} */ node = element;
+      node;
+      node = node instanceof ShadowRoot ? node.host : node.parentNode
+    ) {
+      path.push(node);
     }
-    return delegated && scripted;
+    const scripted = path.some((node) => (restyled.get(node) ?? -Infinity) >= Math.max(since, 0));
+    if (PAINT_ONLY.test(property)) return scripted && path.some(listens);
+    return scripted || path.some(listens);
   }
 
   /**
@@ -52,7 +69,7 @@ function watchAnimations({ wrap }, { restyled, roots }) {
       if (playState !== 'running' || typeof currentTime !== 'number' || !effect?.target) continue;
       if (startTime !== null && playbackRate > 0 && Number(startTime) < since - FRAME_MS) continue;
       const property = /** @type {CSSTransition} */ (animation).transitionProperty;
-      if (property && PAINT_ONLY.test(property) && !isAwaited(effect.target, since)) continue;
+      if (property && !matters(property, effect.target, since)) continue;
       const left = playbackRate < 0 ? currentTime : Number(effect.getComputedTiming().endTime) - currentTime;
       if (playbackRate !== 0) soonest = Math.min(soonest, left / Math.abs(playbackRate));
     }

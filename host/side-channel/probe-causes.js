@@ -16,9 +16,8 @@ function followCauses() {
   /** How many turns of the microtask queue a cause outlives its callback by. */
   const MICROTASK_DEPTH = 32;
 
-  const { apply } = Reflect;
+  const { apply, construct } = Reflect;
   const now = performance.now.bind(performance);
-  const enqueue = queueMicrotask.bind(window);
   const readEvent = Object.getOwnPropertyDescriptor(window, 'event')?.get;
   const Port = MessagePort;
 
@@ -30,9 +29,9 @@ function followCauses() {
   let lastPost;
   let turnsLeft = 0;
 
-  function fade() {
-    if (--turnsLeft > 0) enqueue(fade);
-    else entered = undefined;
+  async function fade() {
+    while (--turnsLeft > 0) await undefined;
+    entered = undefined;
   }
 
   /**
@@ -40,9 +39,10 @@ function followCauses() {
    * @param {Cause} cause
    */
   function enter(cause) {
+    const fading = turnsLeft > 0;
     entered = cause;
-    if (turnsLeft === 0) enqueue(fade);
     turnsLeft = MICROTASK_DEPTH;
+    if (!fading) fade();
   }
 
   /** @returns {Cause} */
@@ -53,7 +53,7 @@ function followCauses() {
     const event = readEvent && apply(readEvent, window, []);
     const target = event?.target;
     if (!target || target === window) return fresh;
-    if (target instanceof Port) return lastPost ?? fresh;
+    if (target instanceof Port) return targets.get(target) ?? lastPost ?? fresh;
     // All that a socket or worker says of its own accord has one cause, as old as its first word.
     if (event.type === 'message' && !targets.has(target)) targets.set(target, fresh);
     return targets.get(target) ?? fresh;
@@ -78,6 +78,26 @@ function followCauses() {
     Reflect.set(owner, name, wrapped);
   }
 
+  /**
+   * Shows `observe` each new instance of a native class.
+   * @param {string} name
+   * @param {(instance: any, args: any[]) => void} observe
+   */
+  function wrapClass(name, observe) {
+    const native = Reflect.get(window, name);
+    if (typeof native !== 'function') return;
+    const wrapped = new Proxy(native, {
+      construct(_, args, subclass) {
+        const instance = construct(native, args, subclass);
+        observe(instance, args);
+        return instance;
+      },
+    });
+    natives.set(wrapped, native);
+    Reflect.set(window, name, wrapped);
+    Reflect.set(native.prototype, 'constructor', wrapped);
+  }
+
   const { toString } = Function.prototype;
   /** @type {(callback: Function) => string} */
   const sourceOf = (callback) => apply(toString, natives.get(callback) ?? callback, []);
@@ -89,6 +109,7 @@ function followCauses() {
     now,
     sourceOf,
     wrap,
+    wrapClass,
     /** @type {(target: object, cause: Cause) => void} */
     assign: (target, cause) => void targets.set(target, cause),
     /** @type {(cause: Cause | undefined) => void} */

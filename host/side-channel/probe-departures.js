@@ -20,7 +20,8 @@ function watchDepartures({ now, wrap }) {
   function onClick(event) {
     const leaves = (/** @type {any} */ element) =>
       isFileInput(element) ||
-      ((element.localName === 'a' || element.localName === 'area') && /^(https?|blob|data|file):/.test(element.href));
+      ((element.localName === 'a' || element.localName === 'area') &&
+        /^(https?|blob|data|file):/.test(element.href));
     if (event.composedPath().some(leaves)) latest = { at: now(), event, within: !opensElsewhere(event) };
   }
 

@@ -7,11 +7,15 @@
  * @param {(cause: import('./probe-causes').Cause) => void} stir
  */
 function watchDocument({ current, now, posted, wrap }, stir) {
-  const INPUT_EVENTS = 'change click focusin focusout input keydown keyup pointerdown pointerout pointerover pointerup';
+  const INPUT_EVENTS =
+    'change click focusin focusout input keydown keyup pointerdown pointerout pointerover pointerup';
   /** What else can change styles or layout without touching the DOM. */
-  const OTHER_EVENTS = 'animationend beforetoggle error fullscreenchange hashchange load message resize transitionend';
+  const OTHER_EVENTS =
+    'animationend beforetoggle error fullscreenchange hashchange load message resize transitionend';
   const OBSERVED = { attributes: true, characterData: true, childList: true, subtree: true };
+  const SCROLL_START_MS = 100;
 
+  const trackedTimeout = setTimeout.bind(window);
   const { apply } = Reflect;
   const { addEventListener } = EventTarget.prototype;
 
@@ -65,6 +69,26 @@ function watchDocument({ current, now, posted, wrap }, stir) {
     stir(current());
   };
 
+  /**
+   * A smooth scroll takes a few frames to begin. This timer, being tracked, bridges them.
+   * @param {any} [options]
+   */
+  function mayScroll(options) {
+    const root = document.documentElement;
+    const behavior = options?.behavior ?? (root && getComputedStyle(root).scrollBehavior);
+    if (behavior === 'smooth') trackedTimeout(() => {}, SCROLL_START_MS);
+  }
+  for (const owner of [window, Element.prototype]) {
+    for (const name of ['scroll', 'scrollBy', 'scrollIntoView', 'scrollTo']) {
+      wrap(owner, name, (call, [options]) => {
+        const result = call();
+        mayScroll(options);
+        return result;
+      });
+    }
+  }
+  const onJump = () => mayScroll();
+
   /** Safe to repeat, and has to be: `document.open()` drops listeners, and a window can get a second document. */
   function attach() {
     /** @type {(target: EventTarget, types: string, listener: () => void) => void} */
@@ -74,6 +98,7 @@ function watchDocument({ current, now, posted, wrap }, stir) {
     listen(window, INPUT_EVENTS, onInput);
     listen(window, OTHER_EVENTS, onOther);
     listen(window, 'scroll', onScroll);
+    listen(window, 'hashchange', onJump);
     // An element's `load` never reaches the window.
     listen(document, 'load', onOther);
     // Observing the parser would slow down every load.

@@ -41,7 +41,7 @@ function trackJobs({ current, enter, now, sourceOf, wrap }) {
     const last = runs.get(site);
     const cause = { root, repeats: repeats || last?.root === root };
     const job = { cause, kind, site, asked: now(), delay, siteLastRan: last?.at ?? -Infinity };
-    if (pending.size >= MAX_JOBS) pending.delete(/** @type {Job} */ (pending.values().next().value));
+    if (pending.size >= MAX_JOBS) [...pending].slice(0, MAX_JOBS / 2).forEach((old) => pending.delete(old));
     pending.add(job);
     return job;
   }
@@ -64,7 +64,10 @@ function trackJobs({ current, enter, now, sourceOf, wrap }) {
     const source = sourceOf(callback).slice(0, SITE_LENGTH);
     if (!source.includes('[native code]')) return source;
     const frames = String(new NativeError().stack).split('\n');
-    return frames.filter((frame) => /:\d+/.test(frame) && !frame.includes('pwproxy-probe')).slice(0, 3).join();
+    return frames
+      .filter((frame) => /:\d+/.test(frame) && !frame.includes('pwproxy-probe'))
+      .slice(0, 3)
+      .join();
   }
 
   /**
@@ -81,7 +84,8 @@ function trackJobs({ current, enter, now, sourceOf, wrap }) {
         // Source text cannot be wrapped without `eval`, so an empty timer runs just after it.
         const textId = isFunction ? undefined : call();
         const callback = isFunction ? given : () => {};
-        const delay = typeof rest[0] === 'number' || typeof rest[0] === 'string' ? Math.max(0, +rest[0] || 0) : 0;
+        const delay =
+          typeof rest[0] === 'number' || typeof rest[0] === 'string' ? Math.max(0, +rest[0] || 0) : 0;
         /** @this {unknown} */
         function run(/** @type {unknown[]} */ ...passed) {
           if (kind !== 'interval') byId.delete(id);

@@ -41,7 +41,9 @@ function installProbe(key, parts) {
 
   // A sandboxed frame would run none of the probe's callbacks, and log an error for each.
   if (matchMedia('(scripting: none)').matches) {
-    return void Object.defineProperty(window, Symbol.for(key), { value: { attach() {}, report: () => null, version() {} } });
+    return void Object.defineProperty(window, Symbol.for(key), {
+      value: { attach() {}, report: () => null, version() {} },
+    });
   }
 
   const NativePromise = Promise;

@@ -7,8 +7,10 @@
  * @param {import('./probe-jobs').Jobs} jobs
  * @param {(cause: import('./probe-causes').Cause) => void} stir Hears of work that is too brief to list.
  */
-function trackResults({ assign, current, enter, now, posted, wrap }, jobs, stir) {
+function trackResults({ assign, current, enter, now, posted, wrap, wrapClass }, jobs, stir) {
   const MAX_REQUESTS = 300;
+  /** A request from just before an action can be reported by Playwright just after its start. */
+  const REPORTING_DELAY_MS = 2000;
 
   /** Methods that return a promise, by interface. */
   const PROMISING = {
@@ -79,7 +81,8 @@ function trackResults({ assign, current, enter, now, posted, wrap }, jobs, stir)
   function noteRequest(address) {
     let url = '';
     try {
-      const text = address instanceof Request ? address.url : address instanceof NativeUrl ? address.href : address;
+      const text =
+        address instanceof Request ? address.url : address instanceof NativeUrl ? address.href : address;
       if (typeof text === 'string') url = new NativeUrl(text, document.baseURI).href.split('#')[0];
     } catch {
       // The request itself fails on this address, in the usual way.
@@ -104,12 +107,18 @@ function trackResults({ assign, current, enter, now, posted, wrap }, jobs, stir)
   wrap(prototypeOf('XMLHttpRequest'), 'send', (call, _args, request) => {
     call();
     // A synchronous request is already over.
-    if (request.readyState !== request.DONE) untilEvent(request, ['loadend'], noteRequest(addresses.get(request)).job);
+    if (request.readyState !== request.DONE)
+      untilEvent(request, ['loadend'], noteRequest(addresses.get(request)).job);
   });
 
   for (const [owner, names] of Object.entries(PROMISING)) {
     for (const name of names.split(' ')) {
-      wrap(prototypeOf(owner), name, (call) => untilSettled(call(), jobs.add('result', () => owner + name)));
+      wrap(prototypeOf(owner), name, (call) =>
+        untilSettled(
+          call(),
+          jobs.add('result', () => owner + name),
+        ),
+      );
     }
   }
 
@@ -123,7 +132,11 @@ function trackResults({ assign, current, enter, now, posted, wrap }, jobs, stir)
     for (const name of names.split(' ')) {
       wrap(prototypeOf(owner), name, (call, _args, self) => {
         const result = call();
-        untilEvent(result ?? self, endings, jobs.add('result', () => owner));
+        untilEvent(
+          result ?? self,
+          endings,
+          jobs.add('result', () => owner),
+        );
         return result;
       });
     }
@@ -159,8 +172,17 @@ function trackResults({ assign, current, enter, now, posted, wrap }, jobs, stir)
     });
   }
 
-  wrap(prototypeOf('MessagePort'), 'postMessage', (call) => {
+  wrapClass('SharedWorker', (worker, [address]) => {
+    // Playwright reports the request for its script, but never the end of it.
+    const { job } = noteRequest(address);
+    job.cause = { root: -Infinity, repeats: false };
+    jobs.finish(job);
+    awaitReply(worker.port);
+  });
+
+  wrap(prototypeOf('MessagePort'), 'postMessage', (call, _args, port) => {
     call();
+    if (peers.has(port)) return awaitReply(port);
     const cause = current();
     posted(cause);
     stir(cause);
@@ -173,9 +195,12 @@ function trackResults({ assign, current, enter, now, posted, wrap }, jobs, stir)
    */
   function ignorable(since, windowMs) {
     const windowEnd = now() + windowMs;
-    const background = new Set(requests.map(({ url }) => url));
+    const recent = requests.filter(
+      ({ url, job }) => job.asked >= since - REPORTING_DELAY_MS && url.startsWith('http'),
+    );
+    const background = new Set(recent.map(({ url }) => url));
     const unread = new Set(background);
-    for (const { url, job, response } of requests) {
+    for (const { url, job, response } of recent) {
       if (job.cause.root < since || (job.cause.repeats && job.asked > windowEnd)) continue;
       background.delete(url);
       // A body that nobody reads may never be reported as finished.

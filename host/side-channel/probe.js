@@ -47,7 +47,9 @@ async function install(context) {
   await context.addInitScript(SOURCE);
   const present = context
     .pages()
-    .map((page) => unlessBlocked(page, () => Promise.allSettled(framesOf(page).map((frame) => frame.evaluate(SOURCE)))));
+    .map((page) =>
+      unlessBlocked(page, () => Promise.allSettled(framesOf(page).map((frame) => frame.evaluate(SOURCE)))),
+    );
   await within(INSTALL_TIMEOUT_MS, Promise.all(present));
 }
 
@@ -70,7 +72,11 @@ function ask(frame, method, question) {
 async function report(frame, began, limits) {
   const known = clocks.get(frame);
   /** @type {Report | null | undefined} */
-  const answer = await ask(frame, 'report', { ...limits, document: known?.document, since: began + (known?.offset ?? 0) });
+  const answer = await ask(frame, 'report', {
+    ...limits,
+    document: known?.document,
+    since: began + (known?.offset ?? 0),
+  });
   if (answer) clocks.set(frame, { document: answer.document, offset: answer.clock - performance.now() });
   return answer;
 }

@@ -70,7 +70,13 @@ function sendConsole(source, { level, text, url, line = 0, stack = '', time }) {
 function onMessage(message) {
   const { url, lineNumber } = message.location();
   const level = LEVELS[message.type()] ?? 'info';
-  sendConsole(message.page(), { level, text: message.text(), url, line: lineNumber, time: message.timestamp() });
+  sendConsole(message.page(), {
+    level,
+    text: message.text(),
+    url,
+    line: lineNumber,
+    time: message.timestamp(),
+  });
 }
 
 /**
@@ -107,10 +113,12 @@ async function reportOn(context) {
 
   // Answers and events come in one order, so listening from the moment of the answer repeats nothing.
   const pages = context.pages();
-  const messages = Promise.all(pages.map((page) => page.consoleMessages().catch(() => []))).then((earlier) => {
-    earlier.flat().forEach(onMessage);
-    context.on('console', onMessage);
-  });
+  const messages = Promise.all(pages.map((page) => page.consoleMessages().catch(() => []))).then(
+    (earlier) => {
+      earlier.flat().forEach(onMessage);
+      context.on('console', onMessage);
+    },
+  );
   const errors = Promise.all(pages.map((page) => page.pageErrors().catch(() => []))).then((earlier) => {
     earlier.forEach((thrown, index) => thrown.forEach((error) => onError(pages[index], error)));
     context.on('weberror', (thrown) => onError(thrown.page(), thrown.error(), thrown.location?.()));
@@ -134,7 +142,9 @@ function reportDownload(download) {
         send('event', { item: { kind: 'download-finished', name, path } });
       } catch (error) {
         const url = presentable(download.url(), MAX_URL_BYTES);
-        send('event', { item: { kind: 'request-failed', method: 'GET', url, reason: 'the download failed' } });
+        send('event', {
+          item: { kind: 'request-failed', method: 'GET', url, reason: 'the download failed' },
+        });
         throw error;
       } finally {
         resolve();

@@ -44,7 +44,9 @@ class Tab extends EventEmitter {
     page.requests().then(
       (requests) => {
         if (this.document !== first) return;
-        this.request = requests.findLast((sent) => sent.isNavigationRequest() && frameOf(sent) === page.mainFrame());
+        this.request = requests.findLast(
+          (sent) => sent.isNavigationRequest() && frameOf(sent) === page.mainFrame(),
+        );
       },
       () => {},
     );

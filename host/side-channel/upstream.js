@@ -46,7 +46,8 @@ function begin(next) {
 function override(tab, method, applies, substitute) {
   const usual = tab[method];
   if (typeof usual !== 'function') return;
-  tab[method] = (/** @type {any[]} */ ...args) => (applies(...args) ? substitute(...args) : usual.apply(tab, args));
+  tab[method] = (/** @type {any[]} */ ...args) =>
+    applies(...args) ? substitute(...args) : usual.apply(tab, args);
 }
 
 /**
@@ -63,7 +64,18 @@ function adapt(page) {
     await tab._raceAgainstModalStates(action);
   };
   override(tab, 'waitForCompletion', () => skips('wait'), act);
-  override(tab, '_handleConsoleMessage', () => skips('console-log'), () => {});
+  override(
+    tab,
+    '_handleConsoleMessage',
+    () => skips('console-log'),
+    () => {},
+  );
+  override(
+    tab,
+    'consoleMessageCount',
+    () => skips('console-log'),
+    async () => ({ total: 0, errors: 0, warnings: 0 }),
+  );
 
   // Older versions, which pass no format, take a snapshot after every call, even one that they drop.
   const isUnused = (/** @type {unknown[]} */ ...args) =>
@@ -107,7 +119,8 @@ async function refreshPageTools(page) {
  */
 function onDocument(page, listener) {
   const events = Reflect.get(page.mainFrame(), '_eventEmitter');
-  if (!events?.on) return void page.on('framenavigated', (frame) => frame.parentFrame() || listener(undefined));
+  if (!events?.on)
+    return void page.on('framenavigated', (frame) => frame.parentFrame() || listener(undefined));
   events.on('navigated', (/** @type {any} */ { newDocument, error }) => {
     if (newDocument && !error) listener(newDocument.request?._object);
   });
@@ -133,6 +146,16 @@ async function select(page) {
 }
 
 /**
+ * The element that upstream's tools would act on, given a ref or a selector.
+ * @param {Page} page
+ * @param {string} target
+ * @returns {Promise<import('playwright-core').Locator | undefined>}
+ */
+async function locate(page, target) {
+  return (await tabOf(page)?.targetLocator?.({ target }))?.locator;
+}
+
+/**
  * The dialogs and file choosers that block a page's tab.
  * @param {Page} page
  * @returns {Modal[]}
@@ -153,7 +176,10 @@ function modals(page) {
 function redact(text) {
   if (context?.redactSecrets) return context.redactSecrets(text);
   const secrets = Object.entries(context?.config.secrets ?? {}).filter(([, value]) => value);
-  return secrets.reduce((masked, [name, value]) => masked.replaceAll(value, `<secret>${name}</secret>`), text);
+  return secrets.reduce(
+    (masked, [name, value]) => masked.replaceAll(value, `<secret>${name}</secret>`),
+    text,
+  );
 }
 
 module.exports = { adapt, begin, isCurrent, modals, onDocument, redact, refreshPageTools, select, sleepMs };

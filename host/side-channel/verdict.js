@@ -60,10 +60,12 @@ function shapeOf({ request }) {
  */
 function causedExchanges({ began, started, sleepMs, traffic }, reports) {
   const background = new Set(reports.flatMap((report) => report.background));
+  const isBackground = (/** @type {Exchange} */ exchange) =>
+    !exchange.request.isNavigationRequest() && background.has(addressOf(exchange));
   /** @type {Map<string, number>} */
   const firstOfShape = new Map();
   return [...traffic.exchanges.values()].filter((exchange) => {
-    if (exchange.started < began || (isScripted(exchange) && background.has(addressOf(exchange)))) return false;
+    if (exchange.started < began || isBackground(exchange)) return false;
     const shape = shapeOf(exchange);
     const first = firstOfShape.get(shape) ?? exchange.started;
     firstOfShape.set(shape, first);
@@ -92,11 +94,16 @@ function horizonOf({ started, sleepMs }, caused) {
  * @param {Exchange[]} caused
  */
 function expectsPush({ began, traffic }, caused) {
-  if (traffic.peerStarted >= began || caused.some(({ subscribes, ended }) => subscribes && !ended)) return true;
+  if (traffic.peerStarted >= began || caused.some(({ subscribes, ended }) => subscribes && !ended))
+    return true;
   const listens = [...traffic.exchanges.values()].some(
-    (exchange) => !exchange.ended && exchange.started < began && (exchange.subscribes || isScripted(exchange)),
+    (exchange) =>
+      !exchange.ended && exchange.started < began && (exchange.subscribes || isScripted(exchange)),
   );
-  return (listens || traffic.openSockets > 0) && caused.some((sent) => isScripted(sent) && sent.request.method() !== 'GET');
+  return (
+    (listens || traffic.openSockets > 0) &&
+    caused.some((sent) => isScripted(sent) && sent.request.method() !== 'GET')
+  );
 }
 
 /**
@@ -110,7 +117,8 @@ function judge(scene) {
   const caused = causedExchanges(scene, reports);
   const horizon = horizonOf(scene, caused);
   const unread = new Set(reports.flatMap((report) => report.unread));
-  const outOfPatience = (/** @type {number} */ since) => now > Math.max(since, started) + NEW_DOCUMENT_PATIENCE_MS;
+  const outOfPatience = (/** @type {number} */ since) =>
+    now > Math.max(since, started) + NEW_DOCUMENT_PATIENCE_MS;
 
   /** @type {Busy[]} */
   const busy = [];
@@ -136,7 +144,8 @@ function judge(scene) {
     reports.some((report) => now + report.nextInMs < horizon || departureDue(report)) ||
     caused.some(({ ended }) => ended !== undefined && ended > asked) ||
     (now < horizon && reports.length < scene.reports.length) ||
-    (now < started + sleepMs && (expectsPush(scene, caused) || traffic.diverted > Math.max(began, traffic.departed))) ||
+    (now < started + sleepMs &&
+      (expectsPush(scene, caused) || traffic.diverted > Math.max(began, traffic.departed))) ||
     [...traffic.sideline].some((entry) => entry.started >= began && now < entry.started + DEPARTURE_MS);
   return { busy, leftBehind, lingering, horizon };
 }

@@ -38,8 +38,12 @@ const ROUND_MS = 10;
  * @param {Page} page
  */
 function leavingFrames(page) {
-  const open = [...tabOf(page).traffic.exchanges.values()].filter(({ answered, ended }) => !answered && !ended);
-  return new Set(open.filter(({ request }) => request.isNavigationRequest()).map(({ request }) => frameOf(request)));
+  const open = [...tabOf(page).traffic.exchanges.values()].filter(
+    ({ answered, ended }) => !answered && !ended,
+  );
+  return new Set(
+    open.filter(({ request }) => request.isNavigationRequest()).map(({ request }) => frameOf(request)),
+  );
 }
 
 /**
@@ -83,8 +87,10 @@ async function untilQuiet(started, deadline) {
     const scene = { now, began: action.began, started, sleepMs, asked, committed, reports, traffic };
     const { busy, leftBehind, lingering, horizon } = judge({ ...scene, loadAwaited: action.navigates });
     if (busy.length > 0) lastBusy = now;
-    const stirred = reports.some((report) => report?.stirred) && now < Math.max(horizon, lastBusy + UNEXPLAINED_CHANGES_MS);
-    if (now >= deadline || !(busy.length > 0 || lingering || stirred || committed > asked)) return [...busy, ...leftBehind];
+    const stirred =
+      reports.some((report) => report?.stirred) && now < Math.max(horizon, lastBusy + UNEXPLAINED_CHANGES_MS);
+    if (now >= deadline || !(busy.length > 0 || lingering || stirred || committed > asked))
+      return [...busy, ...leftBehind];
     if (now - asked < ROUND_MS) await sleep(ROUND_MS - (now - asked));
   }
   return [];
@@ -100,7 +106,9 @@ async function wait({ cap_ms: capMs = DEFAULT_CAP_MS }) {
   const busy = await untilQuiet(started, started + capMs);
   return {
     waited_ms: Math.round(performance.now() - started),
-    busy: busy.slice(0, MAX_BUSY_ITEMS).map((item) => ({ ...item, url: item.url && presentable(item.url, MAX_URL_BYTES) })),
+    busy: busy
+      .slice(0, MAX_BUSY_ITEMS)
+      .map((item) => ({ ...item, url: item.url && presentable(item.url, MAX_URL_BYTES) })),
   };
 }
 

@@ -21,7 +21,8 @@ const LONE_SURROGATE = /\\\\|\\ud[89a-f][0-9a-f]{2}/g;
  */
 function send(kind, fields) {
   let line = JSON.stringify({ pwproxy: kind, ...fields });
-  if (line.includes('\\ud')) line = line.replace(LONE_SURROGATE, (found) => (found.length > 2 ? '\ufffd' : found));
+  if (line.includes('\\ud'))
+    line = line.replace(LONE_SURROGATE, (found) => (found.length > 2 ? '\ufffd' : found));
   process.stdout.write(`${line}\n`);
 }
 
@@ -35,14 +36,15 @@ function lineReader(onLine) {
   let pieces = [];
   let length = 0;
   return (chunk) => {
-    for (let start = 0; start < chunk.length; ) {
+    for (let start = 0; start < chunk.length;) {
       const newline = chunk.indexOf(NEWLINE, start);
       const end = newline < 0 ? chunk.length : newline;
       if (pieces) {
         const undecided = length < OURS.length;
         pieces.push(chunk.subarray(start, end));
         length += end - start;
-        if (undecided && length >= OURS.length && !Buffer.concat(pieces, OURS.length).equals(OURS)) pieces = undefined;
+        if (undecided && length >= OURS.length && !Buffer.concat(pieces, OURS.length).equals(OURS))
+          pieces = undefined;
       }
       if (newline < 0) return;
       const line = pieces && length >= OURS.length ? Buffer.concat(pieces).toString() : '';

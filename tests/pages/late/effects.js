@@ -79,10 +79,14 @@ export const effects = {
     history.back();
   },
   navigation: () => setTimeout(() => location.assign('arrived.html'), 200),
-  iframe: () => document.body.append(Object.assign(document.createElement('iframe'), { src: 'arrived.html' })),
+  iframe: () =>
+    document.body.append(Object.assign(document.createElement('iframe'), { src: 'arrived.html' })),
   shadow: () => {
     const root = box.attachShadow({ mode: 'open' });
-    setTimeout(() => root.append(Object.assign(document.createElement('p'), { textContent: 'Effect arrived' })), 200);
+    setTimeout(
+      () => root.append(Object.assign(document.createElement('p'), { textContent: 'Effect arrived' })),
+      200,
+    );
   },
   worker: () => {
     const worker = new Worker('worker.js');
@@ -104,6 +108,16 @@ export const effects = {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => (performance.now() < end ? port2.postMessage(null) : arrive());
     port2.postMessage(null);
+  },
+  'smooth-scroll': () => {
+    document.body.style.height = '3000px';
+    addEventListener('scrollend', arrive);
+    scrollTo({ top: 500, behavior: 'smooth' });
+  },
+  'shared-worker': () => {
+    const { port } = new SharedWorker('worker.js');
+    port.onmessage = arrive;
+    port.postMessage('start');
   },
   never: () => fetch('/hang').then(arrive),
 };
