@@ -24,9 +24,10 @@ impl Description {
                 description.within.push(within);
             }
         }
-        // A role alone would be read back as a CSS selector.
-        if description.name.is_none() && description.within.is_empty() {
-            description.within.push(contexts(elements, node).into_iter().next()?);
+        // A role alone would be read back as a CSS selector. An empty name says that it has none.
+        if description.name.is_none() && (description.within.is_empty() || fitting.len() > 1) {
+            description.name = Some(String::new());
+            fitting = description.find(elements);
         }
         (fitting == [node]).then_some(description)
     }

@@ -6,7 +6,7 @@ use page_tree::Node;
 
 use crate::Elements;
 use crate::scope::{Scope, Shape};
-use crate::texts::Text;
+use crate::texts::{Text, is_subsequence};
 
 /// What the agent did between two snapshots.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -153,7 +153,9 @@ impl<'t> Change<'_, 't> {
             before.key(&old).is_none_or(|key| data(after, &new).any(|it| it.steady == key.steady));
         let is_another = old.data_hash != new.data_hash
             && before.count(after.kind(now), after.identity(now)).0 > 0;
-        keeps_key && !is_another
+        // A menu that opens or closes in it may take the key along.
+        let (one, two) = (before.hashes(&old.data), after.hashes(&new.data));
+        (keeps_key || is_subsequence(&one, &two) || is_subsequence(&two, &one)) && !is_another
     }
 
     /// Whether only the text next to a free-standing control changed, as a status line does: in its

@@ -76,7 +76,10 @@ impl<'t> Elements<'t> {
             let shape = if is_dialog(holder) { Shape::Dialog } else { Shape::Record };
             let scope = self.scope_over(holder.subtree(), shape);
             let fits = holder.role() == "row" || scope.data.len() <= MAX_CARD_TEXTS;
-            (fits && (!is_widget(node) || self.says_more(&scope, node))).then_some(scope)
+            // An entry of a menu needs nothing more: its address says what it does.
+            let has_address = || node.property("url").is_some_and(|url| url.contains('/'));
+            (fits && (!is_widget(node) || self.says_more(&scope, node) || has_address()))
+                .then_some(scope)
         })
     }
 

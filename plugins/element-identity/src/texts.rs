@@ -16,7 +16,7 @@ pub enum Source {
     /// What the page says.
     Content,
     Link,
-    /// The name of any other control. Controls come and go with the pointer and the focus.
+    /// The name of any other control, or an icon. These come and go with the pointer and the focus.
     Control,
     /// What a field holds.
     Value,
@@ -63,6 +63,9 @@ impl<'t> Texts<'t> {
             }
             for (text, source) in [(own_name(node), of_name), (node.value(), of_value)] {
                 if !text.is_empty() {
+                    let is_icon =
+                        source == Source::Content && !text.contains(char::is_alphanumeric);
+                    let source = if is_icon { Source::Control } else { source };
                     all.push(Text { node, steady: steady_hash(&text), text, source });
                 }
             }
@@ -113,8 +116,11 @@ pub fn own_name(node: Node<'_>) -> Cow<'_, str> {
         .take(8)
         .map(|it| [it.name(), it.value()])
         .find(|texts| texts.iter().any(|text| !text.is_empty()));
-    let repeats = matches!(node.role(), "row" | "cell" | "gridcell" | "treeitem")
-        && first.iter().flatten().any(|text| !text.is_empty() && name.starts_with(&**text));
+    let repeats =
+        matches!(
+            node.role(),
+            "row" | "cell" | "gridcell" | "rowheader" | "columnheader" | "treeitem"
+        ) && first.iter().flatten().any(|text| !text.is_empty() && name.starts_with(&**text));
     if repeats { "".into() } else { name }
 }
 

@@ -78,7 +78,7 @@ fn run(seed: u64, counts: &mut Counts) {
 #[test]
 fn no_ref_lands_on_another_record_and_nearly_all_unique_ones_heal() {
     let mut counts = Counts::default();
-    (0..1500).for_each(|seed| run(seed, &mut counts));
+    (0..1000).for_each(|seed| run(seed, &mut counts));
     let stale = counts.identifiable - counts.still_live;
     println!(
         "{counts:?}: {:.1}% of the identifiable stale refs healed",

@@ -136,6 +136,7 @@ fn what_goes_on_around_a_lone_control_does_not_matter() {
 fn controls_may_appear_under_the_pointer() {
     let plain = "- listitem:\n  - checkbox [ref=e1]\n  - text: walk dog";
     let hovered = format!("{plain}\n  - button \"×\" [ref=e2]");
+    assert!(keeps(&format!("{plain}\n  - text: ×"), &hovered, &[]));
     assert!(keeps(plain, &hovered, &[]) && keeps(&hovered, plain, &[]) && heals(&hovered, plain));
 }
 
@@ -167,4 +168,21 @@ fn text_may_change_but_not_change_places() {
         |one: &str, other: &str| format!("- generic [ref=e1]: {one}\n- generic [ref=e2]: {other}");
     assert!(keeps(&cards("Count 1", "B"), &cards("Count 2", "B"), &[]));
     assert!(!keeps(&cards("A", "B"), &cards("B", "A"), &[]));
+}
+
+#[test]
+fn a_menu_link_is_what_its_address_says() {
+    let footer = |left: u32| {
+        format!(
+            "- main:\n  - generic:\n    - text: {left} left\n    - listitem:\n      - link \"Active\" [ref=e1]:\n        - /url: /active"
+        )
+    };
+    assert!(keeps(&footer(3), &footer(2), &[]) && heals(&footer(3), &footer(2)));
+}
+
+#[test]
+fn a_menu_button_is_the_same_open_and_closed() {
+    let closed = "- listitem:\n  - button \"Account\" [ref=e1]\n  - text: ▾";
+    let open = format!("{closed}\n  - link \"Profile\" [ref=e2]");
+    assert!(keeps(closed, &open, &["e1"]) && keeps(&open, closed, &["e1"]));
 }
