@@ -5,6 +5,7 @@ const { unlessBlocked, within } = require('./blocking');
 const inPage = require('./fields-in-page');
 const session = require('./session');
 const { evaluate, evaluateOn } = require('./state-evaluate');
+const upstream = require('./upstream');
 
 /**
  * @typedef {import('playwright-core').Page} Page
@@ -43,10 +44,7 @@ async function askPage(page, milliseconds, ask) {
  * @param {Wanted} wanted
  */
 async function describeTarget(page, { target, secret }) {
-  const symbol = Object.getOwnPropertySymbols(page).find((own) => own.description === 'tabSymbol');
-  const resolved = symbol && (await Reflect.get(page, symbol).targetLocator?.({ target }));
-  /** @type {import('playwright-core').Locator} */
-  const locator = resolved?.locator ?? page.locator(REF.test(target) ? `aria-ref=${target}` : target);
+  const locator = (await upstream.locate(page, target)) ?? page.locator(REF.test(target) ? `aria-ref=${target}` : target);
   const handles = await locator.elementHandles();
   try {
     if (handles.length !== 1) return null;
