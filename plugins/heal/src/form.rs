@@ -1,17 +1,20 @@
-//! A form whose later fields are replaced while its first ones are filled.
+//! A form that changes while it is filled.
 //!
-//! Filling it again from the top would replace them again, so the call goes on where it stopped.
+//! Filling one field can replace the next, or move rows so that the next ref is in another row. So
+//! a form may take several calls, each of which goes on where the last one stopped.
 
 use pwproxy_sdk::parts::{Refused, Typed};
 use pwproxy_sdk::{Reply, Result, Value};
+
+use crate::resolve::Resolution;
 
 #[derive(Default)]
 pub struct Progress {
     /// How many fields have been filled.
     filled: usize,
-    /// Which values `redact` found public in earlier attempts.
+    /// Which values `redact` found public in earlier calls.
     public: Vec<String>,
-    /// What earlier attempts said beside their refusal, such as a failed request.
+    /// What earlier calls had to report, such as a failed request.
     notices: Vec<String>,
 }
 
@@ -20,24 +23,20 @@ impl Progress {
         field(pointer).is_some_and(|(index, _)| index < self.filled)
     }
 
-    /// Notes that an attempt got as far as this target, and says whether that is further than before.
-    pub fn advance(&mut self, pointer: &str) -> bool {
-        let reached = field(pointer).map_or(0, |(index, _)| index).max(self.filled);
-        std::mem::replace(&mut self.filled, reached) < reached
+    /// Leaves in the arguments the fields to fill next. If those are not all that are left, gives
+    /// the pointer of the one that has to be checked again before its turn.
+    pub fn cut(&self, arguments: &mut Value, resolutions: &[Resolution]) -> Option<String> {
+        let fields = arguments.get_mut("fields")?.as_array_mut()?;
+        let doubtful = resolutions.iter().filter(|it| it.needs_context).find_map(|it| {
+            let (index, _) = field(&it.target.pointer)?;
+            (index > self.filled).then(|| (index, it.target.pointer.clone()))
+        });
+        fields.truncate(doubtful.as_ref().map_or(usize::MAX, |it| it.0));
+        fields.drain(..self.filled.min(fields.len()));
+        doubtful.map(|it| it.1)
     }
 
-    pub fn skip_filled(&self, arguments: &mut Value) {
-        if let Some(fields) = arguments.get_mut("fields").and_then(Value::as_array_mut) {
-            fields.drain(..self.filled.min(fields.len()));
-        }
-    }
-
-    pub fn keep_notices(&mut self, refused: &Reply) {
-        self.notices
-            .extend(refused.text().lines().filter(|it| !it.starts_with("Ref ")).map(String::from));
-    }
-
-    /// Makes an attempt's reply one to the whole call: its pointers count from the first field.
+    /// Makes the pointers on a call's reply count from the first field of the whole form.
     pub fn renumber(&mut self, reply: &Reply) -> Result<()> {
         let shifted = |pointer: String| match field(&pointer) {
             Some((index, rest)) => format!("/fields/{}/{rest}", index + self.filled),
@@ -52,20 +51,36 @@ impl Progress {
             typed.public = self.public.clone();
             reply.put(&typed)?;
         }
-        if !self.notices.is_empty() {
-            reply.append_text(&std::mem::take(&mut self.notices).join("\n"));
-        }
         Ok(())
     }
 
-    /// Adds to a refusal how far the call got.
-    pub fn stopped(&self, reply: Reply) -> Reply {
-        let how_far = match self.filled {
-            0 => "Nothing was done.".into(),
-            1 => "Only the first field was filled.".into(),
-            count => format!("Only the first {count} fields were filled."),
-        };
-        reply.prepend_text(&[&[how_far], &self.notices[..]].concat().join("\n"));
+    /// Notes that a call got as far as this target, and says whether that is further than before.
+    pub fn advance(&mut self, pointer: &str, reply: &Reply) -> bool {
+        let is_news = |line: &&str| *line != "Done." && !line.starts_with("Ref ");
+        self.notices.extend(reply.text().lines().filter(is_news).map(String::from));
+        let reached = field(pointer).map_or(0, |(index, _)| index).max(self.filled);
+        std::mem::replace(&mut self.filled, reached) < reached
+    }
+
+    /// Puts before the last reply what the earlier calls did.
+    pub fn conclude(mut self, reply: &Reply) {
+        match self.filled {
+            0 => {}
+            _ if !reply.is_error() => {}
+            1 => self.notices.push("The first field was filled.".into()),
+            count => self.notices.push(format!("The first {count} fields were filled.")),
+        }
+        if !self.notices.is_empty() {
+            reply.prepend_text(&self.notices.join("\n"));
+        }
+    }
+
+    /// The same for a reply that says why there is no further call.
+    pub fn stopped(self, reply: Reply) -> Reply {
+        if self.filled == 0 {
+            reply.prepend_text("Nothing was done.");
+        }
+        self.conclude(&reply);
         reply
     }
 }

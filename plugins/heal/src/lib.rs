@@ -97,20 +97,26 @@ impl Heal {
                 }
             };
             let mut arguments = with_refs(call.arguments(), &resolutions);
-            progress.skip_filled(&mut arguments);
+            let held_back = progress.cut(&mut arguments, &resolutions);
             let reply = self.run(&call.with_arguments(&arguments)?, next);
             progress.renumber(&reply)?;
 
             done.retain(|it| progress.has_filled(&it.target.pointer));
             done.extend(resolutions);
             // Only this failure is known to come before the action. A timeout does not.
-            match reply.get::<Refused>().filter(|it| it.reason == Refusal::Stale) {
-                Some(Refused { pointer, .. }) if progress.advance(&pointer) => retries = 0,
-                Some(_) if retries < MAX_RETRIES => retries += 1,
-                _ => return report(reply, done),
-            }
-            self.sightings.doubt();
-            progress.keep_notices(&reply);
+            let lost = reply.get::<Refused>().filter(|it| it.reason == Refusal::Stale);
+            let go_on_at = match lost {
+                Some(lost) if retries < MAX_RETRIES => {
+                    self.sightings.doubt();
+                    Some(lost.pointer)
+                }
+                _ => held_back.filter(|_| !reply.is_error()),
+            };
+            let Some(pointer) = go_on_at else {
+                progress.conclude(&reply);
+                return report(reply, done);
+            };
+            retries = if progress.advance(&pointer, &reply) { 0 } else { retries + 1 };
         }
     }
 }

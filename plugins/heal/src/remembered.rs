@@ -2,49 +2,55 @@
 
 use std::collections::BTreeMap;
 
-use page_tree::{Node, Tree};
+use element_identity::Description;
+use page_tree::Tree;
 
 use crate::sightings::Sighting;
 
 const MAX_ENTRIES: usize = 512;
 
-struct Entry {
-    role: String,
-    name: String,
-    description: String,
+pub struct Question<'a> {
+    pub description: &'a Description,
+    /// Whether it is asked for a tool that types, which prefers fields.
+    pub types: bool,
 }
 
-/// By site and question.
+/// The role and name that each question came to.
 #[derive(Default)]
-pub struct Remembered(BTreeMap<(String, String), Entry>);
+pub struct Remembered(BTreeMap<String, Description>);
 
 impl Remembered {
-    /// Notes an element that its role and name alone identify.
-    pub fn keep(&mut self, current: &Sighting, question: String, node: Node, description: String) {
-        if self.0.len() >= MAX_ENTRIES {
-            self.0.clear();
+    /// Notes an answer, if its role and exact name alone identify the element.
+    pub fn keep(&mut self, current: &Sighting, question: &Question, found: Option<Description>) {
+        let asked = question.description;
+        let is_plain = |it: &Description| {
+            it.within.is_empty() && asked.within.is_empty() && it.name == asked.name
+        };
+        if let Some(found) = found.filter(is_plain) {
+            if self.0.len() >= MAX_ENTRIES {
+                self.0.clear();
+            }
+            self.0.insert(key(current, question), found);
         }
-        let entry = Entry { role: node.role().into(), name: node.name().into(), description };
-        self.0.insert((site(current), question), entry);
     }
 
     /// The ref and description of the remembered element, if it is certainly still the only fit:
     /// a word of its name is on its line and nowhere else in the page.
-    pub fn check(&self, current: &Sighting, question: String) -> Option<(String, String)> {
-        let Entry { role, name, description } = self.0.get(&(site(current), question))?;
-        let text = &current.tree;
+    pub fn check(&self, current: &Sighting, question: &Question) -> Option<(String, Description)> {
+        let found = self.0.get(&key(current, question))?;
+        let (role, name) = (found.role.as_ref()?, found.name.as_ref()?);
         let words = name.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
-        let at = words.take(4).find_map(|word| {
-            let mut places = text.match_indices(word);
-            places.next().filter(|_| places.next().is_none()).map(|(at, _)| at)
+        let line = words.take(4).find_map(|word| {
+            let mut lines = current.lines_with(word);
+            lines.next().filter(|_| lines.next().is_none())
         })?;
-        let line = text[text[..at].rfind('\n').map_or(0, |it| it + 1)..].lines().next()?;
         let tree = Tree::parse(line);
         let node = tree.get(0).filter(|it| it.role() == role && it.name() == *name)?;
-        Some((node.reference()?.into(), description.clone()))
+        Some((node.reference()?.into(), found.clone()))
     }
 }
 
-fn site(current: &Sighting) -> String {
-    current.page.url.split('/').take(3).collect()
+fn key(current: &Sighting, Question { description, types }: &Question) -> String {
+    let site: String = current.page.url.split('/').take(3).collect();
+    format!("{site} {types} {description}")
 }

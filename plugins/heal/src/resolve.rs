@@ -9,6 +9,7 @@ use pwproxy_sdk::{Value, log};
 
 use crate::Heal;
 use crate::refusal::{Declined, candidates, placed};
+use crate::remembered::Question;
 use crate::sightings::Sighting;
 
 /// No name is longer in a snapshot, and each part of a description costs a pass over the page.
@@ -24,6 +25,8 @@ pub struct Wanted {
 
 pub struct Resolution {
     pub target: Target,
+    /// Whether its name is not enough to know it by, as in a row.
+    pub needs_context: bool,
     /// Says that the ref was healed.
     pub notice: Option<String>,
 }
@@ -44,15 +47,23 @@ impl Wanted {
         tool_arguments::targets(arguments).into_iter().filter_map(read).collect()
     }
 
-    fn resolved(&self, reference: &str, description: Option<String>) -> Resolution {
-        let target =
-            Target { pointer: self.pointer.clone(), reference: reference.into(), description };
-        Resolution { target, notice: None }
+    fn resolved(&self, reference: &str, description: Option<&Description>) -> Resolution {
+        Resolution {
+            target: Target {
+                pointer: self.pointer.clone(),
+                reference: reference.into(),
+                description: description.map(Description::to_string),
+            },
+            needs_context: description.is_none_or(|it| !it.within.is_empty()),
+            notice: None,
+        }
     }
 
     fn resolved_to<'t>(&self, elements: &Elements<'t>, node: Node<'t>) -> Resolution {
-        let description = Description::of(elements, node).map(|it| it.to_string());
-        self.resolved(node.reference().unwrap_or_default(), description)
+        self.resolved(
+            node.reference().unwrap_or_default(),
+            Description::of(elements, node).as_ref(),
+        )
     }
 
     fn declined(&self, reason: Refusal, text: String) -> Declined {
@@ -75,35 +86,23 @@ impl Heal {
 
         let mut resolutions = Vec::new();
         for wanted in wanted {
-            let question = format!("{types} {}", wanted.text);
-            resolutions.extend(match &wanted.description {
-                None => match tree().find(&wanted.text) {
+            let Some(description) = &wanted.description else {
+                resolutions.extend(match tree().find(&wanted.text) {
                     Some(node) => Some(wanted.resolved_to(elements(), node)),
                     None => self.heal(wanted, current, elements())?,
-                },
-                Some(_)
-                    if let Some((reference, description)) =
-                        self.remembered.check(current, question.clone()) =>
-                {
-                    log::count("description hits", 1);
-                    Some(wanted.resolved(&reference, Some(description)))
-                }
-                Some(description) => look_up(wanted, description, types, elements())?.map(|node| {
-                    let resolution = wanted.resolved_to(elements(), node);
-                    let plain = Description {
-                        role: Some(node.role().into()),
-                        name: Some(node.name().into()),
-                        within: Vec::new(),
-                    };
-                    if description.within.is_empty()
-                        && description.name == plain.name
-                        && resolution.target.description == Some(plain.to_string())
-                    {
-                        self.remembered.keep(current, question, node, plain.to_string());
-                    }
-                    resolution
-                }),
-            });
+                });
+                continue;
+            };
+            let question = Question { description, types };
+            if let Some((reference, found)) = self.remembered.check(current, &question) {
+                log::count("description hits", 1);
+                resolutions.push(wanted.resolved(&reference, Some(&found)));
+            } else if let Some(node) = look_up(wanted, description, types, elements())? {
+                let found = Description::of(elements(), node);
+                resolutions
+                    .push(wanted.resolved(node.reference().unwrap_or_default(), found.as_ref()));
+                self.remembered.keep(current, &question, found);
+            }
         }
         Ok(resolutions)
     }

@@ -28,13 +28,17 @@ pub struct Sightings {
 }
 
 impl Sighting {
-    fn shows(&self, reference: &str) -> bool {
-        let tree = &self.tree;
-        tree.match_indices(&format!("[ref={reference}]")).any(|(at, _)| {
-            let start = tree[..at].rfind('\n').map_or(0, |it| it + 1);
-            let line = tree[start..].lines().next().unwrap_or_default();
-            ref_span(line).is_some_and(|span| line[span] == *reference)
+    /// The line of each place where the tree has this text.
+    pub fn lines_with<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> {
+        self.tree.match_indices(text).filter_map(|(at, _)| {
+            let start = self.tree[..at].rfind('\n').map_or(0, |it| it + 1);
+            self.tree[start..].lines().next()
         })
+    }
+
+    fn shows(&self, reference: &str) -> bool {
+        self.lines_with(&format!("[ref={reference}]"))
+            .any(|line| ref_span(line).is_some_and(|span| line[span] == *reference))
     }
 }
 

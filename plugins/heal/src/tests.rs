@@ -178,6 +178,30 @@ fn a_form_goes_on_from_the_field_that_was_replaced() {
 }
 
 #[test]
+fn each_field_of_a_row_is_checked_just_before_its_turn() {
+    let list = |items: [(&str, &str); 2]| {
+        items
+            .map(|(text, it)| format!("- listitem:\n  - checkbox [ref={it}]\n  - text: {text}\n"))
+            .concat()
+    };
+    let mut bench = Bench::seeing(&list([("milk", "e1"), ("rent", "e2")]));
+    let fields = json!({ "fields": [{ "target": "e1" }, { "target": "e2" }] });
+    let reply = bench.call_with("browser_fill_form", fields, |_| {
+        show(&list([("rent", "e3"), ("milk", "e4")]));
+        Reply::new("Done.")
+    });
+    assert_eq!(bench.actions, ["e1", "e3"].map(|it| json!({ "fields": [{ "target": it }] })));
+    assert_eq!(reply.text().lines().count(), 2);
+
+    let fields = json!({ "fields": [{ "target": "e3" }, { "target": "e4" }] });
+    let reply = bench.call_with("browser_fill_form", fields, |_| {
+        show(&list([("rent", "e3"), ("eggs", "e5")]));
+        Reply::new("Done.")
+    });
+    assert!(reply.text().starts_with("The first field was filled.\nRef e4 was checkbox"));
+}
+
+#[test]
 fn descriptions_need_a_unique_match_and_selectors_pass() {
     let search = "- textbox \"Search\" [ref=e3]\n- button \"Search\" [ref=e4]";
     let mut bench = Bench::seeing(&(rows(&[("Alice", "e1"), ("Bob", "e2")]) + search));
