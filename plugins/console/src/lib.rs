@@ -8,7 +8,6 @@ mod level;
 mod listing;
 mod news;
 mod page_text;
-mod pattern;
 mod query;
 mod scope;
 

@@ -7,7 +7,6 @@ use tool_arguments::quote;
 use crate::groups::{self, Group};
 use crate::level::Level;
 use crate::page_text::{masked, one_line, push_wrapped};
-use crate::pattern::Pattern;
 use crate::query::Query;
 
 /// How much of an entry is shown.
@@ -21,10 +20,10 @@ const WHOLE: Detail = Detail { text_bytes: usize::MAX, stack_lines: usize::MAX }
 
 pub fn answer(entries: &[ConsoleEntry], query: &Query, page_room: Size) -> Result<String, String> {
     let wanted = entries.iter().filter(|entry| {
-        let is_found = |(_, pattern): &(_, Pattern)| {
-            [&entry.text, &entry.location, &entry.stack].iter().any(|it| pattern.is_match(it))
-        };
-        Level::of(entry) >= query.level && query.search.as_ref().is_none_or(is_found)
+        let is_found = query.search.as_ref().is_none_or(|(_, pattern)| {
+            [&entry.text, &entry.location, &entry.stack].iter().any(|it| pattern.find(it).is_some())
+        });
+        Level::of(entry) >= query.level && is_found
     });
     // A search is the way to everything that the overview folds or cuts.
     let (groups, detail) = match query.search {
@@ -68,11 +67,17 @@ fn heading(groups: &[Group], detail: &Detail, total: usize, query: &Query) -> St
     let is_shortened = groups.iter().any(|Group { first, last, .. }| {
         last.is_some()
             || first.text.len().max(first.location.len()) > detail.text_bytes
-            || first.stack.lines().count() > detail.stack_lines
+            || stack(first).lines().count() > detail.stack_lines
     });
     let advice =
         if is_shortened { " get_console_content(search_for) shows entries whole." } else { "" };
     format!("Console{matching}: {}.{advice}", counts.collect::<Vec<_>>().join(", "))
+}
+
+/// An exception's stack starts with its message again, which is left out.
+fn stack(entry: &ConsoleEntry) -> &str {
+    let after_message = entry.stack.strip_prefix(&entry.text);
+    after_message.filter(|it| it.is_empty() || it.starts_with('\n')).unwrap_or(&entry.stack).trim()
 }
 
 /// Only the first line starts at the margin, and it starts with the label.
@@ -87,7 +92,7 @@ fn lines(group: &Group, detail: &Detail) -> Vec<String> {
     let mut lines = vec![format!("{} {}", group.label(), describe(group.first))];
 
     if !group.first.stack.is_empty() {
-        let stack = masked(&group.first.stack);
+        let stack = masked(stack(group.first));
         let mut frames = stack.lines().map(str::trim).filter(|frame| !frame.is_empty());
         for frame in frames.by_ref().take(detail.stack_lines) {
             let frame = one_line(frame.strip_prefix("at ").unwrap_or(frame), detail.text_bytes);

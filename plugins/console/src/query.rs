@@ -1,10 +1,10 @@
 //! The arguments of the two tools that read the console.
 
+use page_tree::Query as Pattern;
 use pwproxy_sdk::{Call, Value};
 use tool_arguments::quote;
 
 use crate::level::Level;
-use crate::pattern::Pattern;
 
 pub struct Query {
     pub ref_id: Option<String>,
@@ -19,9 +19,6 @@ pub struct Query {
 /// `ref_id`. No id looks like it.
 const WHOLE_SESSION: &str = "all";
 
-/// The footer of every page repeats the search.
-const MAX_SEARCH_BYTES: usize = 1000;
-
 impl Query {
     pub fn of(call: &Call) -> Result<Self, String> {
         let arguments = call.arguments();
@@ -35,11 +32,6 @@ impl Query {
         };
         let ref_id = text(arguments, "ref_id")?.map(str::trim);
         let search = text(arguments, "search_for")?;
-        if search.is_some_and(|search| search.len() > MAX_SEARCH_BYTES) {
-            return Err(format!(
-                "`search_for` is over {MAX_SEARCH_BYTES} bytes. Give a part of it."
-            ));
-        }
         Ok(Self {
             ref_id: ref_id.filter(|&id| id != WHOLE_SESSION).map(Into::into),
             whole_session: ref_id == Some(WHOLE_SESSION) || arguments["all"] == true,

@@ -13,7 +13,12 @@ fn one_real_error_stands_out_of_fifty_thousand_lines() {
     let mut rig = Rig::new(json!({}));
     for number in 0..50_000 {
         if number == 31_000 {
-            rig.log_from("error", "TypeError: no cart", "app.js:9", "    at pay (app.js:9:3)\n");
+            rig.log_from(
+                "error",
+                "TypeError: no cart",
+                "app.js:9",
+                "TypeError: no cart\n    at pay (app.js:9:3)",
+            );
         }
         rig.log_from("info", &format!("frame {number} took {}ms", number % 17), "app.js:2", "");
     }
@@ -24,7 +29,7 @@ fn one_real_error_stands_out_of_fifty_thousand_lines() {
          [info x50000 similar] frame 0 took 0ms @ app.js:2\n  last: frame 49999 took 2ms @ app.js:2"
     );
     assert!(
-        rig.read(json!({ "search_for": "FRAME 777 " }))
+        rig.read(json!({ "search_for": "FRAME 777 took" }))
             .ends_with("[info] frame 777 took 12ms @ app.js:2")
     );
 }
@@ -142,7 +147,7 @@ fn bad_arguments_are_clear_errors() {
         (json!({ "page": 0 }), "`page` must be a whole number, from 1."),
         (json!({ "page": 2 }), "There is no page 2"),
         (json!({ "search_for": "/(/" }), "regex"),
-        (json!({ "search_for": "x".repeat(1001) }), "over 1000 bytes"),
+        (json!({ "search_for": "x".repeat(1001) }), "longer than 1000 bytes"),
     ] {
         let problem = rig.send("get_console_content", arguments).unwrap_err();
         assert!(problem.contains(words), "{problem}");
