@@ -6,16 +6,14 @@ use reply_budget::{Budget, Size, page_footer};
 use crate::join;
 
 pub struct Cutter<'a> {
-    budget: Budget,
+    pub budget: Budget,
     /// Set if the whole reply is in history.
-    ref_id: Option<&'a str>,
+    pub ref_id: Option<&'a str>,
+    /// Whether the chain offers `get_content`.
+    pub can_fetch: bool,
 }
 
-impl<'a> Cutter<'a> {
-    pub fn new(budget: Budget, ref_id: Option<&'a str>) -> Self {
-        Self { budget, ref_id }
-    }
-
+impl Cutter<'_> {
     /// The `ref_id` line, and the text as it was stored.
     pub fn split<'t>(&self, text: &'t str) -> (&'t str, &'t str) {
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
@@ -36,8 +34,10 @@ impl<'a> Cutter<'a> {
                 return whole;
             }
         }
-        let call =
-            self.ref_id.map(|ref_id| format!("get_content(ref_id=\"{ref_id}\", {arguments}"));
+        let call = self
+            .ref_id
+            .filter(|_| self.can_fetch)
+            .map(|ref_id| format!("get_content(ref_id=\"{ref_id}\", {arguments}"));
         if let Some(call) = &call {
             // If the body's first page fits, the agent can go straight on to the second.
             let pages = self.budget.page().pages(body);
@@ -49,7 +49,10 @@ impl<'a> Cutter<'a> {
         }
         let footer = |bytes| match &call {
             Some(call) => format!("{} left out. Read it all: {call}page=1)", count(bytes, "byte")),
-            None => format!("{} left out, and not stored. Ask for less.", count(bytes, "byte")),
+            None => format!(
+                "{} left out, with no way to fetch them. Ask for less.",
+                count(bytes, "byte")
+            ),
         };
         let kept = room.minus(Size::of(&join([head, &footer(body.len()), tail]))).start_of(body);
         let text = join([head, kept, &footer(body.len() - kept.len()), tail]);

@@ -47,7 +47,14 @@ impl Plugin for Shrink {
 
         let text = readable(&reply);
         let stored = reply.get::<Stored>();
-        let cutter = Cutter::new(self.budget, stored.as_ref().map(|stored| stored.ref_id.as_str()));
+        // A change comes from the plugin that offers `get_content`, which spares reading the tools.
+        let can_fetch =
+            reply.has_part(CHANGE) || next.tools().iter().any(|tool| tool.name == "get_content");
+        let cutter = Cutter {
+            budget: self.budget,
+            ref_id: stored.as_ref().map(|stored| stored.ref_id.as_str()),
+            can_fetch,
+        };
         let (id_line, body) = cutter.split(&text);
         let beside =
             self.budget.beside(body).minus(self.budget.reply.minus(room)).minus(Size::of(&notes));
@@ -56,8 +63,13 @@ impl Plugin for Shrink {
             (Some(_), None, Some(change)) => Shown::Fitted(change),
             (Some(page), look, _) => {
                 let tree = reply.part(TREE).unwrap_or_default();
-                let mut shower =
-                    Shower { page: &page, budget: self.budget, room: beside, seen: &mut self.seen };
+                let mut shower = Shower {
+                    page: &page,
+                    budget: self.budget,
+                    room: beside,
+                    seen: &mut self.seen,
+                    can_fetch,
+                };
                 shower.show(&tree, look.as_ref()).unwrap_or_else(|problem| {
                     reply.set_error(true);
                     Shown::Fitted(problem)

@@ -8,6 +8,9 @@ use reply_budget::{Budget, Size};
 use crate::join;
 use crate::seen::Seen;
 
+/// What fetches the rest of a page in a chain that has no `get_content`.
+const LOOK: &str = "browser_snapshot(target=REF) or browser_find";
+
 pub enum Shown {
     /// Text that was made for the room.
     Fitted(String),
@@ -20,6 +23,8 @@ pub struct Shower<'a> {
     pub budget: Budget,
     pub room: Size,
     pub seen: &'a mut Seen,
+    /// Whether the chain offers `get_content`.
+    pub can_fetch: bool,
 }
 
 impl Shower<'_> {
@@ -36,10 +41,14 @@ impl Shower<'_> {
         if let Some(query) = &look.search {
             let search = Search { limit: look.max_results, ..Search::new(Query::parse(query)?) };
             let outline = Outline::within(&tree, region.unwrap_or(0..tree.len()));
+            let matches = search.in_page(&outline, self.budget)?;
             let more = if look.max_results.is_some() { "" } else { ", page=2" };
-            return Ok(Shown::Fitted(
-                search.in_page(&outline, self.budget)?.with_footer(&search.query, more),
-            ));
+            return Ok(Shown::Fitted(match matches.rest {
+                rest @ 1.. if !self.can_fetch => {
+                    format!("{}\n{}. Narrow the search.", matches.text, count(rest, "more match"))
+                }
+                _ => matches.with_footer(&search.query, more),
+            }));
         }
         let folds = Folds { navigation: &[], depth: look.depth.filter(|&depth| depth > 0) };
         Ok(match (region, &look.target) {
@@ -61,13 +70,13 @@ impl Shower<'_> {
         let header = join([&title_line(&self.page.title), &url_line(&self.page.url), &status]);
         let body = match outline.line_count() {
             0 => "The page is empty.".into(),
-            lines if self.budget.preview_bytes == 0 => {
+            lines if self.budget.preview_bytes == 0 && self.can_fetch => {
                 format!("{} left out: get_content()", count(lines, "line"))
             }
             _ => {
                 let view = outline.view(room.minus(Size::of(&header)).minus(FOOTER), folds);
                 self.seen.add(&self.page.url, &view.navigation);
-                view.with_footer(FETCH)
+                view.with_footer(if self.can_fetch { FETCH } else { LOOK })
             }
         };
         Shown::Fitted(join([&header, &body]))

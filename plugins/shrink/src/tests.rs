@@ -12,7 +12,13 @@ const SMALL_PAGE: &str = "- navigation [ref=e1]:
   - link \"E\" [ref=e6]
 - button \"Go\" [ref=e7]";
 
+fn offer_get_content() {
+    let reader = json!({ "name": "get_content", "inputSchema": {} });
+    testing::set_tools(vec![pwproxy_sdk::serde_json::from_value(reader).unwrap()]);
+}
+
 fn through(config: Value, reply: &Reply) -> Reply {
+    offer_get_content();
     let call = testing::call("any", json!({}));
     testing::plugin::<Shrink>(config).handle(call, &mut |_: &Call| reply.clone()).unwrap()
 }
@@ -88,7 +94,21 @@ fn a_long_error_is_cut_and_stays_an_error() {
 #[test]
 fn what_is_not_stored_is_still_counted() {
     let text = through(json!({ "max_bytes": 200 }), &Reply::new("😀".repeat(1000))).text();
-    assert!(text.ends_with("😀\n3852 bytes left out, and not stored. Ask for less."), "{text}");
+    assert!(
+        text.ends_with("😀\n3864 bytes left out, with no way to fetch them. Ask for less."),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_tool_that_the_chain_lacks_is_not_named() {
+    let reply = on_page(stored(&"x".repeat(9000)), "http://localhost/", &list(500));
+    let call = testing::call("any", json!({}));
+    let text = testing::plugin::<Shrink>(json!({}))
+        .handle(call, &mut |_: &Call| reply.clone())
+        .unwrap()
+        .text();
+    assert!(text.ends_with("browser_find") && !text.contains("get_content"), "{text}");
 }
 
 #[test]
@@ -231,6 +251,7 @@ proptest! {
         }
         let call = testing::call("any", json!({}));
         call.set_hint(NOTICE_HINT, &notice);
+        offer_get_content();
         let mut shrink = testing::plugin::<Shrink>(json!({ "max_bytes": bytes, "max_lines": lines }));
         let reply = shrink.handle(call, &mut |_: &Call| reply.clone()).unwrap();
         reply.prepend_text(&notice);

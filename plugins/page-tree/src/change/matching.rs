@@ -86,7 +86,8 @@ fn in_windows(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {
     let (mut old_at, mut new_at) = (0, 0);
     while old_at < old.len() && new_at < new.len() {
         let (old_end, new_end) = (old.len().min(old_at + WINDOW), new.len().min(new_at + WINDOW));
-        let Ok(()) = myers::diff(&mut equal, old, old_at..old_end, new, new_at..new_end);
+        let Ok(()) =
+            myers::diff_deadline_raw(&mut equal, old, old_at..old_end, new, new_at..new_end, None);
         // What follows the last pair gets a second chance, as long as the window moves on by half.
         let moves_on = |&&(old, new): &&(usize, usize)| old + new >= old_at + new_at + WINDOW / 2;
         (old_at, new_at) = equal

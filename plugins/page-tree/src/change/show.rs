@@ -110,7 +110,7 @@ impl Change<'_, '_> {
             }
         }
         // A moved element can have pulled `before` past a line that was kept.
-        lines.sort_by_key(|&(_, before)| before);
+        lines.sort_unstable_by_key(|&(index, before)| (before, index));
         lines
     }
 

@@ -107,7 +107,7 @@ impl<'t> Outline<'t> {
     fn flatten(tree: &'t Tree<'t>, drafts: Vec<Draft<'t>>, focus: &[Range<usize>]) -> Self {
         let mut zones = zones::of(tree);
         focus.iter().for_each(|nodes| zones[nodes.clone()].fill(Zone::Urgent));
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(tree.len());
         append(&mut items, drafts, None, &zones);
         let mut lines_before = vec![0];
         for (index, item) in items.iter().enumerate() {

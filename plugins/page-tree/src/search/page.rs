@@ -32,7 +32,7 @@ impl Search {
         if hits.is_empty() {
             hits = self.hidden_hits(outline);
         }
-        hits.sort_by_key(|hit| hit.rank);
+        hits.sort_unstable_by_key(|hit| (hit.rank, hit.index));
         let headings = outline.section_headings();
         let room = self.room(budget);
         let width = 400.min(room.bytes / 3);

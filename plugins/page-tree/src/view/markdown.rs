@@ -24,10 +24,10 @@ pub(super) fn markdown(outline: &Outline) -> String {
                 format!("{} {}", "#".repeat(item.heading_level().clamp(1, 6)), inert(&item.name))
             }
             Kind::Row if item.node.role() == "row" => table_row(outline, index, continues),
-            // A site's menus are not part of what the page says.
+            // A site's menus are not part of what the page says, unless they are all that was asked for.
             Kind::Region
-                if item.node.role() == "navigation" && index > 0
-                    || is_leading_menu(outline, index) =>
+                if item.node.role() == "navigation"
+                    && outline.size(index) < outline.line_count() =>
             {
                 resume = item.end;
                 format!(
@@ -43,8 +43,10 @@ pub(super) fn markdown(outline: &Outline) -> String {
             }
             _ => match words(outline, index) {
                 words if words.is_empty() => continue,
-                words if list.is_some() => format!("{}- {words}", "  ".repeat(list_depth(item))),
-                words => words,
+                words if list.is_some() => {
+                    format!("{}- {}", "  ".repeat(list_depth(item)), plain(&words))
+                }
+                words => plain(&words),
             },
         };
         text.push_str(if text.is_empty() {
@@ -73,29 +75,27 @@ pub(super) fn markdown(outline: &Outline) -> String {
     text
 }
 
-/// Navigation at the very start is left out too, unless it is all that was asked for.
-fn is_leading_menu(outline: &Outline, index: usize) -> bool {
-    outline.items[index].node.role() == "navigation"
-        && outline.items[index].end < outline.items.len()
-}
-
 fn list_depth(item: &Item) -> usize {
     item.node.ancestors().take(32).filter(|outer| outer.role() == "list").count().saturating_sub(1)
 }
 
 fn table_row(outline: &Outline, index: usize, continues: bool) -> String {
-    let row = format!("| {} |", with_links(outline, index));
+    let item = &outline.items[index];
+    let columns = item.node.children().count().max(1);
+    // The outline leaves out empty cells at the end of a row.
+    let missing = columns.saturating_sub(item.value.matches('|').count() + 1);
+    let row = format!("| {} |{}", with_links(outline, index), " |".repeat(missing));
     if continues {
         return row;
     }
-    format!("{row}\n|{}", " --- |".repeat(outline.items[index].node.children().count().max(1)))
+    format!("{row}\n|{}", " --- |".repeat(columns))
 }
 
 fn words(outline: &Outline, index: usize) -> String {
     let item = &outline.items[index];
     match (item.kind, item.node.role()) {
         (Kind::Control, "link") if !item.name.is_empty() => link(item),
-        (Kind::Control, "link" | "generic") => plain(&item.name),
+        (Kind::Control, "link" | "generic") => inert(&item.name).into(),
         (Kind::Control, _) => format!("[{}]", item.line(Style::CONTENT)),
         (Kind::Text, "img") => format!("![{}]", inert(&item.value)),
         (Kind::Region, _) if !item.name.is_empty() => {
@@ -108,7 +108,7 @@ fn words(outline: &Outline, index: usize) -> String {
 fn link(item: &Item) -> String {
     match item.node.property("url").filter(|url| url.len() <= 300) {
         Some(url) => format!("[{}]({})", inert(&item.name), inert(&url)),
-        None => plain(&item.name),
+        None => inert(&item.name).into(),
     }
 }
 
@@ -119,14 +119,11 @@ fn with_links(outline: &Outline, index: usize) -> String {
     for child in outline.children(Some(index)).map(|child| &outline.items[child]) {
         let is_link = child.node.role() == "link" && !child.name.is_empty();
         if let Some(at) = is_link.then(|| near(rest).find(&child.name)).flatten() {
-            text.extend([
-                if text.is_empty() { plain(&rest[..at]) } else { inert(&rest[..at]).into() },
-                link(child),
-            ]);
+            text.extend([inert(&rest[..at]).into(), link(child)]);
             rest = &rest[at + child.name.len()..];
         }
     }
-    if text.is_empty() { plain(rest) } else { text + &inert(rest) }
+    text + &inert(rest)
 }
 
 /// As far as a link's words are looked for, which keeps a text with very many links cheap.
@@ -136,9 +133,8 @@ fn near(text: &str) -> &str {
 
 /// Text for the start of a line, where it must not pass for Markdown or for a line of pwproxy's.
 fn plain(text: &str) -> String {
-    let is_ours = ["ref_id:", "session_id:", "Page ", "Page:", "URL:", "No changes"]
-        .iter()
-        .any(|ours| text.starts_with(ours));
+    let is_ours =
+        ["ref_id:", "session_id:", "Page:", "URL:"].iter().any(|ours| text.starts_with(ours));
     let escape =
         if is_ours || text.starts_with(['#', '-', '+', '>', '|', '`', '~']) { "\\" } else { "" };
     format!("{escape}{}", inert(text))

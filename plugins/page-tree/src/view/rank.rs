@@ -84,7 +84,7 @@ pub(super) fn cost(item: &Item) -> usize {
 pub(super) fn rank(plan: &Plan, series: &[Option<Member>], room: Size) -> Vec<(usize, usize)> {
     let limit = room.lines;
     let mut units = units(plan, series);
-    units.sort_by_key(|unit| (unit.queue, unit.precedence));
+    units.sort_unstable_by_key(|unit| (unit.queue, unit.precedence, unit.lines.last().copied()));
     let mut ranked = Vec::new();
     for queue in units.chunk_by(|first, second| first.queue == second.queue) {
         let mut spent = 0;
