@@ -1,6 +1,8 @@
 //! Puts into words what an action did to the page.
 
-use page_tree::{Change, FETCH, FOOTER, Folds, Outline, Tree, anchored, title_line, url_line};
+use page_tree::{
+    Change, FETCH, FOOTER, Folds, Outline, Tree, View, anchored, title_line, url_line,
+};
 use reply_budget::Size;
 
 use crate::Snapshot;
@@ -17,97 +19,133 @@ const SECTION_BYTES: usize = 1000;
 /// A new document is shown as a change if at most one line in this many differs.
 const NEAR_IDENTICAL: usize = 5;
 
+const NO_CHANGES: &str = "No changes on the page.";
+
 pub struct Action<'a> {
     pub tool: &'a str,
     pub failed: bool,
+    pub before: &'a Snapshot,
+    pub after: &'a Snapshot,
     pub room: Size,
+    /// Whether a plugin further out can show a first view in place of the change.
+    pub has_view: bool,
 }
 
 impl Action<'_> {
-    /// `None` if a first view serves better. `has_view` says that a plugin further out can show one.
-    pub fn effect(&self, before: &Snapshot, now: &Snapshot, has_view: bool) -> Option<String> {
-        let is_new_document = before.page.document != now.page.document;
-        if is_new_document && !self.may_have_reloaded(before, now) {
+    /// `None` if a first view serves better.
+    ///
+    /// A modal dialog garbles the page behind it. So `beneath` keeps the page from before it opened,
+    /// to compare with once it has closed.
+    pub fn effect(&self, beneath: &mut Option<Snapshot>) -> Option<String> {
+        let (before, after) = (self.before, self.after);
+        beneath.take_if(|beneath| beneath.page.document != after.page.document);
+        if self.is_new_document() && !self.may_have_reloaded() {
             return None;
         }
-        let mut lines = moves(before, now);
-        if lines.is_empty() && before.tree == now.tree && !is_new_document {
-            return Some(self.nothing("No changes on the page."));
+        if before.page == after.page && before.tree == after.tree {
+            return Some(self.unless_failed(NO_CHANGES.into()));
         }
 
-        let (old_tree, new_tree) = (Tree::parse(&before.tree), Tree::parse(&now.tree));
+        let (old_tree, new_tree) = (Tree::parse(&before.tree), Tree::parse(&after.tree));
         let (old, new) = (Outline::of(&old_tree), Outline::of(&new_tree));
         let change = Change::between(&old, &new);
-        let (added, removed, renewed) = (change.added(), change.removed(), change.renewed());
-        if is_new_document && added.max(removed) * NEAR_IDENTICAL > new.line_count() {
+        let mut lines = moves(before, after);
+        if new.has_overlay() && !old.has_overlay() {
+            *beneath = Some(before.clone());
+        } else if let Some(beneath) = beneath.take_if(|_| !new.has_overlay()) {
+            let tree = Tree::parse(&beneath.tree);
+            let outline = Outline::of(&tree);
+            let net = Change::between(&outline, &new);
+            if net.added() + net.renewed() < change.added() + change.renewed() {
+                lines.push("The dialog or menu closed.".into());
+                return self.describe(lines, &net, &new, &new_tree);
+            }
+        }
+        if lines.is_empty()
+            && !self.is_new_document()
+            && change.added() + change.removed() + change.renewed() == 0
+        {
+            return Some(self.unless_failed(unchanged(&old_tree, &new_tree)));
+        }
+        self.describe(lines, &change, &new, &new_tree)
+    }
+
+    /// `lines`, and then the change.
+    fn describe(
+        &self,
+        mut lines: Vec<String>,
+        change: &Change,
+        new: &Outline,
+        tree: &Tree,
+    ) -> Option<String> {
+        let differing = change.added().max(change.removed());
+        if self.is_new_document() && differing * NEAR_IDENTICAL > new.line_count() {
             return None;
         }
-        let is_same = added + removed == 0;
-        match (is_new_document, is_same, renewed) {
-            (true, true, _) => {
-                lines.push("No changes, but the page loaded again, so all refs are new.".into())
-            }
-            (true, false, _) => lines.push("The page loaded again, so all refs are new.".into()),
-            (false, true, 0) if lines.is_empty() => {
-                return Some(self.nothing(&unchanged(&old_tree, &new_tree)));
-            }
-            (false, true, 0) | (false, false, 0..=2) => {}
-            (false, true, _) => lines.push("No changes, but these controls have new refs:".into()),
-            (false, false, _) => lines.push("Unsigned controls have new refs.".into()),
-        }
+        let remark = match (self.is_new_document(), differing, change.renewed()) {
+            (true, 0, _) => Some("No changes, but the page loaded again, so all refs are new."),
+            (true, ..) => Some("The page loaded again, so all refs are new."),
+            (false, 0, 0) | (false, 1.., 0..=2) => None,
+            (false, 0, _) => Some("No changes, but these controls have new refs:"),
+            (false, ..) => Some("Unsigned controls have new refs."),
+        };
+        lines.extend(remark.map(String::from));
 
         let room = self.room.minus(Size::of(&lines.join("\n"))).minus(FOOTER);
-        let anchor = (is_same && before.page.url != now.page.url)
-            .then(|| anchored(&new_tree, &now.page.url))
-            .flatten();
-        let view = match anchor.filter(|_| !is_new_document) {
-            Some(section) => Outline::within(&new_tree, section)
-                .view(room.at_most(SECTION_BYTES), Folds::default()),
+        let url = &self.after.page.url;
+        let has_only_scrolled = differing == 0 && remark.is_none() && self.before.page.url != *url;
+        let view = match has_only_scrolled.then(|| anchored(tree, url)).flatten() {
+            Some(section) => {
+                Outline::within(tree, section).view(room.at_most(SECTION_BYTES), Folds::default())
+            }
             None => change.view(room, GONE_BYTES),
         };
-        // A first view starts at the top, so it would miss a change that is large but far down.
-        let is_mostly_new = added * 2 > new.line_count();
-        let is_longer_than_page = || {
-            let whole = new.view(room, Folds::default());
-            view.text.len() > SMALL_CHANGE_BYTES
-                && whole.left_out == 0
-                && whole.text.len() < view.text.len()
-        };
-        if has_view
-            && (is_mostly_new && view.left_out > 0
-                || new.line_count() <= room.lines && is_longer_than_page())
-        {
+        if self.has_view && is_worse_than_view(&view, change, new, room) {
             return None;
         }
-        let text = view.with_footer(FETCH);
-        lines.push(if text.is_empty() && !is_new_document {
-            "No other changes.".into()
-        } else {
-            text
-        });
-        Some(lines.join("\n").trim_end().into())
+        match view.with_footer(FETCH) {
+            text if !text.is_empty() => lines.push(text),
+            _ if remark.is_none() => lines.push("No other changes.".into()),
+            _ => {}
+        }
+        Some(lines.join("\n"))
+    }
+
+    fn is_new_document(&self) -> bool {
+        self.before.page.document != self.after.page.document
     }
 
     /// Whether a new document may be the old one again, as after a reload or a form that was refused.
     /// An agent that goes somewhere, even to where it is, wants to see what is there.
-    fn may_have_reloaded(&self, before: &Snapshot, now: &Snapshot) -> bool {
-        let [old_path, new_path] =
-            [before, now].map(|snapshot| snapshot.page.url.split(['?', '#']).next());
-        let goes_somewhere =
-            self.tool.starts_with("browser_navigate") || self.tool == "browser_tabs";
-        !goes_somewhere && old_path == new_path && before.page.http_status == now.page.http_status
+    fn may_have_reloaded(&self) -> bool {
+        let [old, new] = [self.before, self.after]
+            .map(|at| (at.page.url.split(['?', '#']).next(), at.page.http_status));
+        old == new && !self.tool.starts_with("browser_navigate") && self.tool != "browser_tabs"
     }
 
-    /// An error says enough by itself.
-    fn nothing(&self, sentence: &str) -> String {
-        if self.failed { String::new() } else { sentence.into() }
+    /// An error says by itself that nothing happened.
+    fn unless_failed(&self, sentence: String) -> String {
+        if self.failed { String::new() } else { sentence }
     }
 }
 
+/// A first view starts at the top, so it would miss a change that is large but far down. Such a
+/// change is sent folded, unless it is most of the page.
+fn is_worse_than_view(view: &View, change: &Change, new: &Outline, room: Size) -> bool {
+    let is_longer_than_page = || {
+        let whole = new.view(room, Folds::default());
+        whole.left_out == 0 && whole.text.len() < view.text.len()
+    };
+    view.left_out > 0 && change.added() * 2 > new.line_count()
+        || view.text.len() > SMALL_CHANGE_BYTES
+            && new.line_count() <= room.lines
+            && is_longer_than_page()
+}
+
 /// The lines for a new title or URL.
-pub fn moves(before: &Snapshot, now: &Snapshot) -> Vec<String> {
-    let title = (before.page.title != now.page.title).then(|| title_line(&now.page.title));
-    let url = (before.page.url != now.page.url).then(|| url_line(&now.page.url));
+pub fn moves(before: &Snapshot, after: &Snapshot) -> Vec<String> {
+    let title = (before.page.title != after.page.title).then(|| title_line(&after.page.title));
+    let url = (before.page.url != after.page.url).then(|| url_line(&after.page.url));
     title.into_iter().chain(url).collect()
 }
 
@@ -117,7 +155,7 @@ fn unchanged(old: &Tree, new: &Tree) -> String {
         [old, new].map(|tree| tree.nodes().rfind(|node| node.attribute("active").is_some()));
     match is.filter(|is| is.is_control() && was.is_none_or(|was| was.reference() != is.reference()))
     {
-        Some(control) => format!("No changes on the page. The focus is on {control}"),
-        None => "No changes on the page.".into(),
+        Some(control) => format!("{NO_CHANGES} The focus is on {control}"),
+        None => NO_CHANGES.into(),
     }
 }

@@ -10,6 +10,8 @@ use pwproxy_sdk::parts::{CHANGE, Look, Page, RENDERS_PAGE_HINT, TREE};
 use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result};
 use reply_budget::Budget;
 
+use effect::Action;
+
 /// A page at one moment.
 #[derive(Clone)]
 struct Snapshot {
@@ -17,13 +19,15 @@ struct Snapshot {
     tree: String,
 }
 
-/// Both snapshots are only a cache. Without `shown`, the next action is answered with a first view.
+/// The snapshots are only a cache. Without `shown`, the next action is answered with a first view.
 #[derive(Default)]
 struct Diff {
     /// The page as the agent last saw it.
     shown: Option<Snapshot>,
     /// A later one, of which the agent saw only a part.
     glimpsed: Option<Snapshot>,
+    /// The page as it was before the dialog that is open now.
+    beneath: Option<Snapshot>,
 }
 
 impl Plugin for Diff {
@@ -57,14 +61,18 @@ impl Plugin for Diff {
             } else {
                 budget.beside(&reply.text())
             };
-            let action = effect::Action {
+            let has_view = call.hint(RENDERS_PAGE_HINT).is_some();
+            let room = room.at_most(budget.preview_bytes);
+            let action = Action {
                 tool: call.tool(),
                 failed: reply.is_error(),
-                room: room.at_most(budget.preview_bytes),
+                before,
+                after: &now,
+                room,
+                has_view,
             };
-            let is_rendered = call.hint(RENDERS_PAGE_HINT).is_some();
-            match action.effect(before, &now, is_rendered) {
-                Some(change) if is_rendered => reply.set_part(CHANGE, &change),
+            match action.effect(&mut self.beneath) {
+                Some(change) if has_view => reply.set_part(CHANGE, &change),
                 Some(change) => reply.append_text(&change),
                 None => {}
             }

@@ -102,3 +102,17 @@ fn with_no_preview_a_change_is_only_counted() {
             .starts_with("1 line left out: get_content(")
     );
 }
+
+#[test]
+fn the_page_behind_a_modal_dialog_is_no_news() {
+    let page = |attribute: &str, buttons: String| {
+        format!("- main {attribute}[ref=e1]:\n  {}", buttons.trim_end().replace('\n', "\n  "))
+    };
+    let nameless: String = (20..26).map(|number| format!("- button [ref=e{number}]\n")).collect();
+    let covered = page("[aria-hidden] ", nameless) + "\n- dialog \"Sure?\" [ref=e30]";
+    let mut rig = Rig::new();
+    rig.click("d1", "/", &page("", list(6, "Buy", 2)));
+    assert_eq!(rig.click("d1", "/", &covered).unwrap(), "+ dialog \"Sure?\" [ref=e30]");
+    let closed = rig.click("d1", "/", &page("", list(5, "Buy", 2))).unwrap();
+    assert_eq!(closed, "The dialog or menu closed.\n- button \"Buy 5\"");
+}

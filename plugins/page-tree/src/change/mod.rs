@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::Outline;
-use crate::outline::{Kind, Style};
+use crate::outline::{Kind, Style, Zone};
 use crate::view::Mark;
 
 /// The lines that are new, gone, or the same but for their ref.
@@ -20,6 +20,8 @@ pub struct Change<'o, 't> {
     /// For each old item, the new one with the same ref.
     same_element: Vec<Option<usize>>,
     pub(crate) marks: Vec<Mark>,
+    /// Something modal has opened. What seems to be gone has only lost its name.
+    is_newly_covered: bool,
 }
 
 impl<'o, 't> Change<'o, 't> {
@@ -48,7 +50,11 @@ impl<'o, 't> Change<'o, 't> {
             marks[after] =
                 if has_new_ref && item.kind == Kind::Control { Mark::Renewed } else { Mark::Known };
         }
-        Self { old, new, kept, same_element, marks }
+        for (item, mark) in new.items.iter().zip(&mut marks) {
+            *mark = if item.zone == Zone::Covered { Mark::Known } else { *mark };
+        }
+        let is_newly_covered = new.is_covered() && !old.is_covered();
+        Self { old, new, kept, same_element, marks, is_newly_covered }
     }
 
     /// How many lines are new or changed.
@@ -58,7 +64,13 @@ impl<'o, 't> Change<'o, 't> {
 
     /// How many lines are gone or changed.
     pub fn removed(&self) -> usize {
-        self.old.lines().filter(|&index| self.kept[index].is_none()).count()
+        self.old.lines().filter(|&index| self.is_gone(index)).count()
+    }
+
+    fn is_gone(&self, index: usize) -> bool {
+        self.kept[index].is_none()
+            && !self.is_newly_covered
+            && self.old.items[index].zone != Zone::Covered
     }
 
     /// How many controls read as before but have a new ref.

@@ -80,7 +80,7 @@ impl Change<'_, '_> {
                 continue;
             }
             let twin = self.same_element[index];
-            if index < resume || item.is_minor {
+            if index < resume || item.is_minor || !self.is_gone(index) {
                 continue;
             }
             // A line that says what it is stands for all that was in it.
@@ -171,7 +171,7 @@ impl Change<'_, '_> {
         let mut folded = vec![false; new.items.len()];
         if self.renewed() > MAX_RENEWED {
             for (index, item) in new.items.iter().enumerate() {
-                let is_aside = item.is_minor || matches!(item.zone, Zone::Frame | Zone::Background);
+                let is_aside = item.is_minor || matches!(item.zone, Zone::Frame | Zone::Footer);
                 folded[index] = is_aside && self.marks[index] == Mark::Renewed;
             }
         }

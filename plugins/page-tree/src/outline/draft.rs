@@ -153,7 +153,7 @@ impl<'t> Drafter<'t> {
         }
         match (!has_title).then(|| row.take_first_text()).flatten() {
             Some(text) => row.value = text,
-            None if node.is_control() || node.role() == "article" => {}
+            None if node.is_control() => {}
             None if row.children.iter().any(|child| is_operated(child.node)) => {}
             None => row.kind = Kind::Group,
         }

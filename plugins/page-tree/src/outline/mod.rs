@@ -125,6 +125,20 @@ impl<'t> Outline<'t> {
         self.lines_before[self.items[index].end] - self.lines_before[index]
     }
 
+    pub(crate) fn has_heading(&self, index: usize) -> bool {
+        self.items[self.subtree(index)].iter().any(|item| item.kind == Kind::Heading)
+    }
+
+    /// Whether much of the page is hidden behind something modal.
+    pub(crate) fn is_covered(&self) -> bool {
+        self.items.iter().filter(|item| item.zone == Zone::Covered).count() * 3 > self.items.len()
+    }
+
+    /// Whether a dialog, or something else that is modal, stands over the page.
+    pub fn has_overlay(&self) -> bool {
+        self.is_covered() || self.items.iter().any(|item| item.node.role().ends_with("dialog"))
+    }
+
     /// The items of a range that have a line.
     pub(crate) fn lines_in(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
         range.filter(|&index| self.items[index].has_line())

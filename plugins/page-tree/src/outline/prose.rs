@@ -17,8 +17,8 @@ impl<'t> Drafter<'t> {
         let mut drafts = Vec::new();
         let mut run: Vec<Node<'t>> = Vec::new();
         for node in nodes.filter(|&node| !words::is_ornament(node)) {
-            let in_line = is_phrase(node);
-            // Two wrappers in a row may as well be two blocks, unless bare text stands between them.
+            // Outside a paragraph a wrapper is a block, and only bare text shows that others share a line.
+            let in_line = is_phrase(node) && (is_prose || node.role() != "generic");
             let joins = |last: &Node| is_prose || last.role() == "text" || node.role() == "text";
             if !in_line || !run.last().is_some_and(joins) {
                 self.add_run(&run, &mut drafts);

@@ -11,13 +11,22 @@ pub(crate) enum Zone {
     Outside,
     /// In the banner, navigation or a sidebar.
     Frame,
-    /// In the footer, or behind a modal dialog.
-    Background,
+    Footer,
+    /// Hidden from assistive technology, as a page is behind a modal dialog or menu. Its elements
+    /// lose their names meanwhile.
+    Covered,
 }
 
 /// Whether it asks for attention before the rest of the page.
 pub(super) fn interrupts(node: Node) -> bool {
     matches!(node.role(), "dialog" | "alertdialog" | "alert")
+}
+
+/// Icons and other decoration are hidden in the same way, but hold no controls.
+fn is_covered(node: Node) -> bool {
+    node.subtree().len() > 2
+        && node.attribute("aria-hidden").is_some()
+        && node.descendants().any(Node::is_control)
 }
 
 /// The zone of every node, by index.
@@ -29,12 +38,10 @@ pub(super) fn of(tree: &Tree) -> Vec<Zone> {
         let around = node.parent().map_or(outermost, |parent| zones[parent.index()]);
         zones.push(match (node.role(), around) {
             _ if interrupts(node) => Zone::Urgent,
-            (_, Zone::Urgent | Zone::Background) => around,
+            (_, Zone::Urgent | Zone::Covered) => around,
+            _ if is_covered(node) => Zone::Covered,
             ("status", _) => Zone::Urgent,
-            ("contentinfo", _) => Zone::Background,
-            _ if node.subtree().len() > 8 && node.attribute("aria-hidden").is_some() => {
-                Zone::Background
-            }
+            ("contentinfo", _) | (_, Zone::Footer) => Zone::Footer,
             ("main", _) => Zone::Main,
             ("banner" | "navigation" | "complementary", _) => Zone::Frame,
             _ => around,

@@ -52,7 +52,7 @@ listitem [ref=e10]: walk dog
 fn rows_fold_into_examples_and_a_count() {
     let view = view(&people(5000, "active"));
     let examples = view.text.matches("button \"Delete\"").count();
-    assert!((3..10).contains(&examples), "{}", view.text);
+    assert!((3..=12).contains(&examples), "{}", view.text);
     assert!(
         view.text.contains(&format!("… {} more rows [ref=e12]", 5000 - examples)),
         "{}",

@@ -14,7 +14,7 @@ pub(crate) use render::Gone;
 pub use render::count;
 
 use crate::Outline;
-use crate::outline::{Style, TextRefs};
+use crate::outline::{Kind, Style, TextRefs, Zone};
 
 /// How far values are cut, first to last, before whole lines are left out.
 const CLIPS: [usize; 4] = [2000, 1000, 500, 240];
@@ -72,7 +72,9 @@ impl Outline<'_> {
         for (block, _) in blocks.iter().filter(|(_, name)| folds.navigation.contains(name)) {
             self.fold_navigation(*block, &mut folded);
         }
+        let is_covered = self.is_covered();
         for (item, folded) in self.items.iter().zip(&mut folded) {
+            *folded |= is_covered && item.zone == Zone::Covered && item.kind != Kind::Region;
             *folded |= folds.depth.is_some_and(|depth| item.level >= depth.max(1));
         }
         let mark = |has_line| if has_line { Mark::Unseen } else { Mark::Known };
@@ -105,7 +107,9 @@ impl Plan<'_, '_> {
         let ranked = rank::rank(self, &series, room);
         let order: Vec<_> = ranked.iter().map(|&(_, index)| index).collect();
         let style = |clip| Style { clip, refs: Some(TextRefs::Cut) };
-        if let Some(all) = CLIPS.into_iter().find_map(|clip| attempt(&order, style(clip))) {
+        let mut styles =
+            CLIPS.into_iter().flat_map(|clip| [Style { clip, ..Style::WHOLE }, style(clip)]);
+        if let Some(all) = styles.find_map(|style| attempt(&order, style)) {
             return all;
         }
 

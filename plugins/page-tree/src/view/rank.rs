@@ -9,6 +9,7 @@ use reply_budget::Size;
 
 use super::series::Member;
 use super::{Mark, Plan};
+use crate::Outline;
 use crate::outline::{Item, Kind, Zone};
 
 /// A row or card of at most this many lines is shown whole or not at all.
@@ -127,18 +128,21 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
     for (index, item) in outline.items.iter().enumerate() {
         match series[index] {
             Some(Member::Folded) => folded_until = folded_until.max(item.end),
+            // A title says more for its size than the rest of its card.
+            Some(Member::Spare) if outline.has_heading(index) => {
+                folded_until = folded_until.max(item.end)
+            }
             Some(Member::Spare) => spare_until = spare_until.max(item.end),
             _ => {}
         }
-        if index < folded_until && !(item.kind == Kind::Heading && outline.items[index].level <= 2)
-        {
+        if index < folded_until && !(item.kind == Kind::Heading && item.level <= 2) {
             continue;
         }
         let is_record = index >= taken_until.max(folded_until) && is_record(plan, series, index);
-        let lines: Vec<_> = if is_record {
-            taken_until = item.end;
+        let lines: Vec<_> = if is_record || index < folded_until {
+            taken_until = taken_until.max(item.end);
             let is_part = |&inner: &usize| plan.is_wanted(inner) && !outline.items[inner].is_minor;
-            outline.subtree(index).filter(is_part).collect()
+            without_twins(outline, outline.subtree(index).filter(is_part).collect())
         } else if plan.is_wanted(index) && (index >= taken_until || item.is_minor) {
             with_label(plan, index)
         } else {
@@ -162,7 +166,7 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
                 (Queue::Landmark, 0)
             }
             _ if item.is_minor || is_namesake => (Queue::Minor, usize::from(zone != Zone::Urgent)),
-            Zone::Background => (Queue::Minor, 2),
+            Zone::Footer | Zone::Covered => (Queue::Minor, 2),
             Zone::Urgent if index >= spare_until => {
                 (Queue::Urgent, usize::from(item.kind != Kind::Control && item.value.len() > 240))
             }
@@ -185,6 +189,24 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
             if zone == Zone::Main && !item.is_minor && index >= spare_until { size } else { 0 };
     }
     units
+}
+
+/// A card often links to one place from both its picture and its title.
+fn without_twins(outline: &Outline, mut lines: Vec<usize>) -> Vec<usize> {
+    let link = |index: usize| {
+        let item = &outline.items[index];
+        item.node
+            .property("url")
+            .filter(|_| item.kind == Kind::Control)
+            .map(|url| (url, &item.name))
+    };
+    let all = lines.clone();
+    lines.retain(|&line| {
+        link(line).is_none_or(|this| {
+            !all.iter().any(|&later| later > line && link(later).as_ref() == Some(&this))
+        })
+    });
+    lines
 }
 
 fn ends_form(item: &Item) -> bool {

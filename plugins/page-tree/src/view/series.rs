@@ -12,7 +12,7 @@ use crate::outline::Kind;
 const MIN_MEMBERS: usize = 5;
 const MIN_EXAMPLES: usize = 3;
 
-/// The rest of a longer series is folded even if there is room: more of the same tells little.
+/// Most of a longer series is folded even if there is room: more of the same tells little.
 const MAX_FILLED_MEMBERS: usize = 25;
 
 /// A wrapper with more lines than this is a section of the page, however like its siblings.
@@ -48,8 +48,7 @@ pub(super) fn find(plan: &Plan, room: Size) -> Vec<Option<Member>> {
         {
             // A series that has just appeared is what the agent asked for.
             let allowance = if is_added { room.bytes * 2 / 3 } else { room.bytes / 4 };
-            let rest =
-                if series.len() > MAX_FILLED_MEMBERS { Member::Folded } else { Member::Spare };
+
             let mut spent = 0;
             for (place, &member) in series.iter().enumerate() {
                 let lines = outline.lines_in(outline.subtree(member));
@@ -59,7 +58,14 @@ pub(super) fn find(plan: &Plan, room: Size) -> Vec<Option<Member>> {
                 let is_example = place < MIN_EXAMPLES
                     || spent <= allowance
                     || is_current && spent <= room.bytes * 8;
-                members[member] = Some(if is_example { Member::Example } else { rest });
+                let is_early = place < MAX_FILLED_MEMBERS / 2
+                    && spent <= room.bytes * 3 / 4
+                    && !outline.has_heading(member);
+                members[member] = Some(match is_early || series.len() <= MAX_FILLED_MEMBERS {
+                    _ if is_example => Member::Example,
+                    true => Member::Spare,
+                    false => Member::Folded,
+                });
             }
         }
     }
