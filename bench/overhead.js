@@ -1,0 +1,20 @@
+// What pwproxy adds in time and memory to a direct connection.
+
+import { benchmark } from './lib/report.js';
+import { latency } from './overhead/latency.js';
+import { memory } from './overhead/memory.js';
+import { scaling } from './overhead/scaling.js';
+import { start } from './overhead/start.js';
+
+const PARTS = { latency, memory, start, scaling };
+
+const OPTIONS = {
+  parts: { help: 'which parts to run', default: Object.keys(PARTS).join(',') },
+};
+
+await benchmark('overhead', OPTIONS, async (report, options) => {
+  for (const [name, measure] of options.pick('parts', PARTS)) {
+    console.error(`Measuring ${name}`);
+    await measure(report);
+  }
+});
