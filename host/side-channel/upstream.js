@@ -182,4 +182,15 @@ function redact(text) {
   );
 }
 
-module.exports = { adapt, begin, isCurrent, modals, onDocument, redact, refreshPageTools, select, sleepMs };
+module.exports = {
+  adapt,
+  begin,
+  isCurrent,
+  locate,
+  modals,
+  onDocument,
+  redact,
+  refreshPageTools,
+  select,
+  sleepMs,
+};
