@@ -1,0 +1,72 @@
+//! The one place where the parts are wired together.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::config::Settings;
+use crate::pipeline::{Loader, Pipelines};
+use crate::plugin::Runtime;
+use crate::secrets::Secrets;
+use crate::session::{self, Directory, Services, Sessions};
+use crate::store::Store;
+use crate::upstream::{Launcher, Target};
+
+/// What every command starts from. Each builds only the parts that it needs.
+pub struct App {
+    pub settings: Arc<Settings>,
+    pub secrets: Arc<Secrets>,
+    pub launcher: Arc<Launcher>,
+}
+
+impl App {
+    pub fn new(mut settings: Settings, target: Target) -> Result<Self> {
+        let secrets = Arc::new(Secrets::new(std::mem::take(&mut settings.secrets)));
+        if let Target::Playwright(flags) = &target {
+            flags.conceal(&secrets)?;
+        }
+        Ok(Self {
+            launcher: Arc::new(Launcher::new(&settings, target)),
+            settings: Arc::new(settings),
+            secrets,
+        })
+    }
+
+    pub fn loader(&self) -> Result<Arc<Loader>> {
+        #[derive(Deserialize)]
+        struct Named {
+            name: String,
+        }
+        let fronts_browser = self.launcher.is_playwright();
+        let upstream = self.launcher.known_tools().filter(|_| fronts_browser);
+        let upstream: Vec<Named> =
+            upstream.map_or(Ok(Vec::new()), |tools| serde_json::from_str(&tools))?;
+        Ok(Arc::new(Loader {
+            settings: self.settings.clone(),
+            runtime: Runtime::new(&self.settings, self.secrets.clone())?,
+            fronts_browser,
+            reserved_tools: upstream
+                .into_iter()
+                .map(|tool| tool.name)
+                .chain(session::TOOL_NAMES.map(String::from))
+                .collect(),
+        }))
+    }
+
+    /// For commands that are about what is stored. It fails if the database cannot be used.
+    pub async fn directory(&self) -> Result<Directory> {
+        Ok(Directory::new(&self.settings, Store::open(&self.settings).await?))
+    }
+
+    /// The running proxy. End it with [`Sessions::shut_down`].
+    pub fn sessions(&self) -> Result<Arc<Sessions>> {
+        Ok(Sessions::start(Services {
+            directory: Directory::new(&self.settings, Store::open_or_degrade(&self.settings)),
+            pipelines: Pipelines::follow(self.loader()?),
+            settings: self.settings.clone(),
+            secrets: self.secrets.clone(),
+            launcher: self.launcher.clone(),
+        }))
+    }
+}

@@ -1,0 +1,110 @@
+//! The ordered list of interceptors that every call passes through, and what travels along it.
+
+mod call;
+mod event;
+mod grants;
+mod reply;
+mod turn;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use async_trait::async_trait;
+
+pub use self::call::{Call, Chore, JsonObject};
+pub use self::event::{Activation, Event, Replacement};
+pub use self::grants::Grants;
+pub use self::reply::{Block, Reply, RpcError};
+pub use self::turn::{Catalog, Report, Turn};
+
+#[async_trait]
+pub trait Interceptor: Send + Sync {
+    fn id(&self) -> &Arc<str>;
+
+    /// Whether calls of this tool pass through it.
+    fn covers(&self, tool: &str) -> bool;
+
+    async fn handle(&self, call: Call, next: Next) -> Reply;
+
+    async fn hear(&self, event: &Event);
+}
+
+/// What stands at the end of the chain.
+#[async_trait]
+pub trait Endpoint: Send + Sync {
+    async fn run(&self, call: Call, turn: &Turn) -> Reply;
+}
+
+pub enum BrowserFailure {
+    Absent,
+    Failed(String),
+}
+
+/// The side channel to a session's browser.
+#[async_trait]
+pub trait Browser: Send + Sync {
+    /// `reader` names the plugin, since some operations return what arrived since it last asked.
+    async fn request(
+        &self,
+        reader: &str,
+        operation: &str,
+        arguments: &str,
+    ) -> Result<String, BrowserFailure>;
+
+    /// Where upstream writes this session's files.
+    fn output_folder(&self) -> PathBuf;
+}
+
+/// One session's interceptors, outermost first.
+#[derive(Clone)]
+pub struct Chain(Arc<[Box<dyn Interceptor>]>);
+
+impl Chain {
+    pub fn new(interceptors: impl IntoIterator<Item = Box<dyn Interceptor>>) -> Self {
+        Self(interceptors.into_iter().collect())
+    }
+
+    pub async fn run(&self, call: Call, turn: Arc<Turn>) -> Reply {
+        Next { chain: self.clone(), position: 0, turn }.run(call).await
+    }
+
+    pub async fn announce(&self, event: &Event) {
+        for interceptor in self.0.iter().rev() {
+            interceptor.hear(event).await;
+        }
+    }
+}
+
+/// The rest of the chain, as one interceptor sees it.
+#[derive(Clone)]
+pub struct Next {
+    chain: Chain,
+    position: usize,
+    turn: Arc<Turn>,
+}
+
+impl Next {
+    pub async fn run(&self, call: Call) -> Reply {
+        if self.turn.is_abandoned() {
+            return Reply::error("The call was cancelled or timed out, so this step did not run.");
+        }
+        let mut rest = self.chain.0.iter().enumerate().skip(self.position);
+        let found = rest.find(|(_, interceptor)| interceptor.covers(&call.tool));
+        let visit = self.turn.enter(found.map(|(_, interceptor)| interceptor.id()), &call);
+        let started = Instant::now();
+        let reply = match found {
+            Some((position, interceptor)) => {
+                interceptor.handle(call, Self { position: position + 1, ..self.clone() }).await
+            }
+            None => self.turn.endpoint().run(call, &self.turn).await,
+        };
+        self.turn.leave(visit, &reply, started.elapsed());
+        reply
+    }
+
+    /// The tools of the rest of the chain, as a JSON array.
+    pub fn tools(&self) -> &str {
+        self.turn.catalog().at(self.position)
+    }
+}

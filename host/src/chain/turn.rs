@@ -1,0 +1,158 @@
+//! One call from the client, from entering the chain to leaving it, and the record of its way.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::{Call, Endpoint, Reply};
+
+/// The tool list as JSON, at each position of a chain: the client's first, upstream's last.
+#[derive(Default)]
+pub struct Catalog(pub Vec<Arc<str>>);
+
+impl Catalog {
+    pub fn at(&self, position: usize) -> &str {
+        self.0.get(position).map_or("[]", |tools| tools)
+    }
+}
+
+pub struct Turn {
+    endpoint: Arc<dyn Endpoint>,
+    catalog: Arc<Catalog>,
+    /// The client has cancelled the call.
+    pub cancelled: CancellationToken,
+    /// The client has been told that the call timed out.
+    pub expired: CancellationToken,
+    /// The client's token for progress notifications.
+    pub progress_token: Option<Value>,
+    /// Whether anything has been sent to upstream.
+    pub sent: Arc<AtomicBool>,
+    trace: Mutex<Trace>,
+}
+
+/// What one plugin, or upstream, did with one call.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    /// The plugin's id, or none for upstream.
+    pub plugin: Option<Arc<str>>,
+    pub tool: Arc<str>,
+    /// Its own time, without the steps inside it.
+    pub micros: u64,
+    /// How many calls it sent inward.
+    #[serde(default, skip_serializing_if = "is_one")]
+    pub calls: Option<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub changed_call: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub changed_reply: bool,
+    /// The size of the text that it answered with.
+    pub bytes: usize,
+}
+
+fn is_one(calls: &Option<u32>) -> bool {
+    calls.is_none_or(|calls| calls == 1)
+}
+
+/// The steps of a turn, in the order that they began.
+pub type Report = Vec<Step>;
+
+#[derive(Default)]
+struct Trace {
+    steps: Vec<Step>,
+    /// The steps that have begun and not ended, outermost first.
+    open: Vec<OpenStep>,
+}
+
+struct OpenStep {
+    index: usize,
+    call: Call,
+    inner_time: Duration,
+    inner_reply: Option<Reply>,
+}
+
+impl Turn {
+    pub fn new(endpoint: Arc<dyn Endpoint>, catalog: Arc<Catalog>) -> Self {
+        Self {
+            endpoint,
+            catalog,
+            cancelled: CancellationToken::new(),
+            expired: CancellationToken::new(),
+            progress_token: None,
+            sent: Arc::default(),
+            trace: Mutex::default(),
+        }
+    }
+
+    /// Nobody is waiting for the reply, so nothing more should be started.
+    pub fn is_abandoned(&self) -> bool {
+        self.cancelled.is_cancelled() || self.expired.is_cancelled()
+    }
+
+    pub async fn abandoned(&self) {
+        tokio::select! {
+            () = self.cancelled.cancelled() => {}
+            () = self.expired.cancelled() => {}
+        }
+    }
+
+    /// From here on the call may have had an effect.
+    pub fn mark_sent(&self) {
+        self.sent.store(true, Ordering::SeqCst);
+    }
+
+    pub fn take_report(&self) -> Report {
+        std::mem::take(&mut self.trace.lock().steps)
+    }
+
+    pub(super) fn endpoint(&self) -> &dyn Endpoint {
+        &*self.endpoint
+    }
+
+    pub(super) fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    /// Returns the depth to hand to [`Self::leave`].
+    pub(super) fn enter(&self, plugin: Option<&Arc<str>>, call: &Call) -> usize {
+        let Trace { steps, open } = &mut *self.trace.lock();
+        if let Some(outer) = open.last() {
+            let step = &mut steps[outer.index];
+            step.calls = Some(step.calls.unwrap_or_default() + 1);
+            step.changed_call |= !call.is_same_as(&outer.call);
+        }
+        open.push(OpenStep {
+            index: steps.len(),
+            call: call.clone(),
+            inner_time: Duration::ZERO,
+            inner_reply: None,
+        });
+        steps.push(Step {
+            plugin: plugin.cloned(),
+            tool: call.tool.clone(),
+            micros: 0,
+            calls: plugin.map(|_| 0),
+            changed_call: false,
+            changed_reply: false,
+            bytes: 0,
+        });
+        open.len() - 1
+    }
+
+    pub(super) fn leave(&self, depth: usize, reply: &Reply, elapsed: Duration) {
+        let Trace { steps, open } = &mut *self.trace.lock();
+        let Some(ended) = open.drain(depth..).next() else { return };
+        let step = &mut steps[ended.index];
+        step.micros = elapsed.saturating_sub(ended.inner_time).as_micros() as u64;
+        step.changed_reply = ended.inner_reply.is_some_and(|inner| !inner.has_content_of(reply));
+        step.bytes = reply.text_size();
+        if let Some(outer) = open.last_mut() {
+            outer.inner_time += elapsed;
+            outer.inner_reply = Some(reply.clone());
+        }
+    }
+}

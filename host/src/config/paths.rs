@@ -1,0 +1,52 @@
+//! Where pwproxy keeps its files: the user's folders, or all under `PWPROXY_HOME`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use directories::ProjectDirs;
+
+#[derive(Clone)]
+pub struct Paths {
+    pub config: PathBuf,
+    pub data: PathBuf,
+    pub cache: PathBuf,
+}
+
+impl Paths {
+    pub fn find() -> Result<Self> {
+        let home = ["PWPROXY_HOME", "PLAYWRIGHT_PROXY_HOME"]
+            .into_iter()
+            .filter_map(std::env::var_os)
+            .find(|home| !home.is_empty());
+        if let Some(home) = home {
+            let home = std::path::absolute(super::sources::expand_home(home.into()))?;
+            return Ok(Self { config: home.clone(), cache: home.join("cache"), data: home });
+        }
+        let folders = ProjectDirs::from("", "", "pwproxy").context(
+            "this user has no home folder; set PWPROXY_HOME to a folder for pwproxy's files",
+        )?;
+        Ok(Self {
+            config: folders.config_dir().into(),
+            data: folders.data_local_dir().into(),
+            cache: folders.cache_dir().into(),
+        })
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    pub fn log_file(&self) -> PathBuf {
+        self.data.join("logs").join("pwproxy.log")
+    }
+
+    /// The key that checkpoints are encrypted with. It stays out of the database and its backups.
+    pub fn key_file(&self) -> PathBuf {
+        self.config.join("checkpoint.key")
+    }
+
+    /// Screenshots and downloads, in a folder per session.
+    pub fn output(&self) -> PathBuf {
+        self.data.join("output")
+    }
+}

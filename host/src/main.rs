@@ -1,0 +1,25 @@
+//! pwproxy: an MCP proxy for Playwright MCP, with a chain of WebAssembly interceptors.
+
+mod app;
+mod chain;
+mod cli;
+mod clock;
+mod config;
+mod embedded;
+mod files;
+mod framing;
+mod logging;
+mod pipeline;
+mod platform;
+mod plugin;
+mod secrets;
+mod server;
+mod session;
+mod store;
+mod text;
+mod upstream;
+mod web;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,155 @@
+//! The format of `pipeline.toml`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::chain::JsonObject;
+use crate::config::toml_file::TomlFile;
+use crate::plugin::{self, Limits, OnError};
+
+const FORMAT_VERSION: i64 = 1;
+const MOST_ENTRIES: usize = 100;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    #[serde(default, rename = "version")]
+    _version: i64,
+    #[serde(default)]
+    interceptor: Vec<Entry>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    pub name: String,
+    id: Option<String>,
+    pub source: Option<String>,
+    pub tools: Option<Vec<String>>,
+    #[serde(default)]
+    pub on_error: OnError,
+    enabled: Option<bool>,
+    #[serde(default)]
+    pub allow: Vec<String>,
+    #[serde(default)]
+    pub config: JsonObject,
+    #[serde(default)]
+    pub limits: Limits,
+    /// Its place among the file's entries.
+    #[serde(skip)]
+    pub index: usize,
+}
+
+/// Where a plugin's bytes come from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    BuiltIn,
+    File(PathBuf),
+    /// An `https://` or `oci://` address, as it was written.
+    Remote(String),
+}
+
+impl Source {
+    /// `folder` is what a path is relative to.
+    pub fn parse(written: &str, folder: &Path) -> Self {
+        match written.contains("://") {
+            true => Self::Remote(written.into()),
+            // A file that was written on Windows is committed and read elsewhere.
+            false => Self::File(
+                folder.join(crate::config::expand_home(written.replace('\\', "/").into())),
+            ),
+        }
+    }
+}
+
+impl Entry {
+    pub fn id(&self) -> &str {
+        self.id.as_deref().unwrap_or(&self.name)
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        self.enabled != Some(false)
+    }
+
+    pub fn config_json(&self) -> Value {
+        self.config.clone().into()
+    }
+}
+
+pub struct PipelineFile {
+    pub toml: TomlFile,
+    /// Its folder, which its paths are relative to.
+    pub folder: PathBuf,
+    pub entries: Vec<Entry>,
+}
+
+impl PipelineFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(TomlFile::read(path)?, crate::files::folder_of(path))
+    }
+
+    pub fn parse(toml: TomlFile, folder: &Path) -> Result<Self> {
+        if let Some(version) =
+            toml.document.get("version").filter(|found| found.as_integer() != Some(FORMAT_VERSION))
+        {
+            let message = format!(
+                "this pwproxy reads only version = {FORMAT_VERSION} of this file. Upgrade pwproxy."
+            );
+            return Err(toml.error(version.span(), message));
+        }
+        if let Some(table) = toml.document.get("interceptor").filter(|found| found.is_table()) {
+            return Err(
+                toml.error(table.span(), "write [[interceptor]], with two brackets on each side.")
+            );
+        }
+        let mut entries = toml.deserialize::<Contents>()?.interceptor;
+        entries.iter_mut().enumerate().for_each(|(index, entry)| entry.index = index);
+        let file = Self { toml, folder: folder.into(), entries };
+        file.entries.iter().try_for_each(|entry| file.check_entry(entry))?;
+        Ok(file)
+    }
+
+    fn check_entry(&self, entry: &Entry) -> Result<()> {
+        if entry.index >= MOST_ENTRIES {
+            return Err(self.error(
+                entry,
+                &[],
+                format!("a pipeline has at most {MOST_ENTRIES} entries."),
+            ));
+        }
+        for (key, name) in [("name", entry.name.as_str()), ("id", entry.id())] {
+            plugin::check_name("plugin", name).map_err(|error| self.error(entry, &[key], error))?;
+        }
+        if self.entries[..entry.index].iter().any(|earlier| earlier.id() == entry.id()) {
+            let message =
+                format!("`{}` is listed twice. Remove one, or give each its own `id`.", entry.id());
+            return Err(self.error(entry, &["name"], message));
+        }
+        Ok(())
+    }
+
+    pub fn source(&self, entry: &Entry) -> Source {
+        entry
+            .source
+            .as_ref()
+            .map_or(Source::BuiltIn, |written| Source::parse(written, &self.folder))
+    }
+
+    /// `file:line` of the deepest of `keys` that the entry has.
+    pub fn place(&self, entry: &Entry, keys: &[&str]) -> String {
+        let mut item = &self.toml.document["interceptor"][entry.index];
+        let mut span = item.span();
+        for inner in keys {
+            let Some(inner) = item.get(inner) else { break };
+            (item, span) = (inner, inner.span().or(span));
+        }
+        self.toml.place(span)
+    }
+
+    pub fn error(&self, entry: &Entry, keys: &[&str], message: impl std::fmt::Display) -> Error {
+        anyhow::anyhow!("{}: {message:#}", self.place(entry, keys))
+    }
+}

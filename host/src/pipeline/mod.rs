@@ -1,0 +1,115 @@
+//! `pipeline.toml`: finding it, trusting it, loading the plugins that it names, and following edits.
+
+pub mod fetch;
+mod file;
+mod load;
+mod locate;
+pub mod lock;
+mod order;
+mod reload;
+pub mod trust;
+mod watch;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::sync::OnceCell;
+
+pub use self::file::{Entry, PipelineFile, Source};
+pub use self::load::{Approval, Loader, read_component, to_approve};
+pub use self::locate::Origin;
+pub use self::reload::Pipelines;
+use crate::chain::{Activation, Catalog, Chain};
+use crate::plugin::{Plugin, Surroundings};
+
+/// The chain in front of Playwright MCP, and in front of any other server.
+pub const DEFAULT: &str = include_str!("default.toml");
+pub const DEFAULT_FOR_OTHER_SERVERS: &str = include_str!("other-server.toml");
+
+/// Sessions differ in their tools only when pages add some, so few catalogs are ever in use.
+const CATALOGS_KEPT: usize = 4;
+
+/// The plugins of one version of the file, outermost first.
+pub struct Pipeline {
+    pub origin: Origin,
+    pub plugins: Vec<Arc<Plugin>>,
+    validated: OnceCell<Result<(), String>>,
+    catalogs: Mutex<Vec<Arc<Catalog>>>,
+}
+
+impl Pipeline {
+    pub fn new(origin: Origin, plugins: Vec<Arc<Plugin>>) -> Self {
+        Self { origin, plugins, validated: OnceCell::new(), catalogs: Mutex::default() }
+    }
+
+    /// Compiles every plugin and has it accept its config. No call is run before this has passed.
+    pub async fn validate(&self) -> Result<(), String> {
+        let validate = || async {
+            // Those that the first `tools/list` is waiting for go first.
+            let (first, rest): (Vec<_>, Vec<_>) =
+                self.plugins.iter().partition(|plugin| plugin.manifest().rewrites_tools);
+            for group in [first, rest] {
+                for plugin in group {
+                    plugin
+                        .validate()
+                        .await
+                        .map_err(|error| format!("{}: {error:#}", self.origin))?;
+                }
+            }
+            Ok(())
+        };
+        self.validated.get_or_init(validate).await.clone()
+    }
+
+    pub fn chain(&self, surroundings: &Surroundings, activation: Activation) -> Chain {
+        Chain::new(
+            self.plugins.iter().map(|plugin| plugin.interceptor(surroundings.clone(), activation)),
+        )
+    }
+
+    /// Whether a browser that is stopped can be brought back as it was.
+    pub fn keeps_browser_state(&self) -> bool {
+        self.plugins.iter().any(|plugin| plugin.grants.require("checkpoints").is_ok())
+    }
+
+    /// The tools at each position, given the JSON array of those at the end of the chain.
+    pub async fn catalog(&self, innermost: Arc<str>) -> Result<Arc<Catalog>> {
+        if let Some(known) =
+            self.catalogs.lock().iter().find(|known| known.0.last() == Some(&innermost))
+        {
+            return Ok(known.clone());
+        }
+        let mut lists = vec![innermost];
+        for plugin in self.plugins.iter().rev() {
+            lists.insert(0, tools_outside(plugin, lists[0].clone()).await?);
+        }
+        let (catalog, mut catalogs) = (Arc::new(Catalog(lists)), self.catalogs.lock());
+        catalogs.insert(0, catalog.clone());
+        catalogs.truncate(CATALOGS_KEPT);
+        Ok(catalog)
+    }
+}
+
+async fn tools_outside(plugin: &Arc<Plugin>, mut tools: Arc<str>) -> Result<Arc<str>> {
+    let manifest = plugin.manifest();
+    if !manifest.tools.is_empty() {
+        let mut listed: Vec<Value> = serde_json::from_str(&tools)?;
+        // The plugin answers such a call before it gets any further in.
+        listed.retain(|inner| manifest.tools.iter().all(|own| inner["name"] != *own.name));
+        listed.extend(manifest.tools.iter().map(|tool| tool.to_mcp()));
+        tools = Value::from(listed).to_string().into();
+    }
+    if manifest.rewrites_tools {
+        tools = plugin.rewrite_tools(&tools).await?.into();
+        let is_tool = |tool: &Value| tool["name"].is_string() && tool["inputSchema"].is_object();
+        let listed = serde_json::from_str::<Vec<Value>>(&tools)
+            .ok()
+            .filter(|listed| listed.iter().all(is_tool));
+        listed.with_context(|| {
+            format!("the plugin `{}` did not return a JSON array of MCP tools", plugin.id)
+        })?;
+    }
+    Ok(tools)
+}

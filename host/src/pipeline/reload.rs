@@ -1,0 +1,161 @@
+//! The pipeline in force. A new one is built aside, validated, and only then swapped in.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use tokio::sync::watch;
+
+use super::lock::Lock;
+use super::watch::Watcher;
+use super::{Approval, Loader, Origin, Pipeline, Source, trust};
+use crate::{platform, text};
+
+#[derive(Clone)]
+pub struct InForce {
+    /// If the file was bad from the start there is none, and calls are refused with the reason.
+    pub pipeline: Result<Arc<Pipeline>, String>,
+    /// What the user should be told, once.
+    pub notice: Option<Arc<str>>,
+}
+
+#[derive(Clone)]
+pub struct Pipelines(watch::Receiver<Option<InForce>>);
+
+impl Pipelines {
+    /// Loads the pipeline in the background, and follows its files for as long as this is kept.
+    pub fn follow(loader: Arc<Loader>) -> Self {
+        let (sender, receiver) = watch::channel(None);
+        let reloader =
+            Reloader { loader, watcher: Watcher::new(), serving: None, last_notice: None };
+        tokio::spawn(async move {
+            tokio::select! {
+                () = reloader.run(&sender) => {}
+                () = sender.closed() => {}
+            }
+        });
+        Self(receiver)
+    }
+
+    pub async fn in_force(&self) -> InForce {
+        let mut receiver = self.0.clone();
+        let loaded = receiver.wait_for(Option::is_some).await.ok().and_then(|state| state.clone());
+        loaded
+            .unwrap_or(InForce { pipeline: Err("pwproxy is shutting down.".into()), notice: None })
+    }
+
+    /// The pipeline to run a call through, or why calls are refused.
+    pub async fn ready(&self) -> Result<Arc<Pipeline>, String> {
+        let refusal = |reason| {
+            format!(
+                "pwproxy runs no call until its pipeline is fixed; saving the file is enough.\n{reason}"
+            )
+        };
+        let pipeline = self.in_force().await.pipeline.map_err(refusal)?;
+        pipeline.validate().await.map_err(refusal)?;
+        Ok(pipeline)
+    }
+
+    pub async fn changed(&mut self) {
+        if self.0.changed().await.is_err() {
+            std::future::pending().await
+        }
+    }
+}
+
+struct Reloader {
+    loader: Arc<Loader>,
+    watcher: Watcher,
+    /// The last pipeline that was good.
+    serving: Option<Arc<Pipeline>>,
+    last_notice: Option<Arc<str>>,
+}
+
+impl Reloader {
+    async fn run(mut self, in_force: &watch::Sender<Option<InForce>>) {
+        let _ = platform::create_private_folder(crate::files::folder_of(&trust::file(
+            &self.loader.settings.paths,
+        )));
+        loop {
+            let attempt = async {
+                let (pipeline, notice) = self.load().await?;
+                // At the start `tools/list` need not wait for every plugin to compile. Calls do.
+                if in_force.borrow().is_none() {
+                    in_force.send_replace(Some(InForce {
+                        pipeline: Ok(pipeline.clone()),
+                        notice: self.tell(notice.clone()),
+                    }));
+                }
+                pipeline.validate().await.map_err(|reason| anyhow!(reason))?;
+                anyhow::Ok((pipeline, notice))
+            };
+            let next = match (attempt.await, self.serving.clone()) {
+                (Ok((pipeline, notice)), previous) => {
+                    if previous.is_some() {
+                        tracing::info!("reloaded the pipeline from {}", pipeline.origin);
+                    }
+                    InForce {
+                        pipeline: Ok(self.serving.insert(pipeline).clone()),
+                        notice: self.tell(notice),
+                    }
+                }
+                (Err(error), Some(previous)) => {
+                    let reason = text::clip(&format!("{error:#}"), 600).into_owned();
+                    let notice = format!(
+                        "pwproxy did not reload its pipeline, and the last good one still serves: {reason}"
+                    );
+                    InForce { pipeline: Ok(previous), notice: self.tell(Some(notice)) }
+                }
+                (Err(error), None) => {
+                    self.tell(Some(format!(
+                        "calls are refused until the pipeline is fixed: {error:#}"
+                    )));
+                    InForce { pipeline: Err(format!("{error:#}")), notice: None }
+                }
+            };
+            in_force.send_replace(Some(next));
+            self.watcher.changed().await;
+        }
+    }
+
+    /// Logs a notice if it is new. One that is not keeps its identity, so nobody is told twice.
+    fn tell(&mut self, notice: Option<String>) -> Option<Arc<str>> {
+        if notice.as_deref() != self.last_notice.as_deref() {
+            notice.iter().for_each(|notice| tracing::warn!("{notice}"));
+            self.last_notice = notice.map(Into::into);
+        }
+        self.last_notice.clone()
+    }
+
+    async fn load(&mut self) -> Result<(Arc<Pipeline>, Option<String>)> {
+        self.watcher.clear();
+        self.watcher.add(&trust::file(&self.loader.settings.paths));
+        let (origin, passed_over) = self.loader.choose()?;
+        // Falling back to another chain would silently drop whatever policy the file named.
+        if let Some(gone) = self
+            .serving
+            .as_ref()
+            .and_then(|serving| serving.origin.path())
+            .filter(|path| !path.exists())
+        {
+            self.watcher.add(gone);
+            bail!("{} is gone. Put it back, or restart pwproxy to do without it.", gone.display());
+        }
+        if let Some(path) = origin.path() {
+            self.watcher.add(path);
+            self.watcher.add(&Lock::path_for(path));
+        }
+        let file = self.loader.read(&origin)?;
+        for entry in file.entries.iter().filter(|entry| entry.is_enabled()) {
+            if let Source::File(path) = file.source(entry) {
+                self.watcher.add(&path);
+            }
+        }
+        let is_users_choice = self.serving.is_none() && !matches!(origin, Origin::Found(_));
+        let approval = if is_users_choice { Approval::Given } else { Approval::Required };
+        let pipeline = self.loader.load(&origin, &file, approval).await?;
+        let notice = passed_over.map(|found| {
+            format!("pwproxy is not using {found}, which the user has not approved; {origin} runs instead. `pwproxy plugins trust` approves it.")
+        });
+        Ok((Arc::new(pipeline), notice))
+    }
+}

@@ -1,0 +1,131 @@
+//! Waiting for any of a few files to change, however they are saved.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use tokio::sync::mpsc;
+use tokio::time::timeout;
+
+use crate::{files, platform};
+
+/// An editor's save is several events in quick succession.
+const QUIET: Duration = Duration::from_millis(30);
+
+/// How long a writer that has not closed the file is waited for, since its last write.
+const SLOW_WRITER: Duration = Duration::from_secs(3);
+
+/// Some file systems send no events, and a folder that is not there yet cannot be watched.
+const POLL: Duration = Duration::from_secs(1);
+
+/// Where a path leads, and what is there.
+type Fingerprint = Option<(PathBuf, u64, Option<SystemTime>)>;
+
+pub struct Watcher {
+    /// Folders are watched, not files, since saving by rename replaces the file.
+    notifier: Option<RecommendedWatcher>,
+    folders: BTreeSet<PathBuf>,
+    events: mpsc::Receiver<Event>,
+    files: Vec<(PathBuf, Fingerprint)>,
+}
+
+impl Watcher {
+    pub fn new() -> Self {
+        let (sender, events) = mpsc::channel(1_024);
+        let notifier = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            // The database may share a folder with the file, and is written at every call.
+            let is_noise = |event: &Event| {
+                event.paths.iter().all(|path| path.to_string_lossy().ends_with("-wal"))
+            };
+            let is_read = |event: &Event| event.kind.is_access() && event.kind != CLOSED;
+            if let Some(event) = event.ok().filter(|event| !is_noise(event) && !is_read(event)) {
+                let _ = sender.try_send(event);
+            }
+        });
+        let notifier = notifier
+            .inspect_err(|error| tracing::warn!("files will be polled for changes: {error}"))
+            .ok();
+        Self { notifier, folders: BTreeSet::new(), events, files: Vec::new() }
+    }
+
+    pub fn clear(&mut self) {
+        self.files.clear();
+    }
+
+    /// Call it before reading the file, so that no change falls between the two.
+    pub fn add(&mut self, path: &Path) {
+        self.files.push((path.into(), fingerprint(path)));
+    }
+
+    /// Resolves once a file differs from when it was added, and its writer has finished.
+    pub async fn changed(&mut self) {
+        self.watch_folders();
+        let mut being_written = BTreeSet::new();
+        loop {
+            let differs = self.files.iter().any(|(path, known)| fingerprint(path) != *known);
+            let patience = match (differs, being_written.is_empty()) {
+                (false, _) => POLL,
+                (true, true) => QUIET,
+                (true, false) => SLOW_WRITER,
+            };
+            match timeout(patience, self.next_event(differs)).await {
+                Ok(Event { kind: EventKind::Modify(ModifyKind::Data(_)), paths, .. })
+                    if platform::HEARS_FILES_CLOSE =>
+                {
+                    being_written.extend(paths.into_iter().filter(|path| self.is_watched(path)));
+                }
+                Ok(event) => being_written.retain(|path| {
+                    !event.paths.contains(path) || event.kind.is_modify() && !is_rename(&event)
+                }),
+                Err(_) if differs => return,
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// With `ours_only`, other files in the same folders cannot keep a reload waiting.
+    async fn next_event(&mut self, ours_only: bool) -> Event {
+        while let Some(event) = self.events.recv().await {
+            if !ours_only || event.paths.iter().any(|path| self.is_watched(path)) {
+                return event;
+            }
+        }
+        std::future::pending().await
+    }
+
+    fn is_watched(&self, path: &Path) -> bool {
+        let named = |file: &Path| file.file_name() == path.file_name();
+        self.files.iter().any(|(file, known)| {
+            named(file) || known.as_ref().is_some_and(|(target, ..)| named(target))
+        })
+    }
+
+    fn watch_folders(&mut self) {
+        let Some(notifier) = &mut self.notifier else { return };
+        let targets =
+            self.files.iter().filter_map(|(_, known)| known.as_ref().map(|(target, ..)| target));
+        let paths = self.files.iter().map(|(path, _)| path).chain(targets);
+        let wanted: BTreeSet<_> =
+            paths.filter_map(|path| files::folder_of(path).canonicalize().ok()).collect();
+        for folder in self.folders.difference(&wanted) {
+            let _ = notifier.unwatch(folder);
+        }
+        for folder in wanted.difference(&self.folders) {
+            let _ = notifier.watch(folder, RecursiveMode::NonRecursive);
+        }
+        self.folders = wanted;
+    }
+}
+
+const CLOSED: EventKind = EventKind::Access(AccessKind::Close(AccessMode::Write));
+
+fn is_rename(event: &Event) -> bool {
+    matches!(event.kind, EventKind::Modify(ModifyKind::Name(_)))
+}
+
+fn fingerprint(path: &Path) -> Fingerprint {
+    let found = path.metadata().ok()?;
+    Some((path.canonicalize().ok()?, found.len(), found.modified().ok()))
+}

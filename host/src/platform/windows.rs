@@ -1,0 +1,96 @@
+//! Windows. Files under the user's profile are private to that user by inheritance.
+
+use std::fs::OpenOptions;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use tokio::process::{Child, Command};
+
+use super::{Input, Output};
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs_err::create_dir_all(path)
+}
+
+pub fn private_temporary_folder(prefix: &str) -> io::Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix(prefix).tempdir()
+}
+
+pub fn private_file() -> OpenOptions {
+    OpenOptions::new()
+}
+
+pub fn is_root() -> bool {
+    false
+}
+
+pub fn has_display() -> bool {
+    true
+}
+
+pub fn is_network_folder(folder: &Path) -> bool {
+    let text = folder.to_string_lossy();
+    text.starts_with(r"\\?\UNC\") || (text.starts_with(r"\\") && !text.starts_with(r"\\?\"))
+}
+
+pub fn browser_locations() -> Vec<(&'static str, PathBuf)> {
+    let browsers = [
+        ("chrome", r"Google\Chrome\Application\chrome.exe"),
+        ("chromium", r"Chromium\Application\chrome.exe"),
+        ("msedge", r"Microsoft\Edge\Application\msedge.exe"),
+    ];
+    let roots = ["LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"];
+    let under_roots = |(name, path): (&'static str, &'static str)| {
+        let set = roots.into_iter().filter_map(std::env::var_os);
+        set.map(move |root| (name, PathBuf::from(root).join(path)))
+    };
+    browsers.into_iter().flat_map(under_roots).collect()
+}
+
+pub const NODE_LOCATIONS: &[&str] = &[
+    "~/AppData/Roaming/nvm/*/node.exe",
+    "~/AppData/Local/nvm/*/node.exe",
+    "~/AppData/Roaming/fnm/node-versions/*/installation/node.exe",
+    "~/AppData/Local/Volta/tools/image/node/*/node.exe",
+    "C:/Program Files/nodejs/node.exe",
+];
+
+pub fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}
+
+pub fn stdio() -> (Input, Output) {
+    (Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout()))
+}
+
+/// A child and its descendants. If the proxy is killed, the child ends because its input closes.
+pub struct ProcessTree(Option<u32>);
+
+impl ProcessTree {
+    pub fn spawn(command: &mut Command, _scratch: Option<&Path>) -> io::Result<(Child, Self)> {
+        let child = command.kill_on_drop(true).spawn()?;
+        let id = child.id();
+        Ok((child, Self(id)))
+    }
+
+    pub fn ask_to_end(&self) {}
+}
+
+impl Drop for ProcessTree {
+    fn drop(&mut self) {
+        if let Some(id) = self.0 {
+            let _ = std::process::Command::new("taskkill")
+                .args(["/T", "/F", "/PID", &id.to_string()])
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .status();
+        }
+    }
+}
+
+/// Whether the file watcher hears that a writer has closed a file.
+pub const HEARS_FILES_CLOSE: bool = false;

@@ -1,0 +1,88 @@
+//! Compiled components on disk. A cache that is damaged or read-only only costs time.
+
+use std::hash::{Hash, Hasher};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Result, ensure};
+use wasmtime::Engine;
+use wasmtime::component::Component;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::files;
+
+const UNUSED_FOR: Duration = Duration::from_secs(30 * 86_400);
+
+pub struct Cache {
+    folder: PathBuf,
+    /// Machine code is good only for the engine and processor that it was made for.
+    engine_key: u64,
+}
+
+impl Cache {
+    pub fn new(folder: PathBuf, engine: &Engine) -> Self {
+        let mut hasher = Xxh3::new();
+        engine.precompile_compatibility_hash().hash(&mut hasher);
+        Self { folder, engine_key: hasher.finish() }
+    }
+
+    pub fn load_or_compile(
+        &self,
+        engine: &Engine,
+        digest: &str,
+        bytes: &[u8],
+    ) -> Result<Component> {
+        let path = self.folder.join(format!("{digest}-{:016x}.cwasm", self.engine_key));
+        if let Ok(component) = load(engine, &path) {
+            return Ok(component);
+        }
+        // Proxies that start together compile each component once between them.
+        let lock = files::open_lock(&path.with_extension("lock"))
+            .and_then(|lock| lock.lock().map(|()| lock));
+        if let Ok(component) = load(engine, &path) {
+            return Ok(component);
+        }
+        let compiled = Component::new(engine, bytes)?;
+        let saved = save(&compiled, &path).and_then(|()| load(engine, &path));
+        drop(lock);
+        self.remove_unused();
+        // The mapped file is preferred, since its pages are shared and need not stay in memory.
+        Ok(saved.unwrap_or_else(|error| {
+            tracing::warn!("the compile cache cannot be used: {error:#}");
+            compiled
+        }))
+    }
+
+    fn remove_unused(&self) {
+        for entry in self.folder.read_dir().into_iter().flatten().flatten() {
+            let used =
+                entry.metadata().and_then(|found| found.accessed()).unwrap_or(SystemTime::now());
+            if used.elapsed().is_ok_and(|idle| idle > UNUSED_FOR) {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+fn save(component: &Component, path: &Path) -> Result<()> {
+    let machine_code = component.serialize()?;
+    files::replace(path, &machine_code)?;
+    files::replace(&path.with_extension("sum"), checksum(&machine_code[..])?.as_bytes())
+}
+
+fn load(engine: &Engine, path: &Path) -> Result<Component> {
+    let expected = std::fs::read_to_string(path.with_extension("sum"))?;
+    ensure!(checksum(std::fs::File::open(path)?)? == expected, "{} is damaged", path.display());
+    // SAFETY: the file is in the user's own cache, is unchanged since `save` wrote it, and is only
+    // ever replaced by renaming, which leaves a mapping of it as it is.
+    Ok(unsafe { Component::deserialize_file(engine, path) }?)
+}
+
+fn checksum(mut input: impl Read) -> Result<String> {
+    let (mut hasher, mut buffer) = (Xxh3::new(), vec![0; 64 << 10]);
+    while let count @ 1.. = input.read(&mut buffer)? {
+        hasher.update(&buffer[..count]);
+    }
+    Ok(format!("{:032x}", hasher.digest128()))
+}

@@ -1,0 +1,76 @@
+//! A plugin's key-value space, within its limit of stored bytes.
+
+use std::sync::Arc;
+
+use super::{Answer, or_refuse, reason};
+use crate::plugin::bindings::kv::{Host, Scope};
+use crate::plugin::state::State;
+use crate::store::{Journal, Slot};
+
+const LONGEST_KEY: usize = 1_024;
+
+impl State {
+    fn slot(&self, scope: Scope, key: String) -> Result<(Arc<Journal>, Slot), String> {
+        if key.len() > LONGEST_KEY {
+            return Err(format!("A key is at most {LONGEST_KEY} bytes."));
+        }
+        let journal = self.surroundings()?.journal.clone();
+        let session_id =
+            if scope == Scope::Session { journal.session_id.clone() } else { String::new() };
+        Ok((journal, Slot { plugin: self.namespace.clone(), session_id, key }))
+    }
+
+    async fn write_value(
+        &mut self,
+        scope: Scope,
+        key: String,
+        value: Option<String>,
+    ) -> Result<(), String> {
+        let (journal, slot) = self.slot(scope, key)?;
+        // Other sessions write to the shared scope too, so its sizes are not remembered.
+        let mut sizes = match self.stored.take_if(|_| scope == Scope::Session) {
+            Some(sizes) => sizes,
+            None => {
+                journal.sizes(Slot { key: String::new(), ..slot.clone() }).await.map_err(reason)?
+            }
+        };
+        sizes.remove(&slot.key);
+        if let Some(value) = &value {
+            sizes.insert(slot.key.clone(), slot.key.len() + value.len());
+            let limit = self.plugin.limits.stored_mb;
+            if sizes.values().sum::<usize>() > (limit as usize) << 20 {
+                return Err(format!(
+                    "The plugin `{}` would go over its limit of {limit} MiB stored.",
+                    self.plugin.id
+                ));
+            }
+        }
+        journal.set_value(slot, value);
+        if scope == Scope::Session {
+            self.stored = Some(sizes);
+        }
+        Ok(())
+    }
+}
+
+impl Host for State {
+    async fn get(&mut self, scope: Scope, key: String) -> Answer<Option<String>> {
+        let (journal, slot) = or_refuse!(self.slot(scope, key));
+        Ok(journal.value(slot).await.map_err(reason))
+    }
+
+    async fn set(&mut self, scope: Scope, key: String, value: String) -> Answer<()> {
+        self.memory.charge_host(200 + key.len() + value.len())?;
+        Ok(self.write_value(scope, key, Some(value)).await)
+    }
+
+    async fn delete(&mut self, scope: Scope, key: String) -> Answer<()> {
+        self.memory.charge_host(200 + key.len())?;
+        Ok(self.write_value(scope, key, None).await)
+    }
+
+    async fn keys(&mut self, scope: Scope, prefix: String) -> Answer<Vec<String>> {
+        let (journal, prefix) = or_refuse!(self.slot(scope, prefix));
+        Ok(journal.sizes(prefix).await.map(|sizes| sizes.into_keys().collect()).map_err(reason))
+    }
+}

@@ -1,0 +1,35 @@
+//! The host's side of the WIT, one interface to a file.
+//!
+//! The outer `Result` of each function is a trap, which ends the instance. The inner one is the
+//! error that the WIT declares.
+
+mod browser;
+mod call;
+mod checkpoints;
+mod history;
+mod http;
+mod kv;
+mod log;
+mod next;
+mod output_files;
+mod reply;
+mod secrets;
+mod session;
+
+type Answer<T> = wasmtime::Result<Result<T, String>>;
+
+/// A failure of the host, as the text that the plugin gets.
+fn reason(error: impl Into<anyhow::Error>) -> String {
+    format!("{:#}", error.into())
+}
+
+/// Unwraps a result, or returns its error to the plugin.
+macro_rules! or_refuse {
+    ($result:expr) => {
+        match $result {
+            Ok(value) => value,
+            Err(reason) => return Ok(Err(reason)),
+        }
+    };
+}
+use or_refuse;

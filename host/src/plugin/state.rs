@@ -1,0 +1,124 @@
+//! What the host keeps for one instance, and what its imports work on.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Context;
+use tracing::Level;
+use wasmtime::component::{Resource, ResourceTable};
+use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
+
+use super::limits::{Memory, Stopwatch};
+use super::{Plugin, Surroundings};
+use crate::chain::{Call, Next, Reply};
+use crate::store::Journal;
+use crate::text;
+
+const MAX_HANDLES: usize = 20_000;
+const MAX_LOG_LINES: u32 = 200;
+const MAX_LOG_LINE_BYTES: usize = 64 << 10;
+
+pub struct State {
+    pub plugin: Arc<Plugin>,
+    pub namespace: Arc<str>,
+    pub surroundings: Option<Surroundings>,
+    pub table: ResourceTable,
+    pub memory: Memory,
+    pub stopwatch: Arc<Stopwatch>,
+    /// The bytes under each of its keys, in the session's scope, once known.
+    pub stored: Option<BTreeMap<String, usize>>,
+    pub entry: Entry,
+    wasi: WasiCtx,
+}
+
+/// What starts afresh each time that the host enters the plugin.
+#[derive(Default)]
+pub struct Entry {
+    pub ticks: u32,
+    pub log_lines: u32,
+    pub browser_requests: u32,
+    /// Its last words, which for a panic are the reason.
+    pub last_error: Option<String>,
+    /// Set only within `handle`.
+    pub visit: Option<Visit>,
+}
+
+/// The call that the plugin is answering, and what it has sent inward so far.
+pub struct Visit {
+    pub received: Call,
+    pub next: Next,
+    pub calls: u32,
+    /// The latest answer to the call itself, as against calls that were derived from it.
+    pub answer: Option<Reply>,
+}
+
+impl State {
+    pub fn new(plugin: Arc<Plugin>, surroundings: Option<Surroundings>) -> anyhow::Result<Self> {
+        let mut wasi = WasiCtx::builder();
+        wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+        for (name, folder) in plugin.grants.folders() {
+            let opened =
+                wasi.preopened_dir(folder, name, FsPerms::ReadWrite).map_err(anyhow::Error::from);
+            opened.with_context(|| format!("its folder {} cannot be opened", folder.display()))?;
+        }
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(MAX_HANDLES);
+        Ok(Self {
+            namespace: plugin.namespace(),
+            memory: Memory::new(plugin.limits.memory_mb),
+            stopwatch: Arc::default(),
+            stored: None,
+            entry: Entry::default(),
+            wasi: wasi.build(),
+            table,
+            plugin,
+            surroundings,
+        })
+    }
+
+    pub fn surroundings(&self) -> Result<&Surroundings, String> {
+        self.surroundings
+            .as_ref()
+            .ok_or_else(|| "There is no session yet: ask again within a call or event.".into())
+    }
+
+    /// The session's journal, if the plugin has the capability.
+    pub fn journal_for(&self, capability: &str) -> Result<Arc<Journal>, String> {
+        self.plugin.grants.require(capability)?;
+        Ok(self.surroundings()?.journal.clone())
+    }
+
+    /// Hands the plugin a resource, charging it for the bytes that the host now holds for it.
+    pub fn give<T: Send + 'static>(
+        &mut self,
+        value: T,
+        bytes: usize,
+    ) -> wasmtime::Result<Resource<T>> {
+        self.memory.charge_host(bytes)?;
+        Ok(self.table.push(value)?)
+    }
+
+    pub fn log(&mut self, level: Level, message: &str) {
+        self.entry.log_lines += 1;
+        // A line that was cut could end in half a secret, which would not be masked.
+        let message =
+            if message.len() > MAX_LOG_LINE_BYTES { "(a line of over 64 KiB)" } else { message };
+        if level == Level::ERROR {
+            self.entry.last_error = Some(message.into());
+        }
+        if self.entry.log_lines > MAX_LOG_LINES {
+            return;
+        }
+        let line = format!("{}: {}", self.plugin.id, message.replace('\n', "\n    "));
+        match &self.surroundings {
+            Some(surroundings) => surroundings.journal.log(level, line),
+            None => tracing::debug!("{}", text::clip(&line, 1_000)),
+        }
+    }
+}
+
+impl WasiView for State {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+    }
+}

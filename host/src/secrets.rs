@@ -1,0 +1,243 @@
+//! The values that must not get out, and the scrub that every exit applies.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use parking_lot::RwLock;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::Value;
+use url::Url;
+
+pub const MASK: &str = "[redacted]";
+
+/// A configured secret that is shorter would blank ordinary words, so it is masked by field only.
+const SHORTEST_CONFIGURED: usize = 6;
+const LONGEST_VALUE: usize = 16 << 10;
+const MOST_BYTES: usize = 4 << 20;
+
+/// What JavaScript's `encodeURIComponent` escapes.
+const URI_COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~')
+    .remove(b'!')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')');
+
+/// What Python and others escape.
+const NOT_UNRESERVED: &AsciiSet = &URI_COMPONENT.add(b'!').add(b'*').add(b'\'').add(b'(').add(b')');
+
+/// A secret that the agent may type by name.
+#[derive(Clone)]
+pub struct NamedSecret {
+    pub value: String,
+    /// Origins, or `*`.
+    pub origins: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Secrets {
+    named: BTreeMap<String, NamedSecret>,
+    known: RwLock<Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    forms: BTreeSet<String>,
+    matcher: Option<AhoCorasick>,
+}
+
+impl Secrets {
+    pub fn new(named: BTreeMap<String, NamedSecret>) -> Self {
+        let secrets = Self { named, known: RwLock::default() };
+        secrets.named.values().for_each(|secret| secrets.conceal_configured(&secret.value));
+        secrets
+    }
+
+    /// Masks `value` from now on, in all the forms that it takes in pages, URLs and code.
+    pub fn conceal(&self, value: &str) -> Result<(), String> {
+        let mut known = self.known.write();
+        if value.is_empty() || MASK.contains(value) || known.forms.contains(value) {
+            return Ok(());
+        }
+        let held: usize = known.forms.iter().map(String::len).sum();
+        if value.len() > LONGEST_VALUE || held > MOST_BYTES {
+            return Err("a secret is at most 16 KiB, and all of them together 4 MiB".into());
+        }
+        known.forms.extend(encoded_forms(value));
+        let matcher =
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&known.forms);
+        known.matcher = Some(matcher.map_err(|error| error.to_string())?);
+        Ok(())
+    }
+
+    /// Masks a value from the user's settings, unless it is short enough to be an ordinary word.
+    pub fn conceal_configured(&self, value: &str) {
+        if value.len() >= SHORTEST_CONFIGURED
+            && let Err(reason) = self.conceal(value)
+        {
+            tracing::warn!("a configured secret cannot be masked: {reason}");
+        }
+    }
+
+    /// Masks what grants access in an endpoint's URL: its password, and anything like a token.
+    pub fn conceal_endpoint(&self, endpoint: &str) {
+        let Ok(url) = Url::parse(endpoint) else { return };
+        let token = |text: &str| text.len() >= 16 && text.contains(|c: char| c.is_ascii_digit());
+        let password = percent_decode_str(url.password().unwrap_or_default()).decode_utf8_lossy();
+        self.conceal_configured(&password);
+        for (name, value) in url.query_pairs() {
+            let name = name.to_lowercase();
+            let telling = ["token", "key", "secret", "sig", "auth", "pass"];
+            if token(&value) || telling.iter().any(|word| name.contains(word)) {
+                self.conceal_configured(&value);
+            }
+        }
+        let segments = url.path().split('/').chain([url.username()]);
+        segments.filter(|text| token(text)).for_each(|text| self.conceal_configured(text));
+    }
+
+    pub fn scrub<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let known = self.known.read();
+        let Some(matcher) = known.matcher.as_ref().filter(|matcher| matcher.is_match(text)) else {
+            return text.into();
+        };
+        let mut scrubbed = String::with_capacity(text.len());
+        matcher.replace_all_with(text, &mut scrubbed, |_, _, scrubbed| {
+            scrubbed.push_str(MASK);
+            true
+        });
+        scrubbed.into()
+    }
+
+    pub fn scrub_in_place(&self, text: &mut String) {
+        if let Cow::Owned(scrubbed) = self.scrub(text) {
+            *text = scrubbed;
+        }
+    }
+
+    /// Scrubs the strings of a JSON value, so that it stays valid whatever the secret is.
+    pub fn scrub_json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.scrub_in_place(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_json(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.scrub_json(field)),
+            _ => {}
+        }
+    }
+
+    /// Scrubs text that may be JSON. If it was, it still is.
+    pub fn scrub_data<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let scrubbed = self.scrub(text);
+        if let Cow::Owned(_) = scrubbed
+            && let Ok(mut value @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(text)
+        {
+            self.scrub_json(&mut value);
+            return value.to_string().into();
+        }
+        scrubbed
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.named.keys().cloned().collect()
+    }
+
+    pub fn reveal(&self, name: &str, origin: &str) -> Result<String, String> {
+        let Some(secret) = self.named.get(name) else {
+            return Err(format!(
+                "No secret is named {name:?}. The user can add [secrets.{name}] to pwproxy's config.toml."
+            ));
+        };
+        if !secret.origins.iter().any(|allowed| allowed == "*" || allowed == origin) {
+            return Err(format!(
+                "The secret {name} is not allowed on {origin}, only on {}.",
+                secret.origins.join(", ")
+            ));
+        }
+        Ok(secret.value.clone())
+    }
+}
+
+fn encoded_forms(value: &str) -> Vec<String> {
+    let json = |text: &str| {
+        let quoted = Value::from(text).to_string();
+        quoted[1..quoted.len() - 1].to_owned()
+    };
+    let javascript = value.replace('\\', "\\\\").replace('\'', "\\'");
+    let html_text = value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let html = html_text.replace('"', "&quot;");
+    let unreserved = utf8_percent_encode(value, NOT_UNRESERVED).to_string();
+    let mut address = Url::parse("http://host/").expect("a valid URL");
+    address.set_query(Some(value));
+    vec![
+        value.to_owned(),
+        json(value),
+        json(&json(value)),
+        json(value).replace('\'', "''"),
+        json(&javascript),
+        javascript,
+        utf8_percent_encode(value, URI_COMPONENT).to_string(),
+        unreserved.replace("%20", "+"),
+        unreserved,
+        url::form_urlencoded::byte_serialize(value.as_bytes()).collect(),
+        address.query().filter(|query| query.len() >= value.len()).unwrap_or(value).to_owned(),
+        value.replace('&', "&amp;").replace('"', "&quot;"),
+        html.replace('\'', "&#39;"),
+        html.replace('\'', "&#x27;"),
+        html,
+        html_text,
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn encoded_forms_are_masked() {
+        let secrets = Secrets::default();
+        secrets.conceal("p\"a ss&'1").unwrap();
+        for form in [
+            "p\"a ss&'1",
+            r#"p\"a ss&'1"#,
+            r#"p"a ss&\'1"#,
+            "p%22a%20ss%26'1",
+            "p%22a+ss%26%271",
+            "p&quot;a ss&amp;&#39;1",
+        ] {
+            assert_eq!(secrets.scrub(&format!("<{form}>")), "<[redacted]>", "{form}");
+        }
+    }
+
+    #[test]
+    fn json_stays_json() {
+        let secrets = Secrets::default();
+        secrets.conceal("20261225").unwrap();
+        let scrubbed = secrets.scrub_data(r#"{"time":120261225,"text":"pin 20261225"}"#);
+        assert_eq!(scrubbed, r#"{"time":120261225,"text":"pin [redacted]"}"#);
+    }
+
+    #[test]
+    fn an_endpoint_loses_its_tokens_and_keeps_the_rest() {
+        let secrets = Secrets::default();
+        let endpoint = "wss://user:pa%24%24word@grid.test/browsers?apiKey=abcdefgh&os=ubuntu";
+        secrets.conceal_endpoint(endpoint);
+        assert_eq!(
+            secrets.scrub(endpoint),
+            "wss://user:[redacted]@grid.test/browsers?apiKey=[redacted]&os=ubuntu"
+        );
+    }
+
+    #[test]
+    fn a_named_secret_is_revealed_only_on_its_origins() {
+        let secret = NamedSecret { value: "admin".into(), origins: vec!["https://a.test".into()] };
+        let secrets = Secrets::new([("PW".into(), secret)].into());
+        assert_eq!(secrets.reveal("PW", "https://a.test").unwrap(), "admin");
+        assert!(secrets.reveal("PW", "https://a.test.b.test").is_err());
+        assert_eq!(secrets.scrub("site admin"), "site admin");
+    }
+}

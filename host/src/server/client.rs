@@ -1,0 +1,94 @@
+//! What is sent to the client unasked: notifications, and upstream's requests.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use rmcp::model::{CustomNotification, CustomRequest, ServerNotification, ServerRequest};
+use rmcp::service::{RequestContext, SubscriptionSink};
+use rmcp::{Peer, RoleServer, ServiceError};
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+use crate::chain::RpcError;
+use crate::secrets::Secrets;
+use crate::upstream::Client;
+
+const METHOD_NOT_FOUND: i32 = -32_601;
+
+/// What all of one connection's requests share.
+#[derive(Default)]
+pub struct Shared {
+    /// Since 2026-07-28, changes are told only to these open `subscriptions/listen` requests.
+    pub subscriptions: Mutex<Vec<SubscriptionSink>>,
+    pub check_tools: Notify,
+}
+
+pub struct McpClient {
+    peer: Peer<RoleServer>,
+    capabilities: Value,
+    /// Whether it speaks the protocol that has `initialize`.
+    is_legacy: bool,
+    shared: Arc<Shared>,
+    secrets: Arc<Secrets>,
+}
+
+impl McpClient {
+    pub fn new(
+        context: &RequestContext<RoleServer>,
+        shared: Arc<Shared>,
+        secrets: Arc<Secrets>,
+    ) -> Self {
+        let is_legacy = context.protocol_version().is_none_or(|version| version.has_initialize());
+        // The later protocol has no requests from the server.
+        let capabilities =
+            json!(context.client_capabilities().filter(|_| is_legacy).unwrap_or_default());
+        Self { peer: context.peer.clone(), capabilities, is_legacy, shared, secrets }
+    }
+
+    fn scrubbed(&self, mut params: Option<Value>) -> Option<Value> {
+        params.iter_mut().for_each(|params| self.secrets.scrub_json(params));
+        params
+    }
+}
+
+#[async_trait]
+impl Client for McpClient {
+    fn capabilities(&self) -> Value {
+        self.capabilities.clone()
+    }
+
+    async fn request(&self, method: &str, params: Option<Value>) -> Result<Value, RpcError> {
+        let request =
+            ServerRequest::CustomRequest(CustomRequest::new(method, self.scrubbed(params)));
+        match self.peer.send_request(request).await {
+            Ok(result) => Ok(json!(result)),
+            Err(ServiceError::McpError(error)) => Err(error.into()),
+            Err(error) => {
+                Err(RpcError { code: METHOD_NOT_FOUND, message: error.to_string(), data: None })
+            }
+        }
+    }
+
+    async fn notify(&self, method: &str, params: Option<Value>) {
+        let params = self.scrubbed(params);
+        let is_change =
+            method.ends_with("/list_changed") || method == "notifications/resources/updated";
+        if self.is_legacy || !is_change {
+            let _ =
+                self.peer.send_notification(CustomNotification::new(method, params).into()).await;
+        } else if let Ok(typed) = serde_json::from_value::<ServerNotification>(json!(
+            CustomNotification::new(method, params)
+        )) {
+            let subscriptions = self.shared.subscriptions.lock().clone();
+            for subscription in subscriptions {
+                // One that did not ask for this kind refuses it.
+                let _ = subscription.send(typed.clone()).await;
+            }
+        }
+    }
+
+    async fn tools_may_have_changed(&self) {
+        self.shared.check_tools.notify_one();
+    }
+}

@@ -1,0 +1,343 @@
+//! Answers one MCP connection. Tools go through the chain; resources and prompts go straight upstream.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rmcp::model::*;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::arrival::Ticket;
+use super::client::{McpClient, Shared};
+use crate::chain::{Reply, RpcError};
+use crate::session::{CallOptions, Connection, Sessions};
+use crate::upstream::Client;
+
+/// How long a handshake waits to learn what another server offers. After that, all is offered.
+const OTHER_SERVER_PATIENCE: Duration = Duration::from_millis(1_500);
+
+type Context = RequestContext<RoleServer>;
+
+pub struct Handler {
+    connection: Arc<Connection>,
+    shared: Arc<Shared>,
+    /// Whether to start upstream at the handshake, ahead of the first call.
+    warms_up: bool,
+    /// What another server said in its handshake.
+    upstream_info: OnceLock<Value>,
+    /// The tools that the client was last given.
+    listed: Arc<Mutex<Option<Vec<Value>>>>,
+    follower: OnceLock<AbortOnDropHandle<()>>,
+}
+
+impl Handler {
+    pub fn new(sessions: Arc<Sessions>, warms_up: bool) -> Self {
+        Self {
+            connection: Arc::new(Connection::new(sessions)),
+            shared: Arc::default(),
+            warms_up,
+            upstream_info: OnceLock::new(),
+            listed: Arc::default(),
+            follower: OnceLock::new(),
+        }
+    }
+
+    fn fronts_browser(&self) -> bool {
+        self.connection.sessions.services.launcher.is_playwright()
+    }
+
+    fn client(&self, context: &Context) -> Arc<dyn Client> {
+        Arc::new(McpClient::new(
+            context,
+            self.shared.clone(),
+            self.connection.sessions.services.secrets.clone(),
+        ))
+    }
+
+    async fn greet(&self, context: &Context) {
+        if !self.warms_up && self.fronts_browser() {
+            return;
+        }
+        let Ok(session) = self.connection.warm_up(self.client(context)) else { return };
+        if !self.fronts_browser()
+            && let Ok(Ok(info)) =
+                tokio::time::timeout(OTHER_SERVER_PATIENCE, session.supervisor.try_start()).await
+        {
+            let _ = self.upstream_info.set(info);
+        }
+    }
+
+    /// From the first list on, tells the client whenever a new one would differ.
+    fn follow_tools(&self, context: &Context) {
+        self.follower.get_or_init(|| {
+            let (connection, shared, listed) =
+                (self.connection.clone(), self.shared.clone(), self.listed.clone());
+            let (client, mut pipelines) =
+                (self.client(context), connection.sessions.services.pipelines.clone());
+            AbortOnDropHandle::new(tokio::spawn(async move {
+                loop {
+                    tokio::select! {
+                        () = pipelines.changed() => {}
+                        () = shared.check_tools.notified() => {}
+                    }
+                    let Ok(tools) = connection.tools().await else { continue };
+                    if listed.lock().replace(tools.clone()).is_some_and(|known| known != tools) {
+                        client.notify("notifications/tools/list_changed", None).await;
+                    }
+                }
+            }))
+        });
+    }
+
+    async fn forward<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: impl Serialize,
+        context: &Context,
+    ) -> Result<T, ErrorData> {
+        if self.fronts_browser() {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method.to_owned(), None));
+        }
+        let session = self.connection.warm_up(self.client(context)).map_err(internal)?;
+        let services = &self.connection.sessions.services;
+        let asked = session
+            .supervisor
+            .request(method, Some(json!(params)).filter(|params| !params.is_null()));
+        let answer = tokio::time::timeout(services.settings.call_timeout, asked).await;
+        let mut result = answer
+            .map_err(|_| internal("upstream did not answer in time"))?
+            .map_err(protocol_error)?;
+        services.secrets.scrub_json(&mut result);
+        serde_json::from_value(result).map_err(internal)
+    }
+
+    async fn forward_for_effect(
+        &self,
+        method: &str,
+        params: impl Serialize,
+        context: &Context,
+    ) -> Result<(), ErrorData> {
+        self.forward::<Value>(method, params, context).await.map(drop)
+    }
+}
+
+fn internal(error: impl ToString) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}
+
+fn protocol_error(RpcError { code, message, data }: RpcError) -> ErrorData {
+    ErrorData::new(ErrorCode(code), message, data)
+}
+
+#[expect(deprecated, reason = "clients from before 2026-07-28 still use logging and subscriptions")]
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let mut capabilities = json!({ "tools": { "listChanged": true }, "logging": {} });
+        let mut instructions = json!(include_str!("instructions.txt").trim());
+        if !self.fronts_browser() {
+            let offered = json!({ "resources": { "listChanged": true }, "prompts": { "listChanged": true }, "completions": {} });
+            let info = self.upstream_info.get();
+            for name in ["resources", "prompts", "completions"] {
+                capabilities[name] =
+                    info.map_or(&offered, |info| &info["capabilities"])[name].clone();
+            }
+            instructions = info.map_or(Value::Null, |info| info["instructions"].clone());
+        }
+        let mut info = ServerConfig::default();
+        info.capabilities = serde_json::from_value(capabilities).unwrap_or_default();
+        info.server_info = Implementation::new("pwproxy", env!("CARGO_PKG_VERSION"));
+        info.instructions = instructions.as_str().map(String::from);
+        info
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Result<InitializeResult, ErrorData> {
+        // The client is known by the version that is agreed on, which may not be the one it asked for.
+        let mut agreed = request.clone();
+        agreed.protocol_version = self.negotiate_initialize(&request)?.protocol_version;
+        context.peer.set_peer_info(agreed);
+        self.greet(&context).await;
+        self.negotiate_initialize(&request)
+    }
+
+    async fn discover(&self, context: Context) -> Result<DiscoverResult, ErrorData> {
+        self.greet(&context).await;
+        Ok(DiscoverResult::from_server_info(
+            self.supported_protocol_versions().into_owned(),
+            self.get_info(),
+        ))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        if self.warms_up || !self.fronts_browser() {
+            self.connection.warm_up(self.client(&context)).map_err(internal)?;
+        }
+        let tools = self.connection.tools().await.map_err(internal)?;
+        *self.listed.lock() = Some(tools.clone());
+        self.follow_tools(&context);
+        serde_json::from_value(json!({ "tools": tools })).map_err(internal)
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        mut context: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let options = CallOptions {
+            client: Some(self.client(&context)),
+            progress_token: context.meta.get_progress_token().map(|token| json!(token)),
+            cancelled: context.ct.clone(),
+            timeout: None,
+        };
+        let ticket = context.extensions.remove::<Ticket>();
+        if let Some(ticket) = &ticket {
+            ticket.is_first().await;
+        }
+        let pending = self
+            .connection
+            .submit(&request.name, request.arguments.unwrap_or_default(), options)
+            .await;
+        drop(ticket);
+        let reply = pending.outcome().await.reply;
+        if let Some(error) = reply.rpc_error {
+            return Err(protocol_error(error));
+        }
+        let typed = |reply: Reply| serde_json::from_value::<CallToolResult>(reply.to_result());
+        let result = typed(reply).or_else(|error| {
+            typed(Reply::error(format!("The call ran, but its reply is not valid MCP: {error}")))
+        });
+        Ok(result.map_err(internal)?.into())
+    }
+
+    /// rmcp also sends a known method here when its parameters do not fit.
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        context: Context,
+    ) -> Result<CustomResult, ErrorData> {
+        if request.method == "tools/call" {
+            return Err(ErrorData::invalid_params(
+                "tools/call needs `name`, a string, and takes `arguments`, an object",
+                None,
+            ));
+        }
+        self.forward(&request.method, request.params, &context).await
+    }
+
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        self.forward("resources/list", request, &context).await
+    }
+
+    async fn list_resource_templates(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        self.forward("resources/templates/list", request, &context).await
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        self.forward::<ReadResourceResult>("resources/read", request, &context)
+            .await
+            .map(Into::into)
+    }
+
+    async fn subscribe(
+        &self,
+        request: SubscribeRequestParams,
+        context: Context,
+    ) -> Result<(), ErrorData> {
+        self.forward_for_effect("resources/subscribe", request, &context).await
+    }
+
+    async fn unsubscribe(
+        &self,
+        request: UnsubscribeRequestParams,
+        context: Context,
+    ) -> Result<(), ErrorData> {
+        self.forward_for_effect("resources/unsubscribe", request, &context).await
+    }
+
+    async fn list_prompts(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        self.forward("prompts/list", request, &context).await
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        self.forward::<GetPromptResult>("prompts/get", request, &context).await.map(Into::into)
+    }
+
+    async fn complete(
+        &self,
+        request: CompleteRequestParams,
+        context: Context,
+    ) -> Result<CompleteResult, ErrorData> {
+        self.forward("completion/complete", request, &context).await
+    }
+
+    async fn set_level(
+        &self,
+        request: SetLevelRequestParams,
+        context: Context,
+    ) -> Result<(), ErrorData> {
+        // Logging is offered whether or not upstream has any.
+        self.forward_for_effect("logging/setLevel", request, &context).await.or(Ok(()))
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        Some(requested.clone())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        let (context, sink) = (subscription.request_context(), subscription.sink());
+        self.shared.subscriptions.lock().push(sink.clone());
+        if let Ok(tools) = self.connection.tools().await {
+            self.listed.lock().get_or_insert(tools);
+        }
+        self.follow_tools(context);
+        for uri in subscription.accepted().resource_subscriptions.iter().flatten() {
+            let _ = self
+                .forward_for_effect("resources/subscribe", json!({ "uri": uri }), context)
+                .await;
+        }
+        subscription.cancelled().await;
+        self.shared.subscriptions.lock().retain(|other| other.id() != sink.id());
+        Ok(())
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        if let Some(session) = self.connection.current() {
+            session.supervisor.notify("notifications/roots/list_changed").await;
+        }
+    }
+}

@@ -1,0 +1,324 @@
+//! One client's view of the sessions: which is current, and what it has been told.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::tools::{self, SESSION_ID, text_argument};
+use super::{Pending, Session, SessionState, Sessions, short};
+use crate::chain::{Call, Catalog, JsonObject, Reply};
+use crate::pipeline::Pipeline;
+use crate::text;
+use crate::upstream::Client;
+
+#[derive(Clone, Default)]
+pub struct CallOptions {
+    pub client: Option<Arc<dyn Client>>,
+    pub progress_token: Option<Value>,
+    pub cancelled: CancellationToken,
+    /// In place of `MCP_TIMEOUT_SECONDS`.
+    pub timeout: Option<Duration>,
+}
+
+pub struct Connection {
+    pub sessions: Arc<Sessions>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    current: Option<Arc<Session>>,
+    /// Whether the current session was made ahead of need, and nothing has run in it.
+    is_draft: bool,
+    told_of_pipeline: Option<Arc<str>>,
+    told_of_database: bool,
+    has_called: bool,
+}
+
+pub(super) fn add_line(text: &mut String, line: &str) {
+    text.push_str(if text.is_empty() { "" } else { "\n" });
+    text.push_str(line);
+}
+
+impl Connection {
+    pub fn new(sessions: Arc<Sessions>) -> Self {
+        Self { sessions, state: Mutex::default() }
+    }
+
+    pub fn current(&self) -> Option<Arc<Session>> {
+        self.state.lock().current.clone().filter(|session| !session.stopping.is_cancelled())
+    }
+
+    /// The current session, which is made if there is none.
+    pub fn session(&self) -> Result<Arc<Session>> {
+        let mut state = self.state.lock();
+        if let Some(session) =
+            state.current.clone().filter(|session| !session.stopping.is_cancelled())
+        {
+            return Ok(session);
+        }
+        let session = self.sessions.draft()?;
+        state.is_draft = true;
+        Ok(state.current.insert(session).clone())
+    }
+
+    /// Starts upstream now, so that the first call does not have to wait for it.
+    pub fn warm_up(&self, client: Arc<dyn Client>) -> Result<Arc<Session>> {
+        let session = self.session()?;
+        session.supervisor.set_client(Some(client));
+        self.sessions.warm_up(&session);
+        Ok(session)
+    }
+
+    /// Lets go of a session that was made ahead of need and never used.
+    pub async fn drop_draft(&self) {
+        let draft = {
+            let state = &mut *self.state.lock();
+            state.current.take_if(|_| std::mem::take(&mut state.is_draft))
+        };
+        if let Some(draft) = draft {
+            self.sessions.release(&draft).await;
+        }
+    }
+
+    /// The client's tool list. While the pipeline is broken it is that of an empty chain.
+    pub async fn tools(&self) -> Result<Vec<Value>, String> {
+        Ok(tools::with_session_id(&*self.catalog().await?))
+    }
+
+    async fn catalog(&self) -> Result<Arc<Catalog>, String> {
+        let services = &self.sessions.services;
+        let upstream = match (self.current(), services.launcher.known_tools()) {
+            (None, Some(known)) => known,
+            _ => self.session().map_err(|error| error.to_string())?.supervisor.tools().await?,
+        };
+        if let Ok(pipeline) = services.pipelines.in_force().await.pipeline {
+            match tools::catalog(&pipeline, &upstream).await {
+                Err(_) if pipeline.validate().await.is_err() => {}
+                listed => return listed,
+            }
+        }
+        tools::catalog(&Pipeline::new(crate::pipeline::Origin::Embedded, Vec::new()), &upstream)
+            .await
+    }
+
+    /// Runs one call.
+    pub async fn call(
+        &self,
+        tool: &str,
+        arguments: JsonObject,
+        options: CallOptions,
+    ) -> super::Outcome {
+        self.submit(tool, arguments, options).await.outcome().await
+    }
+
+    /// Gives a call its place in its session's queue. Calls run in the order that this returns.
+    pub async fn submit(&self, tool: &str, arguments: JsonObject, options: CallOptions) -> Pending {
+        let mut notice = self.news().await;
+        let routed = self.route(tool, arguments, &mut notice).await;
+        let timeout = options.timeout.unwrap_or(self.sessions.services.settings.call_timeout);
+        let mut reply = match routed {
+            Ok(Routed::Queue(session, call)) => {
+                match session.submit(call, notice.clone(), options, timeout) {
+                    Ok(pending) => return pending,
+                    Err(reason) => Reply::error(reason),
+                }
+            }
+            Ok(Routed::Answered(text)) => Reply::new(&text),
+            Err(error) => Reply::error(format!("{error:#}")),
+        };
+        reply.prepend_text(&notice);
+        reply.scrub_content(&self.sessions.services.secrets);
+        Pending::answered(reply.into())
+    }
+
+    /// What the user has to know and has not been told.
+    async fn news(&self) -> String {
+        let services = &self.sessions.services;
+        let (about_pipeline, mut notice) =
+            (services.pipelines.in_force().await.notice, String::new());
+        let state = &mut *self.state.lock();
+        if let Some(news) = about_pipeline.filter(|news| {
+            state.told_of_pipeline.as_ref().is_none_or(|told| !Arc::ptr_eq(told, news))
+        }) {
+            add_line(&mut notice, state.told_of_pipeline.insert(news));
+        }
+        if let Some(aside) =
+            services.directory.store.health().set_aside.filter(|_| !state.told_of_database)
+        {
+            add_line(
+                &mut notice,
+                &format!(
+                    "pwproxy's database was damaged. It was set aside as {}, and history starts anew.",
+                    aside.display()
+                ),
+            );
+            state.told_of_database = true;
+        }
+        services.history_notice().iter().for_each(|off| add_line(&mut notice, off));
+        notice
+    }
+
+    async fn route(
+        &self,
+        tool: &str,
+        mut arguments: JsonObject,
+        notice: &mut String,
+    ) -> Result<Routed> {
+        let is_first =
+            tool != tools::LIST && !std::mem::replace(&mut self.state.lock().has_called, true);
+        // One that a plugin has hidden goes down the chain, to be refused there.
+        if tools::NAMES.contains(&tool)
+            && self
+                .catalog()
+                .await
+                .ok()
+                .is_none_or(|listed| tools::find(listed.at(0), tool).is_some())
+        {
+            tools::check_arguments(tool, &arguments)?;
+            return match tool {
+                tools::CREATE => self.create(&arguments).await,
+                tools::RESUME => self.resume(&arguments, notice).await,
+                _ => self.list(&arguments).await,
+            };
+        }
+        let launcher = &self.sessions.services.launcher;
+        let is_upstreams = arguments.contains_key(SESSION_ID)
+            && !launcher.is_playwright()
+            && launcher.known_tools().is_some_and(|known| tools::has_own_session_id(&known, tool));
+        let named = if is_upstreams { None } else { text_argument(&arguments, SESSION_ID)? };
+        if !is_upstreams {
+            arguments.shift_remove(SESSION_ID);
+        }
+        if named.is_none() && is_first && self.sessions.services.settings.sessions.auto_rehydrate {
+            self.rehydrate(notice).await?;
+        }
+        let session = match named {
+            Some(id) => self.sessions.get(&id).await?,
+            None => self.session()?,
+        };
+        let state = &mut *self.state.lock();
+        state.is_draft &= state.current.as_ref().is_none_or(|current| current.id != session.id);
+        Ok(Routed::Queue(session, Call::new(tool, arguments)))
+    }
+
+    async fn create(&self, arguments: &JsonObject) -> Result<Routed> {
+        let profile = self.profile(arguments)?;
+        let session = match text_argument(arguments, "from")? {
+            Some(source) => {
+                self.drop_draft().await;
+                self.sessions.fork(&source).await?
+            }
+            None if self.state.lock().is_draft => self.session()?,
+            None => self.sessions.draft()?,
+        };
+        if let Err(error) = self.sessions.announce(&session, profile).await {
+            self.sessions.release(&session).await;
+            return Err(error);
+        }
+        let text = format!("{SESSION_ID}: {}", short(&session.id));
+        self.make_current(session);
+        Ok(Routed::Answered(text))
+    }
+
+    async fn resume(&self, arguments: &JsonObject, notice: &mut String) -> Result<Routed> {
+        let given = text_argument(arguments, SESSION_ID)?
+            .context("resume_session needs a session_id; list_sessions has them.")?;
+        let profile = self.profile(arguments)?;
+        let (session, state, age) = self.take_over(&given).await?;
+        if profile.is_some() {
+            self.sessions.announce(&session, profile).await?;
+        }
+        let mut text = format!("{SESSION_ID}: {}", short(&session.id));
+        if let (SessionState::Stale, Some(age)) = (state, age) {
+            add_line(
+                &mut text,
+                &format!(
+                    "Its checkpoint is {} old, so its logins may have expired.",
+                    text::age(age)
+                ),
+            );
+        }
+        if age.is_none() || !self.sessions.services.launcher.is_playwright() {
+            return Ok(Routed::Answered(text));
+        }
+        // A look makes the chain restore the browser, and shows the agent where it is.
+        add_line(notice, &text);
+        Ok(Routed::Queue(session, Call::new("browser_snapshot", JsonObject::new())))
+    }
+
+    /// Resumes a session and makes it current. Also gives its state before, and its checkpoint's age.
+    pub async fn take_over(
+        &self,
+        given: &str,
+    ) -> Result<(Arc<Session>, SessionState, Option<u64>)> {
+        // Stopping the draft's upstream takes a moment, which only a shared profile has to wait for.
+        if self.sessions.services.launcher.shared_profile().is_some() {
+            self.drop_draft().await;
+        }
+        let (session, info) = self.sessions.resume(given).await?;
+        self.make_current(session.clone());
+        Ok((session, info.state, info.snapshot_age_seconds))
+    }
+
+    async fn rehydrate(&self, notice: &mut String) -> Result<()> {
+        let services = &self.sessions.services;
+        let workspace = services.settings.workspace.display().to_string();
+        let recoverable = services.directory.list(Some(SessionState::Recoverable)).await?;
+        let latest = recoverable.into_iter().find(|session| session.workspace == workspace);
+        // Another proxy that starts at the same time may get it first.
+        if let Some(latest) = latest
+            && self.take_over(&latest.session_id).await.is_ok()
+        {
+            add_line(
+                notice,
+                &format!(
+                    "Resumed the latest session here.\n{SESSION_ID}: {}",
+                    short(&latest.session_id)
+                ),
+            );
+        }
+        Ok(())
+    }
+
+    async fn list(&self, arguments: &JsonObject) -> Result<Routed> {
+        let state = text_argument(arguments, "state")?.map(|state| state.parse()).transpose()?;
+        let sessions = self.sessions.services.directory.list(state).await?;
+        Ok(Routed::Answered(tools::describe(
+            &sessions,
+            self.current().as_ref().map(|session| session.id.as_str()),
+        )))
+    }
+
+    fn profile(&self, arguments: &JsonObject) -> Result<Option<crate::upstream::Profile>> {
+        match tools::parse_profile(
+            text_argument(arguments, "device")?,
+            text_argument(arguments, "viewport")?,
+        )? {
+            Some(_) if !self.sessions.services.launcher.is_playwright() => {
+                Err(anyhow!("Only a browser has a device or viewport."))
+            }
+            profile => Ok(profile),
+        }
+    }
+
+    fn make_current(&self, session: Arc<Session>) {
+        let state = &mut *self.state.lock();
+        let previous = state.current.replace(session.clone());
+        if let Some(draft) = previous.filter(|previous| state.is_draft && previous.id != session.id)
+        {
+            let sessions = self.sessions.clone();
+            tokio::spawn(async move { sessions.release(&draft).await });
+        }
+        state.is_draft = false;
+    }
+}
+
+enum Routed {
+    Queue(Arc<Session>, Call),
+    Answered(String),
+}

@@ -1,0 +1,129 @@
+//! What the chain finds at its end: this session's upstream and browser.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use serde_json::json;
+use tokio::sync::OwnedSemaphorePermit;
+
+use super::{Sessions, tools};
+use crate::chain::{Browser, BrowserFailure, Call, Chore, Endpoint, JsonObject, Reply, Turn};
+use crate::store::Journal;
+use crate::upstream::Supervisor;
+
+pub struct SessionEnd {
+    pub supervisor: Arc<Supervisor>,
+    pub journal: Arc<Journal>,
+    sessions: Weak<Sessions>,
+    /// One of the limited places for a running upstream.
+    seat: Mutex<Option<OwnedSemaphorePermit>>,
+    /// What the agent would have read without the proxy, in this turn.
+    text_bytes: AtomicUsize,
+    page_bytes: AtomicUsize,
+}
+
+impl SessionEnd {
+    pub fn new(
+        supervisor: Arc<Supervisor>,
+        journal: Arc<Journal>,
+        sessions: Weak<Sessions>,
+    ) -> Self {
+        Self {
+            supervisor,
+            journal,
+            sessions,
+            seat: Mutex::default(),
+            text_bytes: 0.into(),
+            page_bytes: 0.into(),
+        }
+    }
+
+    pub fn is_seated(&self) -> bool {
+        self.seat.lock().is_some()
+    }
+
+    pub fn leave_seat(&self) {
+        self.seat.lock().take();
+    }
+
+    /// Must come before upstream is started. It may have another session hibernate.
+    pub async fn take_seat(&self) -> Result<(), String> {
+        if !self.is_seated() {
+            let seat =
+                self.sessions.upgrade().ok_or("pwproxy is shutting down.")?.free_seat().await?;
+            *self.seat.lock() = Some(seat);
+        }
+        Ok(())
+    }
+
+    pub fn take_raw_bytes(&self) -> usize {
+        self.text_bytes.swap(0, Ordering::Relaxed) + self.page_bytes.swap(0, Ordering::Relaxed)
+    }
+
+    /// The side channel starts no browser, so an ordinary call that changes nothing does it.
+    async fn open_browser(self: &Arc<Self>) -> Result<(), BrowserFailure> {
+        let mut call =
+            Call::new("browser_tabs", JsonObject::from_iter([("action".into(), json!("list"))]));
+        call.taken_over = vec![Chore::Wait, Chore::Snapshot, Chore::ConsoleLog];
+        self.take_seat().await.map_err(BrowserFailure::Failed)?;
+        let reply = self.supervisor.call(&call, &Turn::new(self.clone(), Arc::default())).await;
+        if reply.is_error { Err(BrowserFailure::Failed(reply.text())) } else { Ok(()) }
+    }
+}
+
+#[async_trait]
+impl Endpoint for SessionEnd {
+    async fn run(&self, call: Call, turn: &Turn) -> Reply {
+        if tools::NAMES.contains(&&*call.tool) {
+            return Reply::error(format!(
+                "{} can only be called by itself, under its own name.",
+                call.tool
+            ));
+        }
+        tokio::select! {
+            biased;
+            seated = self.take_seat() => if let Err(reason) = seated {
+                return Reply::error(reason);
+            },
+            () = turn.abandoned() => return Reply::error("The call was given up while it waited for a browser."),
+        }
+        self.journal.touch_session();
+        let reply = self.supervisor.call(&call, turn).await;
+        self.text_bytes.fetch_add(reply.text_size(), Ordering::Relaxed);
+        reply
+    }
+}
+
+/// The `browser` capability of one session.
+pub struct SessionBrowser {
+    pub end: Arc<SessionEnd>,
+    pub fronts_browser: bool,
+}
+
+#[async_trait]
+impl Browser for SessionBrowser {
+    async fn request(
+        &self,
+        reader: &str,
+        operation: &str,
+        arguments: &str,
+    ) -> Result<String, BrowserFailure> {
+        let side_channel = self.end.supervisor.side_channel();
+        if operation == "restore" && self.fronts_browser && !side_channel.browser_is_open() {
+            self.end.open_browser().await?;
+        }
+        let answer = side_channel.request(reader, operation, arguments).await?;
+        if operation == "snapshot" {
+            let escapes = answer.bytes().filter(|byte| *byte == b'\\').count();
+            self.end.page_bytes.store(answer.len() - escapes, Ordering::Relaxed);
+        }
+        Ok(answer)
+    }
+
+    fn output_folder(&self) -> PathBuf {
+        self.end.supervisor.output_folder.clone()
+    }
+}

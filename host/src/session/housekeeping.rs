@@ -1,0 +1,64 @@
+//! Retention: old sessions, old history and old output files.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Directory, SessionState, short};
+use crate::clock;
+use crate::config::Settings;
+
+/// Late enough not to compete with the start.
+const FIRST_AFTER: Duration = Duration::from_secs(5);
+const INTERVAL: Duration = Duration::from_secs(600);
+
+/// How often the size is looked at, which is cheap, in case it calls for pruning sooner.
+const SIZE_CHECK: Duration = Duration::from_secs(5);
+
+/// Returns how many sessions and how many rows of history went.
+pub async fn prune(settings: &Settings, directory: &Directory) -> Result<(usize, usize)> {
+    // A session is never pruned while it would still count as recoverable.
+    let max_age = settings.retention.max_age.max(settings.sessions.max_age);
+    let (mut kept, mut pruned) = (Vec::new(), 0);
+    for session in directory.list(None).await? {
+        let is_old = session.state != SessionState::Active
+            && clock::seconds_since(session.record.last_active) > max_age.as_secs();
+        match is_old.then(|| directory.acquire(&session.session_id).ok()).flatten() {
+            Some(_ownership) => {
+                directory.store.delete_session(&session.session_id).await?;
+                pruned += 1;
+            }
+            None => kept.push(short(&session.session_id).to_owned()),
+        }
+    }
+    let output = settings.paths.output();
+    tokio::task::spawn_blocking(move || {
+        for folder in output.read_dir().into_iter().flatten().flatten() {
+            // It may be the folder of a session in another database, so it has to be old as well.
+            let is_old = folder
+                .metadata()
+                .and_then(|found| found.modified())
+                .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > max_age));
+            if is_old && !kept.iter().any(|id| folder.file_name() == **id) {
+                let _ = std::fs::remove_dir_all(folder.path());
+            }
+        }
+    })
+    .await?;
+    Ok((pruned, directory.store.prune_history().await?))
+}
+
+pub async fn prune_regularly(settings: &Settings, directory: &Directory) {
+    let mut due = tokio::time::Instant::now() + FIRST_AFTER;
+    loop {
+        tokio::time::sleep(SIZE_CHECK).await;
+        if due <= tokio::time::Instant::now()
+            || directory.store.is_too_large().await.unwrap_or(false)
+        {
+            due = tokio::time::Instant::now() + INTERVAL;
+            if let Err(error) = prune(settings, directory).await {
+                tracing::warn!("old history was not pruned: {error:#}");
+            }
+        }
+    }
+}

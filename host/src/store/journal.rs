@@ -1,0 +1,344 @@
+//! One session's writes, held until its turn ends and then committed together.
+//!
+//! They wait because a plugin further out sees a typed password before `redact` knows that it is
+//! one. By the end of the turn it is known, and is masked in all of them. Reads see what is held.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use rusqlite::TransactionBehavior;
+use tracing::Level;
+
+use super::{
+    Checkpoint, ConsoleEntry, Database, HistoryFilter, Request, SessionRecord, Slot, Store,
+    TurnRecord,
+};
+use super::{checkpoints, history, plugin_state, sessions, stats};
+use crate::chain::{Call, Reply};
+use crate::clock;
+use crate::secrets::Secrets;
+
+enum Write {
+    Request(Request, Reply),
+    Cursor {
+        plugin: Arc<str>,
+        name: String,
+        at: Request,
+    },
+    Console(Vec<ConsoleEntry>),
+    Value(Slot, Option<String>),
+    Checkpoint(Checkpoint),
+    Count(String, u32),
+    Log(Level, String),
+    /// Nothing but the session itself.
+    Session,
+}
+
+/// A point in the turn's writes.
+#[derive(Clone, Copy)]
+pub struct Mark(usize);
+
+pub struct Journal {
+    pub store: Store,
+    pub session_id: String,
+    secrets: Arc<Secrets>,
+    session: Mutex<SessionRecord>,
+    held: Mutex<Vec<Write>>,
+}
+
+impl Journal {
+    pub fn new(store: Store, secrets: Arc<Secrets>, session: SessionRecord) -> Self {
+        Self {
+            store,
+            secrets,
+            session_id: session.id.clone(),
+            session: Mutex::new(session),
+            held: Mutex::default(),
+        }
+    }
+
+    /// Makes sure that the session is stored, even if nothing else is.
+    pub fn touch_session(&self) {
+        self.held.lock().push(Write::Session);
+    }
+
+    pub fn set_profile(&self, profile: String) {
+        self.session.lock().profile = profile;
+        self.touch_session();
+    }
+
+    pub fn log(&self, level: Level, line: String) {
+        self.held.lock().push(Write::Log(level, line));
+    }
+
+    pub fn count(&self, name: String, amount: u32) {
+        self.held.lock().push(Write::Count(name, amount));
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.held.lock().len())
+    }
+
+    /// Drops the values that a plugin set since `mark`, for it has failed and they may be half done.
+    pub fn drop_values(&self, plugin: &str, mark: Mark) {
+        let mut held = self.held.lock();
+        let from = mark.0.min(held.len());
+        let theirs =
+            |write: &mut Write| matches!(write, Write::Value(slot, _) if *slot.plugin == *plugin);
+        held.extract_if(from.., theirs).for_each(drop);
+    }
+
+    /// The newest held write that `pick` wants.
+    fn find<T>(&self, pick: impl FnMut(&Write) -> Option<T>) -> Option<T> {
+        self.held.lock().iter().rev().find_map(pick)
+    }
+
+    pub fn set_value(&self, slot: Slot, value: Option<String>) {
+        self.held.lock().push(Write::Value(slot, value));
+    }
+
+    pub async fn value(&self, slot: Slot) -> Result<Option<String>> {
+        let held = self.find(|write| match write {
+            Write::Value(written, value) if *written == slot => Some(value.clone()),
+            _ => None,
+        });
+        match held {
+            Some(value) => Ok(value),
+            None => self.store.value(slot).await,
+        }
+    }
+
+    /// The keys that start with the slot's key, each with the bytes that it takes.
+    pub async fn sizes(&self, prefix: Slot) -> Result<BTreeMap<String, usize>> {
+        let stored = self.store.sizes(prefix.clone()).await?;
+        let mut sizes: BTreeMap<_, _> =
+            stored.into_iter().map(|(key, size)| (key, size as usize)).collect();
+        for write in self.held.lock().iter() {
+            if let Write::Value(slot, value) = write
+                && (&slot.plugin, &slot.session_id) == (&prefix.plugin, &prefix.session_id)
+                && slot.key.starts_with(&prefix.key)
+            {
+                match value {
+                    Some(value) => sizes.insert(slot.key.clone(), slot.key.len() + value.len()),
+                    None => sizes.remove(&slot.key),
+                };
+            }
+        }
+        Ok(sizes)
+    }
+
+    /// Returns the `ref_id`.
+    pub async fn add_request(
+        &self,
+        call: &Call,
+        arguments: Arc<str>,
+        reply: Reply,
+    ) -> Result<String> {
+        let ref_id = self.store.short_id(call.id.to_string()).await?;
+        let request = Request {
+            id: call.id.to_string(),
+            ref_id: ref_id.clone(),
+            session_id: self.session_id.clone(),
+            parent_id: call.parent.map(|parent| parent.to_string()),
+            tool: call.tool.to_string(),
+            arguments,
+            is_error: reply.is_error,
+            at: clock::now(),
+        };
+        self.held.lock().push(Write::Request(request, reply));
+        Ok(ref_id)
+    }
+
+    /// A call that was stored in this turn, by its id or `ref_id`.
+    pub fn held_request(&self, id: &str) -> Option<(Request, Reply)> {
+        self.find(|write| match write {
+            Write::Request(request, reply) if request.id == id || request.ref_id == id => {
+                Some((request.clone(), reply.clone()))
+            }
+            _ => None,
+        })
+    }
+
+    /// This session's calls, newest first.
+    pub async fn recent(&self, part: Option<String>, limit: u32) -> Result<Vec<Request>> {
+        let wanted = |write: &Write| match write {
+            Write::Request(request, reply)
+                if part.as_ref().is_none_or(|part| reply.parts.contains_key(part)) =>
+            {
+                Some(request.clone())
+            }
+            _ => None,
+        };
+        let mut requests: Vec<_> =
+            self.held.lock().iter().rev().filter_map(wanted).take(limit as usize).collect();
+        if let limit @ 1.. = limit - requests.len() as u32 {
+            let session_id = Some(self.session_id.clone());
+            requests.extend(
+                self.store
+                    .requests(HistoryFilter { session_id, part, limit, ..Default::default() })
+                    .await?,
+            );
+        }
+        Ok(requests)
+    }
+
+    pub fn set_cursor(&self, plugin: Arc<str>, name: String, at: Request) {
+        self.held.lock().push(Write::Cursor { plugin, name, at });
+    }
+
+    pub async fn cursor(&self, of: &str, wanted: String) -> Result<Option<Request>> {
+        let held = self.find(|write| match write {
+            Write::Cursor { plugin, name, at } if **plugin == *of && *name == wanted => {
+                Some(at.clone())
+            }
+            _ => None,
+        });
+        match held {
+            Some(at) => Ok(Some(at)),
+            None => self.store.cursor(of.into(), wanted).await,
+        }
+    }
+
+    pub fn add_console(&self, entries: Vec<ConsoleEntry>) {
+        self.held.lock().push(Write::Console(entries));
+    }
+
+    pub async fn console(
+        &self,
+        session_id: String,
+        document: Option<String>,
+    ) -> Result<Vec<ConsoleEntry>> {
+        let ours = session_id == self.session_id;
+        let mut entries = self.store.console(session_id, document.clone()).await?;
+        let wanted = |entry: &&ConsoleEntry| {
+            ours && document.as_ref().is_none_or(|of| entry.document == *of)
+        };
+        for write in self.held.lock().iter() {
+            if let Write::Console(held) = write {
+                entries.extend(held.iter().filter(wanted).cloned());
+            }
+        }
+        Ok(entries)
+    }
+
+    pub fn add_checkpoint(&self, checkpoint: Checkpoint) {
+        self.held.lock().push(Write::Checkpoint(checkpoint));
+    }
+
+    pub async fn latest_checkpoint(&self) -> Result<Option<Checkpoint>> {
+        let held = self.find(|write| match write {
+            Write::Checkpoint(checkpoint) => Some(checkpoint.clone()),
+            _ => None,
+        });
+        match held {
+            Some(checkpoint) => Ok(Some(checkpoint)),
+            None => self.store.latest_checkpoint(&self.session_id).await,
+        }
+    }
+
+    /// Writes the log lines that are held, and forgets all else.
+    pub fn discard(&self) {
+        self.take_writes();
+    }
+
+    fn take_writes(&self) -> Vec<Write> {
+        let mut writes = std::mem::take(&mut *self.held.lock());
+        writes.retain(|write| {
+            match write {
+                Write::Log(Level::ERROR, line) => tracing::error!("{line}"),
+                Write::Log(Level::WARN, line) => tracing::warn!("{line}"),
+                Write::Log(Level::INFO, line) => tracing::info!("{line}"),
+                Write::Log(_, line) => tracing::debug!("{line}"),
+                _ => return true,
+            }
+            false
+        });
+        writes
+    }
+
+    /// Commits what is held, with the turn that made it and the text that the client is about to get.
+    pub async fn commit(&self, turn: Option<(TurnRecord, String)>) -> Result<()> {
+        let mut writes = self.take_writes();
+        if writes.is_empty() && turn.is_none() {
+            return Ok(());
+        }
+        let (secrets, session) = (self.secrets.clone(), self.session.lock().clone());
+        self.store
+            .run(move |database| {
+                writes.iter_mut().for_each(|write| write.scrub(&secrets));
+                let commit =
+                    |database: &mut Database| commit(database, &session, &writes, turn.as_ref());
+                commit(database).or_else(|error| {
+                    if database.degrade_after(&error) { commit(database) } else { Err(error) }
+                })
+            })
+            .await
+    }
+}
+
+impl Write {
+    fn scrub(&mut self, secrets: &Secrets) {
+        match self {
+            Self::Request(request, reply) => {
+                request.arguments = secrets.scrub_data(&request.arguments).into();
+                reply.scrub(secrets);
+            }
+            Self::Console(entries) => {
+                let texts = entries
+                    .iter_mut()
+                    .flat_map(|entry| [&mut entry.text, &mut entry.location, &mut entry.stack]);
+                texts.for_each(|text| secrets.scrub_in_place(text));
+            }
+            Self::Value(slot, value) => {
+                secrets.scrub_in_place(&mut slot.key);
+                *value = value.as_deref().map(|value| secrets.scrub_data(value).into_owned());
+            }
+            Self::Checkpoint(Checkpoint { url: text, .. })
+            | Self::Cursor { name: text, .. }
+            | Self::Count(text, _) => {
+                secrets.scrub_in_place(text);
+            }
+            Self::Log(..) | Self::Session => {}
+        }
+    }
+}
+
+fn commit(
+    database: &mut Database,
+    session: &SessionRecord,
+    writes: &[Write],
+    turn: Option<&(TurnRecord, String)>,
+) -> Result<()> {
+    let transaction =
+        database.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // A connection that only reads old history does not make a session of it.
+    if writes.iter().any(|write| !matches!(write, Write::Cursor { .. } | Write::Count(..))) {
+        sessions::write(&transaction, session)?;
+    }
+    let mut counters = BTreeMap::new();
+    for write in writes {
+        match write {
+            Write::Request(request, reply) => history::write_request(&transaction, request, reply)?,
+            Write::Cursor { plugin, name, at } => {
+                history::write_cursor(&transaction, plugin, name, &at.id)?
+            }
+            Write::Console(entries) => history::write_console(&transaction, &session.id, entries)?,
+            Write::Value(slot, value) => plugin_state::write(&transaction, slot, value.as_deref())?,
+            Write::Checkpoint(checkpoint) => {
+                let keep = database.retention.checkpoints_per_session;
+                checkpoints::write(&transaction, &database.cipher, &session.id, checkpoint, keep)?;
+            }
+            Write::Count(name, amount) => {
+                *counters.entry(name.clone()).or_default() += u64::from(*amount)
+            }
+            Write::Log(..) | Write::Session => {}
+        }
+    }
+    if let Some((turn, delivered)) = turn {
+        history::write_delivered(&transaction, &turn.id, delivered)?;
+        stats::write(&transaction, &session.id, turn, &counters)?;
+    }
+    Ok(transaction.commit()?)
+}

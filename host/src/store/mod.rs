@@ -1,0 +1,112 @@
+//! SQLite, on a thread of its own. All SQL is in this module.
+
+mod bodies;
+mod checkpoints;
+mod history;
+mod journal;
+mod open;
+mod plugin_state;
+mod retention;
+mod sessions;
+mod stats;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+
+use anyhow::{Result, anyhow};
+use parking_lot::Mutex;
+use rusqlite::Connection;
+use tokio::sync::oneshot;
+
+pub use self::checkpoints::{Checkpoint, Login};
+pub use self::history::{ConsoleEntry, HistoryFilter, Request};
+pub use self::journal::{Journal, Mark};
+pub use self::plugin_state::Slot;
+pub use self::sessions::SessionRecord;
+pub use self::stats::TurnRecord;
+use crate::config::{Retention, Settings};
+
+type Job = Box<dyn FnOnce(&mut Database) + Send>;
+
+/// A handle on the database's thread.
+#[derive(Clone)]
+pub struct Store {
+    jobs: mpsc::Sender<Job>,
+    health: Arc<Mutex<Health>>,
+}
+
+/// What the user should know about the database.
+#[derive(Clone, Default)]
+pub struct Health {
+    /// Why nothing is reaching the disk. The proxy then works from a database in memory.
+    pub off: Option<String>,
+    /// Where a damaged database was moved to.
+    pub set_aside: Option<PathBuf>,
+}
+
+struct Database {
+    connection: Connection,
+    path: PathBuf,
+    cipher: checkpoints::Cipher,
+    retention: Retention,
+    health: Arc<Mutex<Health>>,
+}
+
+impl Store {
+    /// For serving: it returns at once and cannot fail. See [`Self::health`].
+    pub fn open_or_degrade(settings: &Settings) -> Self {
+        Self::spawn(settings, open::open_or_degrade)
+    }
+
+    /// For commands that are about the database, and so should fail without it.
+    pub async fn open(settings: &Settings) -> Result<Self> {
+        let store = Self::spawn(settings, open::open_or_explain);
+        let off = store.run(|database| Ok(database.health.lock().off.clone())).await?;
+        off.map_or(Ok(store), |reason| Err(anyhow!(reason)))
+    }
+
+    fn spawn(settings: &Settings, open: fn(&Path, &mut Health) -> Connection) -> Self {
+        let (jobs, queue) = mpsc::channel::<Job>();
+        let store = Self { jobs, health: Arc::default() };
+        let (path, retention, health) =
+            (settings.database.clone(), settings.retention, store.health.clone());
+        let cipher = checkpoints::Cipher::new(settings.paths.key_file());
+        std::thread::spawn(move || {
+            let mut found = Health::default();
+            let connection = open(&path, &mut found);
+            *health.lock() = found;
+            let mut database = Database { connection, path, cipher, retention, health };
+            queue.into_iter().for_each(|job| job(&mut database));
+        });
+        store
+    }
+
+    pub fn health(&self) -> Health {
+        self.health.lock().clone()
+    }
+
+    /// Moves what is in the write-ahead log into the database, before the process ends.
+    pub async fn flush(&self) {
+        let checkpoint = |database: &mut Database| {
+            Ok(database.connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?)
+        };
+        if let Err(error) = self.run(checkpoint).await {
+            tracing::debug!("the write-ahead log was left for the next start: {error:#}");
+        }
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Database) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (done, result) = oneshot::channel();
+        let job = Box::new(move |database: &mut Database| drop(done.send(work(database))));
+        self.jobs.send(job).map_err(|_| anyhow!("the database's thread has ended"))?;
+        result.await?
+    }
+}
+
+/// The ids that start with `prefix` are those from the first bound up to the second.
+fn prefix_range(prefix: &str) -> (String, String) {
+    (prefix.to_owned(), format!("{prefix}{}", char::MAX))
+}

@@ -1,0 +1,99 @@
+//! Text as people write and read it.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// Reads a file that a person may have saved, in UTF-8 or UTF-16, with or without a byte order mark.
+pub fn read_file(path: &Path) -> Result<String> {
+    let size = fs_err::metadata(path)?.len();
+    ensure!(size <= MAX_FILE_BYTES, "{} is larger than the limit of 16 MiB", path.display());
+    decode(&fs_err::read(path)?).with_context(|| path.display().to_string())
+}
+
+fn decode(bytes: &[u8]) -> Result<String> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).context("this is not valid UTF-16; save it as UTF-8")
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match std::str::from_utf8(rest) {
+            Ok(text) => Ok(text.into()),
+            Err(error) => {
+                let line = rest[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
+                bail!("line {line} is not UTF-8; save the file as UTF-8")
+            }
+        },
+    }
+}
+
+/// The line, counted from 1, that holds a byte of `text`.
+pub fn line_of(text: &str, offset: usize) -> usize {
+    text.as_bytes()[..offset.min(text.len())].split(|byte| *byte == b'\n').count()
+}
+
+/// ` Did you mean `x`?` for the known word nearest to a misspelt one, or nothing if none is near.
+pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let word = clip(word, 100).to_lowercase();
+    let likeness =
+        |other: &str| strsim::normalized_damerau_levenshtein(&word, &other.to_lowercase());
+    known
+        .into_iter()
+        .map(|other| (likeness(other), other))
+        .filter(|(likeness, _)| *likeness >= 0.5)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or_else(String::new, |(_, other)| format!(" Did you mean `{other}`?"))
+}
+
+/// The start of `text`, of at most about `max_bytes`, with a mark where it was cut.
+pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    if text.len() <= max_bytes {
+        return text.into();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(max_bytes)]).into()
+}
+
+/// Text from a page or a plugin, without the control characters that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
+/// An age in its largest unit, such as `3 min`.
+pub fn age(seconds: u64) -> String {
+    match seconds {
+        ..120 => format!("{seconds} s"),
+        120..7_200 => format!("{} min", seconds / 60),
+        7_200..172_800 => format!("{} h", seconds / 3_600),
+        _ => format!("{} days", seconds / 86_400),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn byte_order_marks_and_utf16_read_like_plain_text() {
+        assert_eq!(decode(b"\xef\xbb\xbfa=1").unwrap(), "a=1");
+        assert_eq!(decode(b"\xff\xfea\0=\0\xe9\0").unwrap(), "a=é");
+        assert_eq!(decode(b"\xfe\xff\0a").unwrap(), "a");
+        assert!(decode(b"a\n\xe9").unwrap_err().to_string().contains("line 2"));
+    }
+
+    #[test]
+    fn clipping_keeps_characters_whole() {
+        assert_eq!(clip("aé", 2), "a…");
+        assert_eq!(clip("aé", 3), "aé");
+    }
+
+    #[test]
+    fn only_near_words_are_suggested() {
+        assert_eq!(did_you_mean("shirnk", ["diff", "shrink"]), " Did you mean `shrink`?");
+        assert_eq!(did_you_mean("zebra", ["diff", "shrink"]), "");
+    }
+}

@@ -1,0 +1,105 @@
+//! Installing the pinned Playwright MCP, once, and the side channel's files.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::ProgressBar;
+use tokio::process::Command;
+
+use super::pinned::PINNED;
+use crate::config::Paths;
+use crate::platform::{self, ProcessTree};
+use crate::{embedded, files, text};
+
+const CLI: &str = "node_modules/@playwright/mcp/cli.js";
+const CORE: &str = "node_modules/playwright-core/lib/coreBundle.js";
+
+/// The path of upstream's `cli.js`. Only the first use needs the network.
+pub async fn upstream(paths: &Paths, node: &Path) -> Result<PathBuf> {
+    let parent = paths.data.join("upstream");
+    let folder = parent.join(PINNED.version);
+    let is_whole = |folder: &Path| [CLI, CORE].iter().all(|file| folder.join(file).is_file());
+    if is_whole(&folder) {
+        return Ok(folder.join(CLI));
+    }
+    let lock = files::open_lock(&parent.join("install.lock"))?;
+    while let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    if !is_whole(&folder) {
+        // It is moved into place only when whole, so an interrupted install is simply done again.
+        let staging = parent.join("installing");
+        for leftover in [&staging, &folder].into_iter().filter(|path| path.exists()) {
+            fs_err::remove_dir_all(leftover)?;
+        }
+        platform::create_private_folder(&staging)?;
+        run_npm(node, &staging).await?;
+        ensure!(
+            is_whole(&staging),
+            "npm did not install all of @playwright/mcp; check `npm config list`"
+        );
+        fs_err::rename(&staging, &folder)?;
+    }
+    Ok(folder.join(CLI))
+}
+
+async fn run_npm(node: &Path, folder: &Path) -> Result<()> {
+    let package = format!("@playwright/mcp@{}", PINNED.version);
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::join_paths(
+        [files::folder_of(node).into()].into_iter().chain(std::env::split_paths(&inherited)),
+    )?;
+    let fix =
+        format!("Or install {package} yourself, and set PLAYWRIGHT_MCP_CLI_PATH to its cli.js.");
+    let npm = which::which_in("npm", Some(&path), folder)
+        .with_context(|| format!("npm was not found. Install it. {fix}"))?;
+
+    let message = format!("Installing {package} (once)");
+    tracing::info!("{message}");
+    let spinner = ProgressBar::new_spinner().with_message(message);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+
+    fs_err::write(folder.join("package.json"), r#"{"private":true}"#)?;
+    let mut command = Command::new(npm);
+    command.args([
+        "install",
+        "--save-exact",
+        "--ignore-scripts",
+        "--no-audit",
+        "--no-fund",
+        &package,
+    ]);
+    command
+        .current_dir(folder)
+        .env("PATH", path)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped());
+    let (child, _tree) = ProcessTree::spawn(&mut command, None).context("npm cannot be started")?;
+    let output = child.wait_with_output().await?;
+    spinner.finish_and_clear();
+    let said = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success(),
+        "npm could not install {package}. Check the network. {fix}\n{}",
+        text::clip(&said, 1_000)
+    );
+    tracing::info!("Installed {package}");
+    Ok(())
+}
+
+/// Writes the side channel's files into a child's own folder, and returns the one to load.
+pub fn side_channel(scratch: &Path) -> Result<PathBuf> {
+    if let Some(folder) = embedded::replacement("side-channel") {
+        return Ok(folder.join("index.js"));
+    }
+    let folder = scratch.join("side-channel");
+    platform::create_private_folder(&folder)?;
+    fs_err::write(folder.join("package.json"), r#"{"type":"commonjs"}"#)?;
+    embedded::SIDE_CHANNEL
+        .iter()
+        .try_for_each(|(name, bytes)| fs_err::write(folder.join(name), bytes))?;
+    Ok(folder.join("index.js"))
+}

@@ -1,0 +1,205 @@
+//! How upstream is started, and what is known about it before it is.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio::process::Command;
+use tokio::sync::OnceCell;
+
+use super::pinned::PINNED;
+use super::{Flags, browser, install, node};
+use crate::config::{Paths, Settings, UpstreamSettings};
+use crate::{files, platform};
+
+#[derive(Clone)]
+pub enum Target {
+    Playwright(Flags),
+    /// Any other stdio server: a program and its arguments.
+    Command(Vec<String>),
+}
+
+/// The device or viewport of one session, over what the flags say.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub viewport: Option<String>,
+}
+
+pub struct Launcher {
+    pub settings: UpstreamSettings,
+    target: Target,
+    paths: Paths,
+    /// Node, and upstream's `cli.js`.
+    programs: OnceCell<(PathBuf, PathBuf)>,
+    /// The tool list of the last start, as JSON.
+    known_tools: Mutex<Option<Arc<str>>>,
+    tools_file: PathBuf,
+}
+
+impl Launcher {
+    pub fn new(settings: &Settings, target: Target) -> Self {
+        let (identity, pinned_tools) = match &target {
+            Target::Playwright(flags) => {
+                let caps = flags.values("caps").join(",");
+                (
+                    format!("{} {:?} {caps}", PINNED.version, settings.upstream.cli_path),
+                    Some(PINNED.tools(&caps)),
+                )
+            }
+            Target::Command(words) => (format!("{words:?} {}", settings.workspace.display()), None),
+        };
+        let tools_file =
+            settings.paths.cache.join("tools").join(files::sha256(identity.as_bytes()));
+        let is_list =
+            |text: &String| serde_json::from_str::<Vec<serde::de::IgnoredAny>>(text).is_ok();
+        let cached = std::fs::read_to_string(&tools_file).ok().filter(is_list);
+        Self {
+            settings: settings.upstream.clone(),
+            paths: settings.paths.clone(),
+            programs: OnceCell::new(),
+            known_tools: Mutex::new(cached.or(pinned_tools).map(Into::into)),
+            tools_file,
+            target,
+        }
+    }
+
+    fn flags(&self) -> Option<&Flags> {
+        match &self.target {
+            Target::Playwright(flags) => Some(flags),
+            Target::Command(_) => None,
+        }
+    }
+
+    pub fn is_playwright(&self) -> bool {
+        self.flags().is_some()
+    }
+
+    /// Whether the user gave Playwright MCP this flag.
+    pub fn was_given(&self, flag: &str) -> bool {
+        self.flags().is_some_and(|flags| flags.has(flag))
+    }
+
+    /// What to call upstream in messages.
+    pub fn name(&self) -> String {
+        match &self.target {
+            Target::Playwright(_) => "Playwright MCP".into(),
+            Target::Command(words) => format!("`{}`", words[0]),
+        }
+    }
+
+    /// The flag by which all sessions would share one browser profile, if there is one.
+    pub fn shared_profile(&self) -> Option<&'static str> {
+        let flags = self.flags().filter(|flags| !flags.has("isolated"))?;
+        let is_on =
+            |name: &&str| flags.has(name) && flags.value(name).is_none_or(|value| value != "false");
+        ["user-data-dir", "cdp-endpoint", "extension"].into_iter().find(is_on)
+    }
+
+    pub fn output_folder(&self, session_id: &str) -> PathBuf {
+        let chosen =
+            self.flags().and_then(|flags| std::path::absolute(flags.value("output-dir")?).ok());
+        chosen.unwrap_or_else(|| self.paths.output().join(&session_id[..8]))
+    }
+
+    pub fn known_tools(&self) -> Option<Arc<str>> {
+        self.known_tools.lock().clone()
+    }
+
+    pub(super) fn remember_tools(&self, tools: &Arc<str>) {
+        if self.known_tools.lock().replace(tools.clone()).as_ref() != Some(tools)
+            && let Err(error) = files::replace(&self.tools_file, tools.as_bytes())
+        {
+            tracing::debug!("the tool list was not cached: {error:#}");
+        }
+    }
+
+    /// Finds Node and installs upstream, if that has not been done. Returns their paths.
+    pub async fn prepare(&self) -> Result<&(PathBuf, PathBuf)> {
+        let find = || async {
+            let node = node::find().await?;
+            let Some(cli) = self.settings.cli_path.clone() else {
+                return install::upstream(&self.paths, &node).await.map(|cli| (node, cli));
+            };
+            ensure!(
+                cli.is_file(),
+                "PLAYWRIGHT_MCP_CLI_PATH is {}, which is not a file. Point it at cli.js, or unset it.",
+                cli.display()
+            );
+            Ok((node, cli))
+        };
+        self.programs.get_or_try_init(find).await
+    }
+
+    /// `scratch` is a folder that goes when the child does.
+    pub(super) async fn command(
+        &self,
+        profile: &Profile,
+        output: &Path,
+        scratch: &Path,
+    ) -> Result<Command> {
+        let flags = match &self.target {
+            Target::Playwright(flags) => flags,
+            Target::Command(words) => {
+                // Only a lookup finds `npx.cmd` and its like on Windows.
+                let mut command = Command::new(
+                    which::which(&words[0]).unwrap_or_else(|_| words[0].clone().into()),
+                );
+                command.args(&words[1..]);
+                return Ok(command);
+            }
+        };
+        let (node, cli) = self.prepare().await?;
+        platform::create_private_folder(files::folder_of(output))?;
+        let mut flags = self.with_defaults(flags.clone(), profile);
+        let side_channel = install::side_channel(scratch)?.display().to_string();
+        flags.set("init-page", [side_channel].into_iter().chain(flags.values("init-page")));
+        flags.set("output-dir", [output.display().to_string()]);
+        let mut command = Command::new(node);
+        // The browser's profile goes there too, so that no cookie outlives a killed child.
+        command
+            .arg(cli)
+            .args(flags.arguments())
+            .envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, scratch)));
+        Ok(command)
+    }
+
+    fn with_defaults(&self, mut flags: Flags, profile: &Profile) -> Flags {
+        if self.shared_profile().is_none() {
+            flags.set("isolated", []);
+        }
+        if *profile != Profile::default() {
+            ["device", "mobile", "viewport-size"].into_iter().for_each(|name| flags.remove(name));
+            profile.device.iter().for_each(|device| flags.set("device", [device.clone()]));
+            profile
+                .viewport
+                .iter()
+                .for_each(|viewport| flags.set("viewport-size", [viewport.clone()]));
+        }
+        if ["cdp-endpoint", "endpoint", "extension"].into_iter().any(|name| flags.has(name)) {
+            return flags;
+        }
+        if !flags.has("headless")
+            && (self.settings.headless == Some(true) || !platform::has_display())
+        {
+            flags.set("headless", []);
+        }
+        if !flags.has("sandbox") && !flags.has("no-sandbox") {
+            flags.set(if platform::is_root() { "no-sandbox" } else { "sandbox" }, []);
+        }
+        if !flags.has("executable-path") {
+            let wanted = flags.value("browser").or_else(|| self.settings.browser.clone());
+            match browser::find(wanted.as_deref()) {
+                Some((_, program)) => flags.set("executable-path", [program.display().to_string()]),
+                // Playwright may have downloaded one, and if not it says how to.
+                None => flags.set("browser", [wanted.unwrap_or_else(|| "chromium".into())]),
+            }
+        }
+        flags
+    }
+}

@@ -1,0 +1,37 @@
+//! The server behind the proxy: installing it, running it, and keeping it running.
+
+mod browser;
+mod child;
+mod feed;
+mod flags;
+mod install;
+mod launcher;
+mod link;
+mod node;
+mod pinned;
+mod restarts;
+mod side_channel;
+mod supervisor;
+mod transport;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+pub use self::flags::Flags;
+pub use self::launcher::{Launcher, Profile, Target};
+pub use self::supervisor::Supervisor;
+use crate::chain::RpcError;
+
+/// The MCP client, as far as upstream may talk to it.
+#[async_trait]
+pub trait Client: Send + Sync {
+    /// What it declared that it can do.
+    fn capabilities(&self) -> Value;
+
+    async fn request(&self, method: &str, params: Option<Value>) -> Result<Value, RpcError>;
+
+    async fn notify(&self, method: &str, params: Option<Value>);
+
+    /// Upstream's tools turned out to differ from those that were assumed before it started.
+    async fn tools_may_have_changed(&self);
+}

@@ -1,0 +1,190 @@
+//! The host's end of the channel to its helper inside Playwright MCP. See docs/side-channel.md.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+
+use super::feed::Feed;
+use crate::chain::{BrowserFailure, Call, Replacement};
+use crate::framing::{self, LineWriter};
+
+/// How the helper's lines start, among upstream's own.
+pub const PREFIX: &[u8] = br#"{"pwproxy":"#;
+
+const OPERATION_TIMEOUT: Duration = Duration::from_secs(45);
+
+type Answer = Result<String, BrowserFailure>;
+
+#[derive(Default)]
+pub struct SideChannel(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    /// Set once the helper has said hello.
+    helper: Option<LineWriter>,
+    /// What the helper is told of the call in flight, if it loads in the middle of it.
+    begin: Value,
+    /// Whether upstream holds anything that its death would lose.
+    has_state: bool,
+    browser_is_open: bool,
+    loss: Option<(Replacement, String)>,
+    last_id: u64,
+    waiting: HashMap<u64, oneshot::Sender<Answer>>,
+    console: Feed,
+    events: Feed,
+}
+
+#[derive(Deserialize)]
+struct Message<'a> {
+    pwproxy: &'a str,
+    #[serde(default)]
+    id: u64,
+    #[serde(borrow)]
+    item: Option<&'a RawValue>,
+    #[serde(borrow)]
+    ok: Option<&'a RawValue>,
+    error: Option<String>,
+    #[serde(default)]
+    absent: bool,
+    cause: Option<String>,
+}
+
+fn notification(method: &str, params: Value) -> Value {
+    json!({ "jsonrpc": "2.0", "method": format!("pwproxy/{method}"), "params": params })
+}
+
+impl SideChannel {
+    pub fn receive(&self, line: &[u8], child: &LineWriter) {
+        let line = framing::repair(line);
+        let Ok(message) = serde_json::from_str::<Message>(&line) else {
+            return tracing::warn!("the side channel sent a malformed line");
+        };
+        let state = &mut *self.0.lock();
+        match (message.pwproxy, message.item) {
+            ("hello", _) => {
+                let _ = child.send(&state.begin);
+                state.helper = Some(child.clone());
+            }
+            ("opened", _) => (state.browser_is_open, state.has_state) = (true, true),
+            ("lost", _) => state.lose(Replacement::Crash, message.cause.unwrap_or_default()),
+            ("console", Some(item)) => state.console.push(item.get()),
+            ("event", Some(item)) => state.events.push(item.get()),
+            ("reply", _) => {
+                let answer = match message.error {
+                    Some(reason) => Err(BrowserFailure::Failed(reason)),
+                    None if message.absent => Err(BrowserFailure::Absent),
+                    None => Ok(message.ok.map_or("null", RawValue::get).into()),
+                };
+                state.waiting.remove(&message.id).map(|waiter| waiter.send(answer));
+            }
+            (other, _) => tracing::warn!("the side channel sent an unknown message: {other}"),
+        }
+    }
+
+    /// Tells the helper of a call that is about to be sent.
+    pub fn begin(&self, call: &Call) {
+        let state = &mut *self.0.lock();
+        state.begin = notification("begin", json!({ "tool": call.tool, "skip": call.taken_over }));
+        match &state.helper {
+            // If the child has gone, the call finds that out.
+            Some(helper) => drop(helper.send(&state.begin)),
+            None => state.has_state = true,
+        }
+    }
+
+    pub async fn request(&self, reader: &str, operation: &str, arguments: &str) -> Answer {
+        let (id, answer) = {
+            let state = &mut *self.0.lock();
+            let feed = match operation {
+                "console" => Some(&mut state.console),
+                "events" => Some(&mut state.events),
+                _ => None,
+            };
+            // What a browser logged before it died is still worth reading.
+            match feed.map(|feed| (feed.is_unused(), feed.take(reader))) {
+                Some((true, _)) if state.helper.is_none() => return Err(BrowserFailure::Absent),
+                Some((_, items)) => return Ok(items),
+                None => {}
+            }
+            // A blank browser may have taken the dead one's place, and must not pass for it.
+            let helper = state
+                .helper
+                .as_ref()
+                .filter(|_| state.loss.is_none())
+                .ok_or(BrowserFailure::Absent)?;
+            let arguments: Value = serde_json::from_str(arguments).map_err(|error| {
+                BrowserFailure::Failed(format!("The arguments are not JSON: {error}"))
+            })?;
+            state.last_id += 1;
+            let request =
+                json!({ "id": state.last_id, "operation": operation, "arguments": arguments });
+            helper.send(&notification("request", request)).map_err(|_| BrowserFailure::Absent)?;
+            let (waiter, answer) = oneshot::channel();
+            state.waiting.insert(state.last_id, waiter);
+            (state.last_id, answer)
+        };
+        match tokio::time::timeout(OPERATION_TIMEOUT, answer).await {
+            Ok(answer) => answer.unwrap_or(Err(BrowserFailure::Absent)),
+            Err(_) => {
+                self.0.lock().waiting.remove(&id);
+                Err(BrowserFailure::Failed(format!(
+                    "The browser did not answer `{operation}` in time."
+                )))
+            }
+        }
+    }
+
+    pub fn fail_waiting(&self, reason: &str) {
+        for (_, waiter) in self.0.lock().waiting.drain() {
+            let _ = waiter.send(Err(BrowserFailure::Failed(reason.into())));
+        }
+    }
+
+    /// The child has ended, and its browser with it.
+    pub fn detach(&self, reason: Replacement, cause: String) {
+        let state = &mut *self.0.lock();
+        state.lose(reason, cause);
+        state.helper = None;
+        state.waiting.clear();
+    }
+
+    /// Records a loss that was meant, over any that looked like a death.
+    pub fn record_loss(&self, reason: Replacement, cause: &str) {
+        let state = &mut *self.0.lock();
+        (state.has_state, state.browser_is_open) = (false, false);
+        state.loss = Some((reason, cause.into()));
+    }
+
+    pub fn browser_is_open(&self) -> bool {
+        self.0.lock().browser_is_open
+    }
+
+    /// Why the browser's state is gone, if the plugins have not been told yet.
+    pub fn loss(&self) -> Option<(Replacement, String)> {
+        self.0.lock().loss.clone()
+    }
+
+    pub fn take_loss(&self) -> Option<(Replacement, String)> {
+        self.0.lock().loss.take()
+    }
+
+    pub fn keep_readers(&self, keep: impl Fn(&str) -> bool) {
+        let state = &mut *self.0.lock();
+        state.console.keep_readers(&keep);
+        state.events.keep_readers(&keep);
+    }
+}
+
+impl State {
+    fn lose(&mut self, reason: Replacement, cause: String) {
+        self.browser_is_open = false;
+        if std::mem::take(&mut self.has_state) {
+            self.loss.get_or_insert((reason, cause));
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! rmcp's transport to a child's stdio. It shares the pipes with the side channel, passes results on
+//! as they are, and survives whatever else the child prints.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rmcp::model::{
+    ClientJsonRpcMessage, CustomResult, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+    ServerResult,
+};
+use rmcp::transport::Transport;
+use rmcp::{ErrorData, RoleClient};
+use serde_json::Value;
+use tokio::process::ChildStdout;
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+
+use super::link::Link;
+use super::side_channel;
+use crate::framing::{self, Frame, LineReader, LineWriter, MAX_MESSAGE_BYTES};
+use crate::text;
+
+const TOO_LONG: &str =
+    "Upstream's reply is over the limit of 64 MiB. The call did run; ask for less.";
+
+/// A line that is this many times too long will never end, and the child is given up on.
+const ENDLESS: usize = 4;
+
+pub struct ChildTransport {
+    writer: LineWriter,
+    messages: mpsc::UnboundedReceiver<ServerJsonRpcMessage>,
+    unanswered: Arc<Mutex<HashSet<RequestId>>>,
+}
+
+struct Reader {
+    link: Arc<Link>,
+    writer: LineWriter,
+    messages: mpsc::UnboundedSender<ServerJsonRpcMessage>,
+    unanswered: Arc<Mutex<HashSet<RequestId>>>,
+    has_shaken_hands: bool,
+}
+
+impl ChildTransport {
+    /// The task ends when the child's output does.
+    pub fn new(writer: LineWriter, output: ChildStdout, link: Arc<Link>) -> (Self, JoinHandle<()>) {
+        let (sender, messages) = mpsc::unbounded_channel();
+        let unanswered = Arc::<Mutex<_>>::default();
+        let reader = Reader {
+            link,
+            writer: writer.clone(),
+            messages: sender,
+            unanswered: unanswered.clone(),
+            has_shaken_hands: false,
+        };
+        (Self { writer, messages, unanswered }, tokio::spawn(reader.run(output)))
+    }
+}
+
+impl Reader {
+    async fn run(mut self, output: ChildStdout) {
+        let mut lines = LineReader::new(output, MAX_MESSAGE_BYTES);
+        while let Some(frame) = lines.next().await {
+            match frame {
+                Frame::Line(line) if line.starts_with(side_channel::PREFIX) => {
+                    self.link.side_channel.receive(&line, &self.writer);
+                }
+                Frame::Line(line) => self.receive(&line).await,
+                Frame::Overflowing(1) => self.fail_unanswered(),
+                Frame::Overflowing(ENDLESS) => return,
+                Frame::Overflowing(_) | Frame::TooLong { .. } => {}
+            }
+        }
+    }
+
+    async fn receive(&mut self, line: &[u8]) {
+        // A banner with no newline of its own ends up in front of a message.
+        let start = line.iter().position(|byte| *byte == b'{').unwrap_or_default();
+        let Ok(Value::Object(mut message)) = framing::parse(&line[start..]) else {
+            return tracing::debug!(
+                "upstream printed: {}",
+                text::clip(&String::from_utf8_lossy(line), 200)
+            );
+        };
+        let id =
+            message.get("id").and_then(|id| serde_json::from_value::<RequestId>(id.clone()).ok());
+        let method = message.get("method").and_then(Value::as_str).map(String::from);
+        if let (Some(id), None) = (&id, &method) {
+            self.unanswered.lock().remove(id);
+        }
+        let message = match (id, method.as_deref(), message.get_mut("result")) {
+            (None, Some(method), _) if method != "notifications/cancelled" => {
+                return self.link.relay(method, message.remove("params")).await;
+            }
+            (Some(id), None, Some(result)) if self.has_shaken_hands => JsonRpcMessage::response(
+                ServerResult::CustomResult(CustomResult(result.take())),
+                id,
+            ),
+            (id, method, _) => match (serde_json::from_value(message.into()), id) {
+                (Ok(typed), _) => typed,
+                (Err(_), Some(id)) if method.is_none() => {
+                    failure("Upstream's reply is not valid JSON-RPC.", id)
+                }
+                (Err(_), _) => {
+                    return tracing::debug!("upstream printed JSON that is not a message");
+                }
+            },
+        };
+        self.has_shaken_hands |= matches!(message, JsonRpcMessage::Response(_));
+        let _ = self.messages.send(message);
+    }
+
+    /// There is no telling whose answer the line is, and it may never end.
+    fn fail_unanswered(&self) {
+        tracing::warn!("upstream sent a line of over 64 MiB");
+        self.link.side_channel.fail_waiting(TOO_LONG);
+        for id in self.unanswered.lock().drain() {
+            let _ = self.messages.send(failure(TOO_LONG, id));
+        }
+    }
+}
+
+/// The code of an error that is ours, and so is shown to the agent and not passed on as upstream's.
+pub const PROXY_ERROR: i32 = -32_099;
+
+fn failure(reason: &'static str, id: RequestId) -> ServerJsonRpcMessage {
+    JsonRpcMessage::error(
+        ErrorData::new(rmcp::model::ErrorCode(PROXY_ERROR), reason, None),
+        Some(id),
+    )
+}
+
+impl Transport<RoleClient> for ChildTransport {
+    type Error = std::io::Error;
+
+    fn send(
+        &mut self,
+        message: ClientJsonRpcMessage,
+    ) -> impl Future<Output = std::io::Result<()>> + Send + 'static {
+        if let JsonRpcMessage::Request(request) = &message {
+            self.unanswered.lock().insert(request.id.clone());
+        }
+        std::future::ready(self.writer.send(&message))
+    }
+
+    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
+        self.messages.recv().await
+    }
+
+    async fn close(&mut self) -> std::io::Result<()> {
+        self.writer.close();
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! Integration tests: the real binary, components, upstream and Chromium. scripts/test sets them up.
+
+#![cfg(unix)]
+
+mod support;

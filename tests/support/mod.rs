@@ -1,0 +1,47 @@
+//! What the tests share: a home folder, the real binary in it, and a web site on loopback.
+
+mod home;
+mod processes;
+mod proxy;
+mod site;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use serde_json::{Value, json};
+
+pub use self::home::Home;
+pub use self::processes::{Process, descendants, signal};
+pub use self::proxy::{Proxy, Reply};
+pub use self::site::{Response, Site};
+
+/// Long enough for a loaded machine. No test asserts on how long anything takes.
+pub const PATIENCE: Duration = Duration::from_secs(180);
+
+/// A path in the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
+}
+
+/// Polls until `probe` gives something.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, wanted: &str) {
+    assert!(text.contains(wanted), "expected {wanted:?} in:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, unwanted: &str) {
+    assert!(!text.contains(unwanted), "did not expect {unwanted:?} in:\n{text}");
+}
