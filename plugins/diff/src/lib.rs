@@ -22,6 +22,8 @@ struct Snapshot {
 /// The snapshots are only a cache. Without `shown`, the next action is answered with a first view.
 #[derive(Default)]
 struct Diff {
+    /// Whether history was asked for the page that an earlier instance showed.
+    has_recalled: bool,
     /// The page as the agent last saw it.
     shown: Option<Snapshot>,
     /// A later one, of which the agent saw only a part.
@@ -41,6 +43,9 @@ impl Plugin for Diff {
         if call.tool() == "get_content" {
             let latest = self.glimpsed.as_ref().or(self.shown.as_ref());
             return Ok(content::read(&call, latest).unwrap_or_else(Reply::error));
+        }
+        if !std::mem::replace(&mut self.has_recalled, true) {
+            self.shown = content::latest_stored().map(|(snapshot, _)| snapshot);
         }
         let reply = next.run(&call);
         let Some((page, tree)) =

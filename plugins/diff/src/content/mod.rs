@@ -10,6 +10,7 @@ use reply_budget::{Budget, no_such_page, page_footer};
 
 use crate::Snapshot;
 use request::Request;
+pub use source::latest_stored;
 use source::{Content, Source};
 
 /// The error is a sentence that is fit for a reply.

@@ -38,9 +38,7 @@ impl Source {
                 budget,
             );
         }
-        let newest = |part| history::recent(part, 1).ok().and_then(|mut entries| entries.pop());
-        let stored = newest(Some(TREE)).and_then(|entry| Some((snapshot(&entry).ok()??, entry)));
-        match (stored, latest) {
+        match (latest_stored(), latest) {
             // If they differ, history has stopped, as it does on a full disk.
             (Some((stored, entry)), _) if latest.is_none_or(|latest| latest.page.document == stored.page.document) => {
                 Ok(Self { entry: Some(entry), content: Content::Page(stored) })
@@ -79,6 +77,15 @@ impl Source {
     pub fn ref_id(&self) -> Option<String> {
         self.entry.as_ref().map(Entry::ref_id)
     }
+}
+
+/// This session's latest page in history.
+pub fn latest_stored() -> Option<(Snapshot, Entry)> {
+    newest(Some(TREE)).and_then(|entry| Some((snapshot(&entry).ok()??, entry)))
+}
+
+fn newest(part: Option<&str>) -> Option<Entry> {
+    history::recent(part, 1).ok()?.pop()
 }
 
 pub fn snapshot(entry: &Entry) -> Result<Option<Snapshot>, String> {

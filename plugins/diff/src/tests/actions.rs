@@ -19,6 +19,15 @@ fn an_action_answers_with_its_change_or_a_sentence() {
 }
 
 #[test]
+fn a_new_instance_goes_on_from_history() {
+    Rig::new().click("d1", "/", &list(1, "Buy", 1));
+    assert_eq!(
+        Rig::new().click("d1", "/", &list(2, "Buy", 1)).unwrap(),
+        "+ button \"Buy 1\" [ref=e2]"
+    );
+}
+
+#[test]
 fn new_refs_alone_are_reported() {
     let mut rig = Rig::new();
     rig.click("d1", "/", &list(1, "Buy", 1));

@@ -42,8 +42,13 @@ impl Rig {
         let call = testing::call(tool, json!({}));
         call.set_hint(RENDERS_PAGE_HINT, "");
         self.budget.announce(&call);
-        let ref_id = history::store(&call, &json!({}), reply).unwrap();
-        (ref_id, self.diff.handle(call, &mut |_: &Call| reply.clone()).unwrap().part(CHANGE))
+        let mut ref_id = String::new();
+        let mut storage = |call: &Call| {
+            ref_id = history::store(call, &json!({}), reply).unwrap();
+            reply.clone()
+        };
+        let change = self.diff.handle(call, &mut storage).unwrap().part(CHANGE);
+        (ref_id, change)
     }
 
     fn click(&mut self, document: &str, url: &str, tree: &str) -> Option<String> {

@@ -3,6 +3,7 @@
 mod listing;
 mod markdown;
 mod navigation;
+mod queue;
 mod rank;
 mod render;
 mod series;

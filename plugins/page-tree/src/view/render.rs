@@ -9,6 +9,9 @@ use crate::outline::{Kind, Style};
 /// A gap of so little text is counted, but a line to mark it would cost as much as the text.
 const MAX_UNMARKED_LINES: usize = 3;
 
+/// Nor is a gap this small marked after a title and its link, since the title's ref opens it.
+const MAX_CARD_REST: usize = 8;
+
 /// A line of the old page, in a diff.
 pub(crate) struct Gone {
     pub line: String,
@@ -124,11 +127,11 @@ impl Writer<'_, '_, '_> {
         }
         let is_wanted = self.plan.marks[index] != Mark::Known;
         let follows_sibling = item.parent.is_none_or(|parent| self.last_shown > Some(parent));
-        if is_member
-            && follows_sibling
-            && self.gap.as_ref().is_some_and(|gap| gap.members == 0 && gap.weight == 0)
-        {
-            self.gap = None;
+        let is_rest_of_sibling = |gap: &Gap| {
+            gap.members == 0 && (gap.weight == 0 || items[gap.first].parent > item.parent)
+        };
+        if is_member && follows_sibling && self.gap.as_ref().is_some_and(is_rest_of_sibling) {
+            self.close_gap();
         }
         if self.gap.is_none() && (is_wanted || is_member) {
             let members = usize::from(is_member && follows_sibling);
@@ -169,6 +172,12 @@ impl Writer<'_, '_, '_> {
                 self.last_shown = None;
                 return self.view.text.push_str(&format!(" … {}", count(gap.lines, "line")));
             }
+        }
+        let follows_title = before
+            .and_then(|(_, item)| item.parent)
+            .is_some_and(|parent| outline.items[parent].kind == Kind::Heading);
+        if follows_title && gap.members == 0 && gap.lines <= MAX_CARD_REST {
+            return;
         }
         if gap.members == 0 && (gap.weight == 1 || gap.is_text && gap.weight <= MAX_UNMARKED_LINES)
         {
