@@ -2,4 +2,6 @@
 
 #![cfg(unix)]
 
+mod settle;
+mod side_channel;
 mod support;
