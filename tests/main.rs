@@ -5,3 +5,4 @@
 mod settle;
 mod side_channel;
 mod support;
+mod tools;

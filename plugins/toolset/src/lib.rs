@@ -105,7 +105,7 @@ impl Toolset {
         self.inner = next.tools();
         attempt(self).unwrap_or_else(|| {
             let known = self.permitted().map(|tool| tool.name.as_str());
-            Err(format!("{} {MORE_TOOLS} lists all that there are.", unknown_tool(name, known)))
+            Err(format!("{} {MORE_TOOLS} lists the tools.", unknown_tool(name, known)))
         })
     }
 
@@ -168,11 +168,13 @@ impl Toolset {
 
     /// Describes the tools that match `glob`, or without one those that are not in the list.
     fn list(&self, glob: &str) -> String {
+        let reachable =
+            self.permitted().filter(|tool| !SESSION_TOOLS.contains(&tool.name.as_str()));
         if !glob.is_empty() {
-            let matching = self.permitted().filter(|tool| matches_glob(glob, &tool.name));
+            let matching = reachable.filter(|tool| matches_glob(glob, &tool.name));
             return catalog::matching(glob, matching.collect());
         }
-        let (unlisted, listed) = self.permitted().partition(|tool| self.is_unlisted(tool));
+        let (unlisted, listed) = reachable.partition(|tool| self.is_unlisted(tool));
         catalog::overview(unlisted, listed)
     }
 }
