@@ -2,6 +2,8 @@
 
 #![cfg(unix)]
 
+mod recovery;
+mod secrets;
 mod settle;
 mod side_channel;
 mod support;

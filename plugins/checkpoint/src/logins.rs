@@ -65,9 +65,9 @@ pub fn list() -> Reply {
 
 fn name_in(call: &Call) -> Result<&str, String> {
     let name = call.arguments()["name"].as_str().unwrap_or_default().trim();
-    if name.is_empty() || name.chars().count() > MAX_NAME_LENGTH || name.contains(char::is_control)
-    {
-        return Err(format!("`name` must be one line of 1 to {MAX_NAME_LENGTH} characters"));
+    let is_plain = name.chars().all(|char| char.is_alphanumeric() || "-_.@".contains(char));
+    if !is_plain || !(1..=MAX_NAME_LENGTH).contains(&name.chars().count()) {
+        return Err(format!("`name` must be 1 to {MAX_NAME_LENGTH} letters, digits and `-_.@`"));
     }
     Ok(name)
 }

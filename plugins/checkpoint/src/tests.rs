@@ -266,7 +266,7 @@ fn a_login_needs_a_name_and_a_browser() {
         reply.text()
     };
     for name in [json!(" "), json!("a\nb"), json!("x".repeat(65)), json!(null)] {
-        assert!(save(name).contains("1 to 64 characters"));
+        assert!(save(name).contains("1 to 64 letters"));
     }
     assert!(save(json!("admin")).contains("no browser is open"));
 }
