@@ -8,6 +8,7 @@ mod output;
 mod plugins;
 mod sessions;
 mod stats;
+mod test;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -50,6 +51,8 @@ enum Command {
     Stats(stats::Arguments),
     #[command(subcommand)]
     Db(db::Command),
+    #[command(subcommand)]
+    Test(test::Command),
 }
 
 pub fn main() -> ExitCode {
@@ -92,6 +95,7 @@ async fn dispatch(command: Option<Command>, app: &App) -> Result<ExitCode> {
         Some(Command::History(command)) => history::run(command, app).await?,
         Some(Command::Stats(arguments)) => stats::run(arguments, app).await?,
         Some(Command::Db(command)) => db::run(command, app).await?,
+        Some(Command::Test(command)) => return test::run(command, app).await,
     }
     Ok(ExitCode::SUCCESS)
 }
