@@ -50,8 +50,9 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
             if available.is_empty() {
                 return (self.length > 0).then(|| self.finish());
             }
-            let end = available.iter().position(|byte| *byte == b'\n');
-            let taken = end.unwrap_or(available.len());
+            let scanned = std::io::BufRead::skip_until(&mut &*available, b'\n').unwrap_or_default();
+            let ends = available[..scanned].ends_with(b"\n");
+            let taken = scanned - usize::from(ends);
             let overflows_before = self.length.saturating_sub(1) / self.limit;
             self.line.extend_from_slice(&available[..taken]);
             self.length += taken;
@@ -64,11 +65,16 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
                 self.input.consume(taken);
                 return Some(Frame::Overflowing(overflows));
             }
-            self.input.consume(taken + usize::from(end.is_some()));
-            if end.is_some() {
+            self.input.consume(scanned);
+            if ends {
                 return Some(self.finish());
             }
         }
+    }
+
+    /// Whether the line that is being read could be a message at all.
+    pub fn is_in_message(&self) -> bool {
+        self.line.trim_ascii_start().starts_with(b"{")
     }
 
     fn finish(&mut self) -> Frame {

@@ -10,7 +10,7 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleClient, Service};
 use serde_json::{Value, json};
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
 use super::Client;
 use super::side_channel::SideChannel;
@@ -28,6 +28,8 @@ pub struct Link {
     /// The one that made the latest call.
     pub client: Mutex<Option<Arc<dyn Client>>>,
     pub progress: Mutex<Option<Progress>>,
+    /// Set from when upstream says that its tools have changed until they have been listed again.
+    pub tools_are_stale: watch::Sender<bool>,
     pub tools_changed: Notify,
 }
 
@@ -44,7 +46,10 @@ impl Link {
 
     pub async fn relay(&self, method: &str, mut params: Option<Value>) {
         match (method, &mut params) {
-            ("notifications/tools/list_changed", _) => return self.tools_changed.notify_one(),
+            ("notifications/tools/list_changed", _) => {
+                self.tools_are_stale.send_replace(true);
+                return self.tools_changed.notify_one();
+            }
             ("notifications/progress", Some(Value::Object(params))) => {
                 let progress = self.progress.lock();
                 let is_current = |progress: &&Progress| {

@@ -66,6 +66,8 @@ impl Reader {
                     self.link.side_channel.receive(&line, &self.writer);
                 }
                 Frame::Line(line) => self.receive(&line).await,
+                // Replies would be lost in it.
+                Frame::Overflowing(_) if !lines.is_in_message() => return self.fail_unanswered(),
                 Frame::Overflowing(1) => self.fail_unanswered(),
                 Frame::Overflowing(ENDLESS) => return,
                 Frame::Overflowing(_) | Frame::TooLong { .. } => {}

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::app::App;
@@ -10,7 +12,7 @@ use crate::cli::output::{self, say, table};
 use crate::cli::{call_or_fail, with_proxy};
 use crate::session::Connection;
 use crate::store::{Checkpoint, Store};
-use crate::{clock, files, platform, text};
+use crate::{clock, files, framing, platform, text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -55,17 +57,17 @@ pub async fn run(command: Command, app: &App, store: &Store) -> Result<()> {
             store
                 .save_login(
                     checked(&name)?,
-                    Checkpoint { state: state.to_string(), url: String::new(), at: clock::now() },
+                    Checkpoint { state: serde_json::to_string(&state)?, url: String::new(), at: clock::now() },
                 )
                 .await?;
             say(format!("Saved the login {name}."));
         }
         Command::Export { name, file } => {
             let login = store.login(&name).await?.with_context(|| missing(&name))?;
-            let state = storage_state(&serde_json::from_str(&login.state)?);
+            let state = serde_json::to_string(&serde_json::from_str::<StorageState>(&login.state)?)?;
             match file {
-                Some(file) => files::replace(&file, format!("{state:#}\n").as_bytes())?,
-                None => output::json(&state),
+                Some(file) => files::replace(&file, format!("{state}\n").as_bytes())?,
+                None => say(state),
             }
         }
         Command::Forget { name } => {
@@ -77,41 +79,39 @@ pub async fn run(command: Command, app: &App, store: &Store) -> Result<()> {
 }
 
 fn checked(name: &str) -> Result<&str> {
-    let plain = name.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c));
-    ensure!(
-        plain && (1..=64).contains(&name.chars().count()),
-        "a login's name is 1 to 64 letters, digits, `-`, `_`, `.` and `@`"
-    );
+    let name = name.trim();
+    let fits = (1..=64).contains(&name.chars().count()) && !name.contains(char::is_control);
+    ensure!(fits, "a login's name is 1 to 64 characters on one line");
     Ok(name)
 }
 
-/// A checkpoint is a storage state with more keys, such as the tabs.
-fn storage_state(state: &Value) -> Value {
-    let list = |key: &str| state.get(key).cloned().unwrap_or(json!([]));
-    json!({ "cookies": list("cookies"), "origins": list("origins") })
+/// A checkpoint is this with more keys, such as the tabs. The lists stay as text, since a page's
+/// storage can hold halves of surrogate pairs, which no Rust string can.
+#[derive(Serialize, Deserialize)]
+struct StorageState {
+    #[serde(default = "empty_list")]
+    cookies: Box<RawValue>,
+    #[serde(default = "empty_list")]
+    origins: Box<RawValue>,
 }
 
-fn read_storage_state(file: &Path) -> Result<Value> {
-    let state: Value = serde_json::from_str(&text::read_file(file)?)?;
-    ensure!(
-        state["cookies"].is_array() || state["origins"].is_array(),
-        "it has neither `cookies` nor `origins`"
-    );
-    let state = storage_state(&state);
-    for (list, keys) in
-        [("cookies", &["name", "value", "domain", "path"][..]), ("origins", &["origin"])]
-    {
-        for (index, item) in state[list]
-            .as_array()
-            .with_context(|| format!("`{list}` is not a list"))?
-            .iter()
-            .enumerate()
-        {
-            let lacking = keys.iter().find(|key| !item[**key].is_string());
-            ensure!(lacking.is_none(), "{list}[{index}] has no `{}`", lacking.unwrap_or(&""));
+fn empty_list() -> Box<RawValue> {
+    RawValue::from_string("[]".into()).expect("valid JSON")
+}
+
+fn read_storage_state(file: &Path) -> Result<StorageState> {
+    let source = text::read_file(file)?;
+    let state: Value = framing::parse(source.as_bytes())?;
+    ensure!(state["cookies"].is_array() || state["origins"].is_array(), "it has neither `cookies` nor `origins`");
+    for (list, keys) in [("cookies", &["name", "value", "domain", "path"][..]), ("origins", &["origin"])] {
+        ensure!(state.get(list).is_none_or(Value::is_array), "`{list}` is not a list");
+        for (index, item) in state[list].as_array().into_iter().flatten().enumerate() {
+            if let Some(lacking) = keys.iter().find(|key| !item[**key].is_string()) {
+                bail!("{list}[{index}] has no `{lacking}`");
+            }
         }
     }
-    Ok(state)
+    Ok(serde_json::from_str(&source)?)
 }
 
 async fn login(app: &App, name: &str, url: &str) -> Result<()> {

@@ -4,7 +4,7 @@ mod monitor;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rmcp::ServiceError;
@@ -20,6 +20,9 @@ use super::{Client, Launcher, Profile};
 use crate::chain::{Call, Replacement, Reply, RpcError, Turn};
 
 const INTERNAL_ERROR: i32 = -32_603;
+
+/// How long a changed tool list is waited for before the old one is used.
+const RELIST_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 enum State {
@@ -130,6 +133,11 @@ impl Supervisor {
 
     /// The tool list as JSON. It waits for the child only if nothing is known about it.
     pub async fn tools(self: &Arc<Self>) -> Result<Arc<str>, String> {
+        if *self.link.tools_are_stale.borrow() {
+            let mut stale = self.link.tools_are_stale.subscribe();
+            let _ = tokio::time::timeout(RELIST_PATIENCE, stale.wait_for(|stale| !stale)).await;
+            self.link.tools_are_stale.send_replace(false);
+        }
         let known = || self.tools.lock().clone().or_else(|| self.launcher.known_tools());
         if known().is_none() {
             self.connection(true).await?;

@@ -135,6 +135,7 @@ async fn follow_tools(supervisor: &Supervisor, connection: &Connection) {
         supervisor.link.tools_changed.notified().await;
         let Ok(tools) = connection.list_tools().await else { return };
         *supervisor.tools.lock() = Some(tools);
+        supervisor.link.tools_are_stale.send_replace(false);
         if let Some(client) = supervisor.link.client() {
             client.notify("notifications/tools/list_changed", None).await;
         }
