@@ -10,7 +10,9 @@ fn the_typescript_sdk_finishes_a_task_with_a_file_from_its_roots() {
     let workspace = tempfile::tempdir().unwrap();
     std::fs::write(workspace.path().join("minutes.txt"), "We agreed.").unwrap();
     let mut client = home.program("node");
-    client.arg(repository("tests/clients/typescript-sdk.mjs")).args([env!("CARGO_BIN_EXE_pwproxy"), &site.url("/")]);
+    client
+        .arg(repository("tests/clients/typescript-sdk.mjs"))
+        .args([env!("CARGO_BIN_EXE_pwproxy"), &site.url("/")]);
     let output = client.arg(workspace.path()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     assert_has(&String::from_utf8_lossy(&output.stdout), "Thank you");
@@ -31,7 +33,13 @@ fn the_demo_shows_each_reply_beside_the_raw_size() {
 #[test]
 fn one_call_from_a_shell_can_be_followed_by_another() {
     let (home, site) = (Home::new(), Site::pages(&[("/", "<h1>Shelf 42</h1>")]));
-    let first = home.run(&["call", "--viewport-size", "600x400", "browser_navigate", &format!("url={}", site.url("/?a=b"))]);
+    let first = home.run(&[
+        "call",
+        "--viewport-size",
+        "600x400",
+        "browser_navigate",
+        &format!("url={}", site.url("/?a=b")),
+    ]);
     assert_has(&first.stdout, "Shelf 42");
     let session = first.stderr.split_whitespace().last().unwrap();
     assert_has(&home.ok(&["call", "get_content", "search_for=42", session]), "Shelf 42");
@@ -44,10 +52,15 @@ fn one_call_from_a_shell_can_be_followed_by_another() {
 
 #[test]
 fn an_empty_chain_passes_upstreams_replies_through() {
-    let (home, site) = (Home::new().with_pipeline(""), Site::pages(&[("/", "<button>Go</button>")]));
+    let (home, site) =
+        (Home::new().with_pipeline(""), Site::pages(&[("/", "<button>Go</button>")]));
     let mut proxy = home.proxy();
     assert_eq!(proxy.tools().len(), 25 + 3);
-    proxy.navigate(&site.url("/")).has("### Ran Playwright code").has("[Snapshot](").lacks("ref_id");
+    proxy
+        .navigate(&site.url("/"))
+        .has("### Ran Playwright code")
+        .has("[Snapshot](")
+        .lacks("ref_id");
     proxy.ok("browser_snapshot", json!({})).has("- button \"Go\" [ref=e2]");
 }
 
@@ -60,11 +73,17 @@ fn a_flag_or_setting_that_cannot_hold_is_refused_with_the_fix() {
     let home = home.with("PLAYWRIGHT_MCP_CLI_PATH", "");
     assert_has(&home.fails(&["--hedless"]), "Did you mean `--headless`?");
     let home = home.with("PWPROXY_RESTART_WINDOW", "soon");
-    assert_has(&home.fails(&["stats"]), "PWPROXY_RESTART_WINDOW is \"soon\", but must be a number of seconds");
+    assert_has(
+        &home.fails(&["stats"]),
+        "PWPROXY_RESTART_WINDOW is \"soon\", but must be a number of seconds",
+    );
 }
 
 #[test]
 fn the_committed_components_were_built_from_todays_source() {
-    let check = std::process::Command::new(repository("scripts/build-plugins")).arg("--check").output().unwrap();
+    let check = std::process::Command::new(repository("scripts/build-plugins"))
+        .arg("--check")
+        .output()
+        .unwrap();
     assert!(check.status.success(), "{}", String::from_utf8_lossy(&check.stderr));
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::support::*;
 
 /// A module may use only those after it.
-const LAYERS: [&str; 9] = ["cli", "app", "server", "session", "pipeline", "plugin", "store", "upstream", "chain"];
+const LAYERS: [&str; 9] =
+    ["cli", "app", "server", "session", "pipeline", "plugin", "store", "upstream", "chain"];
 
 const CONFINED: [(&str, &[&str]); 4] = [
     ("wasmtime", &["plugin"]),
@@ -26,7 +27,9 @@ fn modules_used(source: &str) -> Vec<&str> {
         Some(list) => list.split('}').next().unwrap().split(',').collect(),
         None => vec![rest],
     });
-    paths.filter_map(|path| path.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next()).collect()
+    paths
+        .filter_map(|path| path.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next())
+        .collect()
 }
 
 #[test]
@@ -34,13 +37,18 @@ fn dependencies_point_one_way() {
     let root = repository("host/src");
     for path in sources(&root) {
         let top = path.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap();
-        let (module, source) = (top.trim_end_matches(".rs"), std::fs::read_to_string(&path).unwrap());
+        let (module, source) =
+            (top.trim_end_matches(".rs"), std::fs::read_to_string(&path).unwrap());
         let above = LAYERS.into_iter().take_while(|layer| *layer != module).collect::<Vec<_>>();
         for used in modules_used(&source) {
             assert!(!above.contains(&used), "{} uses {used}", path.display());
         }
         for (library, homes) in CONFINED {
-            assert!(homes.contains(&module) || !source.contains(library), "{} uses {library}", path.display());
+            assert!(
+                homes.contains(&module) || !source.contains(library),
+                "{} uses {library}",
+                path.display()
+            );
         }
     }
 }

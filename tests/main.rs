@@ -2,9 +2,15 @@
 
 #![cfg(unix)]
 
+mod end_to_end;
+mod layering;
+mod protocol;
 mod recovery;
 mod secrets;
+mod sessions;
 mod settle;
 mod side_channel;
+mod store;
+mod supervisor;
 mod support;
 mod tools;

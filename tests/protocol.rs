@@ -38,7 +38,8 @@ fn two_hundred_calls_at_once_run_in_order_and_are_each_answered_once() {
     for (n, id) in ids.into_iter().enumerate() {
         assert_eq!(proxy.finish(id).text, json!({ "n": n }).to_string());
     }
-    let order: Vec<_> = heard(&mut proxy).iter().filter_map(|call| call["args"]["n"].as_u64()).collect();
+    let order: Vec<_> =
+        heard(&mut proxy).iter().filter_map(|call| call["args"]["n"].as_u64()).collect();
     assert_eq!(order, (0..200).collect::<Vec<_>>());
     assert_eq!(proxy.unread, [] as [Value; 0]);
 }
@@ -48,14 +49,17 @@ fn a_client_may_discover_instead_of_initializing() {
     let home = Home::new();
     let mut proxy = Proxy::spawn(home.scripted_command(&[]));
     let found = proxy.request("server/discover", modern(json!({})));
-    assert!(found["result"]["supportedVersions"].as_array().unwrap().contains(&json!("2026-07-28")));
+    assert!(
+        found["result"]["supportedVersions"].as_array().unwrap().contains(&json!("2026-07-28"))
+    );
     for method in ["tools/list", "resources/list", "prompts/list"] {
         let listed = proxy.request(method, modern(json!({})));
         for field in ["ttlMs", "cacheScope", "resultType"] {
             assert!(listed["result"].get(field).is_some(), "no {field} in {listed}");
         }
     }
-    let called = proxy.request("tools/call", modern(json!({ "name": "echo", "arguments": { "a": 1 } })));
+    let called =
+        proxy.request("tools/call", modern(json!({ "name": "echo", "arguments": { "a": 1 } })));
     Reply::of(&called).has(r#"{"a":1}"#);
     assert_eq!(called["result"]["resultType"], "complete");
 }
@@ -90,10 +94,15 @@ fn upstream_hears_of_a_cancelled_call_and_a_queued_one_never_runs() {
 fn progress_log_and_list_changes_reach_the_client() {
     let home = Home::new();
     let mut proxy = home.scripted();
-    proxy.request("tools/call", json!({ "name": "progress", "_meta": { "progressToken": "mine" } }));
-    let before_reply: Vec<_> = proxy.unread.drain(..).map(|message| message["params"].clone()).collect();
+    proxy
+        .request("tools/call", json!({ "name": "progress", "_meta": { "progressToken": "mine" } }));
+    let before_reply: Vec<_> =
+        proxy.unread.drain(..).map(|message| message["params"].clone()).collect();
     let progress = |step| json!({ "progressToken": "mine", "progress": step });
-    assert_eq!(before_reply, [progress(1), progress(2), json!({ "level": "info", "data": "a log line" })]);
+    assert_eq!(
+        before_reply,
+        [progress(1), progress(2), json!({ "level": "info", "data": "a log line" })]
+    );
 
     proxy.ok("add_tool", json!({ "name": "late" }));
     proxy.notification("notifications/tools/list_changed");
@@ -126,7 +135,8 @@ fn whatever_upstream_prints_the_call_is_answered() {
     proxy.fails("endless", json!({})).has("64 MiB");
     let pid = |text: &str| text.lines().last().map(String::from);
     eventually("a new child", || {
-        Some(proxy.call("pid", json!({}))).filter(|reply| !reply.is_error && pid(&reply.text) != pid(&first))
+        Some(proxy.call("pid", json!({})))
+            .filter(|reply| !reply.is_error && pid(&reply.text) != pid(&first))
     });
 }
 
@@ -149,7 +159,11 @@ fn a_bad_line_gets_an_error_and_the_next_is_served() {
         ("[]", json!(null), -32_600),
         (r#"{"id":4}"#, json!(4), -32_600),
         (r#"{"jsonrpc":"2.0","id":1.5,"method":"ping"}"#, json!(1.5), -32_600),
-        (r#"{"jsonrpc":"2.0","id":5,"method":"tools/call","params":{"name":7}}"#, json!(5), -32_602),
+        (
+            r#"{"jsonrpc":"2.0","id":5,"method":"tools/call","params":{"name":7}}"#,
+            json!(5),
+            -32_602,
+        ),
         (r#"{"jsonrpc":"2.0","id":6,"method":"no/such"}"#, json!(6), -32_601),
     ] {
         proxy.write(format!("{line}\r\n\n").as_bytes());
@@ -164,7 +178,8 @@ fn a_bad_line_gets_an_error_and_the_next_is_served() {
 
 #[test]
 fn a_shrunk_tool_loses_its_output_schema() {
-    let has_schema = |proxy: &mut Proxy| proxy.tools().iter().any(|tool| tool.get("outputSchema").is_some());
+    let has_schema =
+        |proxy: &mut Proxy| proxy.tools().iter().any(|tool| tool.get("outputSchema").is_some());
     let home = Home::new();
     let mut proxy = home.scripted();
     assert!(!has_schema(&mut proxy));
@@ -174,7 +189,10 @@ fn a_shrunk_tool_loses_its_output_schema() {
     let home = empty_chain();
     let mut proxy = home.scripted();
     assert!(has_schema(&mut proxy));
-    assert_eq!(proxy.ok("structured", json!({ "bytes": 2 })).result["structuredContent"], json!({ "value": "xx" }));
+    assert_eq!(
+        proxy.ok("structured", json!({ "bytes": 2 })).result["structuredContent"],
+        json!({ "value": "xx" })
+    );
 }
 
 #[test]
@@ -184,12 +202,17 @@ fn an_empty_chain_adds_only_the_session_tools_and_argument() {
     let tools = proxy.tools();
     let schema = json!({ "type": "object", "properties": { "session_id": { "type": "string" } } });
     assert_eq!(tools[0], json!({ "name": "echo", "inputSchema": schema }));
-    assert!(proxy.tool_names().ends_with(&["endless", "create_new_session", "list_sessions", "resume_session"].map(String::from)));
+    assert!(proxy.tool_names().ends_with(
+        &["endless", "create_new_session", "list_sessions", "resume_session"].map(String::from)
+    ));
 
     let reply = proxy.ok("echo", json!({ "a": 1, "_meta": { "cwd": "/" }, "session_id": null }));
     assert_eq!(reply.result, json!({ "content": [{ "type": "text", "text": r#"{"a":1}"# }] }));
     let refused = proxy.request("tools/call", json!({ "name": "fail" }));
-    assert_eq!(refused["error"], json!({ "code": -32_602, "message": "refused by upstream", "data": { "why": 1 } }));
+    assert_eq!(
+        refused["error"],
+        json!({ "code": -32_602, "message": "refused by upstream", "data": { "why": 1 } })
+    );
 }
 
 #[test]
@@ -198,7 +221,13 @@ fn another_servers_resources_and_prompts_pass_through() {
     let mut proxy = home.scripted();
     let mut result = |method, params| proxy.request(method, params)["result"].clone();
     assert_eq!(result("resources/list", json!({}))["resources"][0]["uri"], "note://one");
-    assert_eq!(result("resources/read", json!({ "uri": "note://one" }))["contents"][0]["text"], "The first note.");
+    assert_eq!(
+        result("resources/read", json!({ "uri": "note://one" }))["contents"][0]["text"],
+        "The first note."
+    );
     assert_eq!(result("prompts/list", json!({}))["prompts"][0]["name"], "greet");
-    assert_eq!(result("prompts/get", json!({ "name": "greet" }))["messages"][0]["content"]["text"], "Hello.");
+    assert_eq!(
+        result("prompts/get", json!({ "name": "greet" }))["messages"][0]["content"]["text"],
+        "Hello."
+    );
 }

@@ -5,7 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use crate::support::*;
 
 fn count(home: &Home, table: &str) -> u32 {
-    home.database().query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)).unwrap()
+    home.database()
+        .query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))
+        .unwrap()
 }
 
 #[test]
@@ -14,12 +16,15 @@ fn a_ref_id_survives_a_kill_right_after_its_reply() {
     let mut proxy = home.scripted();
     let ref_id = proxy.ok("echo", json!({ "note": "remember me" })).field("ref_id");
     proxy.kill();
-    let whole_id: String = home.database().query_row("SELECT id FROM requests", [], |row| row.get(0)).unwrap();
+    let whole_id: String =
+        home.database().query_row("SELECT id FROM requests", [], |row| row.get(0)).unwrap();
     let mut proxy = home.scripted();
     for id in [ref_id, whole_id.to_uppercase()] {
         proxy.ok("get_content", json!({ "ref_id": id, "page": 1 })).has("remember me");
     }
-    proxy.fails("get_content", json!({ "ref_id": "00000000" })).has("No stored call has the ref_id");
+    proxy
+        .fails("get_content", json!({ "ref_id": "00000000" }))
+        .has("No stored call has the ref_id");
 }
 
 #[test]
@@ -30,10 +35,16 @@ fn files_are_owner_only_and_a_large_body_is_compressed_and_kept_once() {
         proxy.ok("big", json!({ "bytes": 1_000_000 }));
     }
     let sql = "SELECT count(DISTINCT blob), max(length(data)) FROM responses JOIN blobs ON blob = id WHERE name = ':result'";
-    let (copies, bytes): (u32, u32) = home.database().query_row(sql, [], |row| row.try_into()).unwrap();
+    let (copies, bytes): (u32, u32) =
+        home.database().query_row(sql, [], |row| row.try_into()).unwrap();
     assert_eq!((count(&home, "requests"), copies), (3, 1));
     assert!(bytes < 10_000, "{bytes}");
-    assert_eq!(home.database().query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0)).unwrap(), "wal");
+    assert_eq!(
+        home.database()
+            .query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))
+            .unwrap(),
+        "wal"
+    );
     for file in ["proxy.db", "proxy.db-wal", "proxy.db-shm"] {
         assert_eq!(home.data(file).metadata().unwrap().permissions().mode() & 0o077, 0, "{file}");
     }
@@ -62,7 +73,9 @@ fn a_damaged_database_is_set_aside_and_never_deleted() {
     let mut proxy = home.scripted();
     proxy.ok("echo", json!({})).has("was set aside").has("ref_id");
     proxy.ok("echo", json!({})).lacks("set aside");
-    let is_copy = |entry: std::fs::DirEntry| std::fs::read_to_string(entry.path()).is_ok_and(|text| text == damaged);
+    let is_copy = |entry: std::fs::DirEntry| {
+        std::fs::read_to_string(entry.path()).is_ok_and(|text| text == damaged)
+    };
     assert!(home.data("").read_dir().unwrap().flatten().any(is_copy));
 }
 
@@ -77,7 +90,9 @@ fn a_database_from_a_newer_release_is_refused_untouched() {
     let reply = proxy.ok("big", json!({ "bytes": 100_000 }));
     reply.has("History is off").has("upgrade pwproxy");
     assert!(reply.text.len() <= 8_000);
-    proxy.ok("get_content", json!({ "ref_id": reply.field("ref_id"), "page": 2 })).has("A line of a large reply");
+    proxy
+        .ok("get_content", json!({ "ref_id": reply.field("ref_id"), "page": 2 }))
+        .has("A line of a large reply");
     proxy.close();
     assert_eq!(std::fs::read(home.data("proxy.db")).unwrap(), before);
 }
@@ -88,11 +103,20 @@ fn when_the_disk_fills_calls_go_on_and_replies_say_that_history_is_off() {
     home.scripted().ok("echo", json!({}));
     // A limit on file size stands in for a full disk.
     let mut command = home.program("sh");
-    command.args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_pwproxy"), "--", "node"]);
+    command.args([
+        "-c",
+        "trap '' XFSZ; ulimit -f 1000; exec \"$@\"",
+        "sh",
+        env!("CARGO_BIN_EXE_pwproxy"),
+        "--",
+        "node",
+    ]);
     command.arg(repository("tests/upstream/scripted.js"));
     let mut proxy = Proxy::spawn(command).initialized();
     let stored = proxy.ok("echo", json!({})).lacks("History is off").field("ref_id");
-    eventually("the disk to fill", || proxy.ok("echo", json!({})).text.contains("History is off").then_some(()));
+    eventually("the disk to fill", || {
+        proxy.ok("echo", json!({})).text.contains("History is off").then_some(())
+    });
     proxy.ok("echo", json!({ "still": "served" })).has("History is off").has("served");
     proxy.close();
     assert_has(&home.ok(&["history", "show", &stored]), "echo");
@@ -103,10 +127,23 @@ fn retention_prunes_by_age_and_by_size() {
     let home = Home::new();
     let mut proxy = home.scripted();
     let old = proxy.ok("echo", json!({ "age": "old" })).field("ref_id");
-    let noise = |seed: u32| (0..4_000_u32).map(|n| format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&[seed, n].map(u32::to_le_bytes).concat()))).collect::<String>();
-    let recent: Vec<_> = (0..30).map(|seed| proxy.ok("echo", json!({ "noise": noise(seed) })).field("ref_id")).collect();
+    let noise = |seed: u32| {
+        (0..4_000_u32)
+            .map(|n| {
+                format!(
+                    "{:016x}",
+                    xxhash_rust::xxh3::xxh3_64(&[seed, n].map(u32::to_le_bytes).concat())
+                )
+            })
+            .collect::<String>()
+    };
+    let recent: Vec<_> = (0..30)
+        .map(|seed| proxy.ok("echo", json!({ "noise": noise(seed) })).field("ref_id"))
+        .collect();
     proxy.close();
-    home.database().execute("UPDATE requests SET at = at - 8 * 86400000 WHERE ref_id = ?1", [&old]).unwrap();
+    home.database()
+        .execute("UPDATE requests SET at = at - 8 * 86400000 WHERE ref_id = ?1", [&old])
+        .unwrap();
 
     home.ok(&["db", "prune"]);
     assert_eq!(count(&home, "requests"), 30);
@@ -126,7 +163,9 @@ fn history_stats_and_backup_read_what_a_running_proxy_stored() {
     let mut proxy = home.scripted();
     let ref_id = proxy.ok("echo", json!({ "fruit": "Quince \u{1b}[31m" })).field("ref_id");
     proxy.ok("big", json!({ "bytes": 400_000 }));
-    let json = |arguments: &[&str]| serde_json::from_str::<Value>(&home.ok(&[arguments, &["--json"]].concat())).unwrap();
+    let json = |arguments: &[&str]| {
+        serde_json::from_str::<Value>(&home.ok(&[arguments, &["--json"]].concat())).unwrap()
+    };
 
     assert_eq!(json(&["history", "list"]).as_array().unwrap().len(), 2);
     assert_eq!(json(&["history", "list", "--tool", "echo"])[0]["ref_id"], *ref_id);
@@ -136,12 +175,18 @@ fn history_stats_and_backup_read_what_a_running_proxy_stored() {
     assert_lacks(&home.ok(&["history", "show", &ref_id]), "\u{1b}");
 
     let stats = json(&["stats"]);
-    assert_eq!((&stats["tools"][0]["tool"], &stats["tools"][0]["raw_bytes"]), (&json!("big"), &json!(400_000)));
+    assert_eq!(
+        (&stats["tools"][0]["tool"], &stats["tools"][0]["raw_bytes"]),
+        (&json!("big"), &json!(400_000))
+    );
     assert!(stats["tools"][0]["tokens_saved"].as_i64().unwrap() >= 98_000);
     assert_has(&home.ok(&["stats"]), "shrink");
 
     home.ok(&["db", "backup", "copy.db"]);
     assert_has(&home.fails(&["db", "backup", "copy.db"]), "exists already");
     let copy = home.path("copy.db");
-    assert_has(&home.with("PWPROXY_DATABASE_PATH", copy.to_str().unwrap()).ok(&["history", "list"]), &ref_id);
+    assert_has(
+        &home.with("PWPROXY_DATABASE_PATH", copy.to_str().unwrap()).ok(&["history", "list"]),
+        &ref_id,
+    );
 }

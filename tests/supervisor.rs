@@ -22,16 +22,24 @@ fn a_call_in_flight_at_a_crash_is_not_repeated_and_the_next_is_served() {
 
 #[test]
 fn past_the_restart_limit_calls_get_the_last_stderr_until_the_window_ends() {
-    let home = home().with("PWPROXY_MAX_RESTART_ATTEMPTS", "1").with("PLAYWRIGHT_PROXY_RESTART_WINDOW", "6");
+    let home = home()
+        .with("PWPROXY_MAX_RESTART_ATTEMPTS", "1")
+        .with("PLAYWRIGHT_PROXY_RESTART_WINDOW", "6");
     let blocker = home.path("broken");
     let flag = format!("--die-if={}", blocker.display());
     let mut proxy = Proxy::spawn(home.scripted_command(&[&flag])).initialized();
     proxy.ok("echo", json!({}));
     home.write("broken", "");
     proxy.fails("crash", json!({}));
-    proxy.fails("echo", json!({})).has("crashing as asked").has("exit status: 3").has("Too many restarts");
+    proxy
+        .fails("echo", json!({}))
+        .has("crashing as asked")
+        .has("exit status: 3")
+        .has("Too many restarts");
     std::fs::remove_file(blocker).unwrap();
-    eventually("the window to end", || Some(proxy.call("echo", json!({}))).filter(|reply| !reply.is_error));
+    eventually("the window to end", || {
+        Some(proxy.call("echo", json!({}))).filter(|reply| !reply.is_error)
+    });
 }
 
 #[test]
@@ -76,13 +84,19 @@ fn a_call_that_never_ends_is_ended_by_a_restart() {
     let mut proxy = home.scripted();
     eventually("a start", || Some(proxy.call("echo", json!({}))).filter(|reply| !reply.is_error));
     proxy.fails("hold", json!({})).has("outcome unknown");
-    eventually("a restart", || Some(proxy.call("heard", json!({}))).filter(|reply| !reply.is_error)).lacks("hold");
+    eventually("a restart", || {
+        Some(proxy.call("heard", json!({}))).filter(|reply| !reply.is_error)
+    })
+    .lacks("hold");
 }
 
 #[test]
 fn no_descendant_outlives_the_proxy_however_it_ends() {
     let home = home().with("PWPROXY_SHUTDOWN_TIMEOUT", "0.5");
-    let behind_shell = format!("trap '' TERM; node '{}' --stubborn; true", repository("tests/upstream/scripted.js").display());
+    let behind_shell = format!(
+        "trap '' TERM; node '{}' --stubborn; true",
+        repository("tests/upstream/scripted.js").display()
+    );
     for ending in ["EOF", "INT", "TERM", "KILL"] {
         let mut proxy = home.proxy_with(&["--", "sh", "-c", &behind_shell]);
         proxy.ok("echo", json!({}));
@@ -123,13 +137,21 @@ fn an_old_node_first_on_path_is_passed_over() {
     let real = which::which("node").unwrap();
     for (path, script) in [
         ("old/node", "#!/bin/sh\necho v16.20.0\n".to_owned()),
-        (".nvm/versions/node/v22.1.0/bin/node", format!("#!/bin/sh\n: >\"$HOME/used\"\nexec '{}' \"$@\"\n", real.display())),
+        (
+            ".nvm/versions/node/v22.1.0/bin/node",
+            format!("#!/bin/sh\n: >\"$HOME/used\"\nexec '{}' \"$@\"\n", real.display()),
+        ),
     ] {
-        std::fs::set_permissions(home.write(path, script), PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(home.write(path, script), PermissionsExt::from_mode(0o755))
+            .unwrap();
     }
     let mut command = home.command(&[]);
     let upstream = repository("tests/upstream/scripted.js");
-    command.current_dir("/").env("PATH", home.path("old")).env("HOME", home.path("")).env("PLAYWRIGHT_MCP_CLI_PATH", upstream);
+    command
+        .current_dir("/")
+        .env("PATH", home.path("old"))
+        .env("HOME", home.path(""))
+        .env("PLAYWRIGHT_MCP_CLI_PATH", upstream);
     Proxy::spawn(command).initialized().ok("echo", json!({}));
     assert!(home.path("used").exists());
 }
@@ -137,7 +159,9 @@ fn an_old_node_first_on_path_is_passed_over() {
 #[test]
 fn upstream_is_installed_once_and_an_interrupted_install_is_done_again() {
     let home = Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", "");
-    for leftover in ["upstream/installing/node_modules", "upstream/0.0.86/node_modules/@playwright/mcp"] {
+    for leftover in
+        ["upstream/installing/node_modules", "upstream/0.0.86/node_modules/@playwright/mcp"]
+    {
         std::fs::create_dir_all(home.data(leftover)).unwrap();
     }
     home.proxy().navigate("data:text/html,<h1>Installed</h1>").has("Installed");
@@ -148,7 +172,11 @@ fn upstream_is_installed_once_and_an_interrupted_install_is_done_again() {
 
 #[test]
 fn the_pinned_flags_and_tools_are_upstreams_own() {
-    let script = [repository("scripts/pin-upstream.js"), repository("node_modules/@playwright/mcp/cli.js")];
+    let script =
+        [repository("scripts/pin-upstream.js"), repository("node_modules/@playwright/mcp/cli.js")];
     let printed = std::process::Command::new("node").args(script).output().unwrap();
-    assert!(printed.stdout == std::fs::read(repository("host/src/upstream/pinned.json")).unwrap(), "run scripts/pin-upstream.js");
+    assert!(
+        printed.stdout == std::fs::read(repository("host/src/upstream/pinned.json")).unwrap(),
+        "run scripts/pin-upstream.js"
+    );
 }

@@ -11,7 +11,9 @@ include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 /// `PWPROXY_ASSETS` names a folder with `builtin/` or `side-channel/` to use in place of the
 /// embedded ones, so that work on them needs no new binary.
 pub fn replacement(folder: &str) -> Option<PathBuf> {
-    std::env::var_os("PWPROXY_ASSETS").map(|assets| PathBuf::from(assets).join(folder)).filter(|path| path.is_dir())
+    std::env::var_os("PWPROXY_ASSETS")
+        .map(|assets| PathBuf::from(assets).join(folder))
+        .filter(|path| path.is_dir())
 }
 
 pub fn builtin(name: &str) -> Option<Cow<'static, [u8]>> {

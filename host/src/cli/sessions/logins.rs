@@ -57,14 +57,19 @@ pub async fn run(command: Command, app: &App, store: &Store) -> Result<()> {
             store
                 .save_login(
                     checked(&name)?,
-                    Checkpoint { state: serde_json::to_string(&state)?, url: String::new(), at: clock::now() },
+                    Checkpoint {
+                        state: serde_json::to_string(&state)?,
+                        url: String::new(),
+                        at: clock::now(),
+                    },
                 )
                 .await?;
             say(format!("Saved the login {name}."));
         }
         Command::Export { name, file } => {
             let login = store.login(&name).await?.with_context(|| missing(&name))?;
-            let state = serde_json::to_string(&serde_json::from_str::<StorageState>(&login.state)?)?;
+            let state =
+                serde_json::to_string(&serde_json::from_str::<StorageState>(&login.state)?)?;
             match file {
                 Some(file) => files::replace(&file, format!("{state}\n").as_bytes())?,
                 None => say(state),
@@ -102,8 +107,13 @@ fn empty_list() -> Box<RawValue> {
 fn read_storage_state(file: &Path) -> Result<StorageState> {
     let source = text::read_file(file)?;
     let state: Value = framing::parse(source.as_bytes())?;
-    ensure!(state["cookies"].is_array() || state["origins"].is_array(), "it has neither `cookies` nor `origins`");
-    for (list, keys) in [("cookies", &["name", "value", "domain", "path"][..]), ("origins", &["origin"])] {
+    ensure!(
+        state["cookies"].is_array() || state["origins"].is_array(),
+        "it has neither `cookies` nor `origins`"
+    );
+    for (list, keys) in
+        [("cookies", &["name", "value", "domain", "path"][..]), ("origins", &["origin"])]
+    {
         ensure!(state.get(list).is_none_or(Value::is_array), "`{list}` is not a list");
         for (index, item) in state[list].as_array().into_iter().flatten().enumerate() {
             if let Some(lacking) = keys.iter().find(|key| !item[**key].is_string()) {

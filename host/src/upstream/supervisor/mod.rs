@@ -225,9 +225,16 @@ impl Supervisor {
         if let Some(progress) = &mut *self.link.progress.lock() {
             progress.upstreams = Some(json!(request.progress_token));
         }
+        let cancelled = async {
+            turn.cancelled.cancelled().await;
+            // Answering a timeout also ends the client's request, but the action must be waited for.
+            if turn.expired.is_cancelled() {
+                std::future::pending().await
+            }
+        };
         tokio::select! {
             answer = &mut request.rx => answer.unwrap_or(Err(ServiceError::TransportClosed)).map(result_json),
-            () = turn.cancelled.cancelled() => {
+            () = cancelled => {
                 request.cancel(Some("the client cancelled the call".into())).await?;
                 Err(ServiceError::Cancelled { reason: None })
             }
