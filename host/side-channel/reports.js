@@ -48,12 +48,12 @@ function presentable(raw, maxBytes) {
  * @param {Page | null} source A service worker has no page.
  * @param {{level: string, text: string, url?: string, line?: number, stack?: string, time: number}} entry
  */
-function sendConsole(source, { level, text, url, line = 0, stack = '', time }) {
+function sendConsole(source, { level, text, url, line, stack = '', time }) {
   const page = source ?? session.currentPage();
   const trace = probe.withoutOwnFrames(stack);
   // What a wrapped function throws seems to come from the probe, so its caller is named instead.
   const caller = /^ +at (?:[^(\n]*\()?(\w+:\/\/\S+:\d+):\d+\)?$/m.exec(trace)?.[1] ?? '';
-  const location = url && url !== probe.NAME ? `${url}:${line + 1}` : caller;
+  const location = url && url !== probe.NAME ? url + (line === undefined ? '' : `:${line + 1}`) : caller;
   send('console', {
     item: {
       document: page ? tabOf(page).document : '',
@@ -68,13 +68,15 @@ function sendConsole(source, { level, text, url, line = 0, stack = '', time }) {
 
 /** @param {import('playwright-core').ConsoleMessage} message */
 function onMessage(message) {
-  const { url, lineNumber } = message.location();
+  const { url, lineNumber, columnNumber } = message.location();
+  // The browser's own messages, such as a failed load, name an address but no place in it.
+  const line = lineNumber || columnNumber || message.args().length > 0 ? lineNumber : undefined;
   const level = LEVELS[message.type()] ?? 'info';
   sendConsole(message.page(), {
     level,
     text: message.text(),
     url,
-    line: lineNumber,
+    line,
     time: message.timestamp(),
   });
 }
