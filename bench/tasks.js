@@ -12,10 +12,10 @@ import { proxy, proxyBatching, upstreamExpert, upstreamWhole } from './tasks/pla
 import { replayed } from './tasks/replay.js';
 import { TASKS } from './tasks/workload.js';
 
-/** @typedef {import("./lib/report.js").Report} Report */
-/** @typedef {import("./tasks/attempt.js").Cost} Cost */
-/** @typedef {[string, import("./tasks/workload.js").Task][]} Tasks */
-/** @typedef {{label: string, start(): Promise<import("./tasks/agent.js").Driver>}} Peer */
+/** @typedef {import('./lib/report.js').Report} Report */
+/** @typedef {import('./tasks/attempt.js').Cost} Cost */
+/** @typedef {[string, import('./tasks/workload.js').Task][]} Tasks */
+/** @typedef {{label: string, start(): Promise<import('./tasks/agent.js').Driver>}} Peer */
 
 /**
  * @typedef {object} Measured

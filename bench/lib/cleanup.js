@@ -45,7 +45,7 @@ export function startProcess(command, args, options = {}) {
   return child;
 }
 
-/** @param {import("node:child_process").ChildProcess} child One from `startProcess`. */
+/** @param {import('node:child_process').ChildProcess} child One from `startProcess`. */
 export function killGroup(child) {
   if (child.pid === undefined) return;
   try {

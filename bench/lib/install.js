@@ -10,7 +10,7 @@ import { fileURLToPath } from 'node:url';
 export const BENCH = fileURLToPath(new URL('..', import.meta.url));
 export const REPOSITORY = path.resolve(BENCH, '..');
 
-const CACHE =
+export const CACHE =
   process.env.PWPROXY_BENCH_CACHE ??
   path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'pwproxy-bench');
 
@@ -57,7 +57,7 @@ export function cached(name, inputs, fill) {
 
 /**
  * The packages locked in one of this folder's `package-lock.json` files.
- * @param {"." | "apps" | "peers"} project
+ * @param {'.' | 'apps' | 'peers'} project
  * @returns {string} The `node_modules` folder.
  */
 export function nodeModules(project) {

@@ -118,6 +118,8 @@ export class Options {
  */
 export async function benchmark(name, options, measure) {
   try {
+    // A reader such as `head` may leave early.
+    process.stdout.on('error', () => process.exit(2));
     const given = readOptions(name, options);
     const report = new Report();
     await measure(report, given);

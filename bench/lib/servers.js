@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 import { scratchFolder } from './cleanup.js';
-import { nodeModules, REPOSITORY, run } from './install.js';
+import { CACHE, nodeModules, REPOSITORY, run } from './install.js';
 import { McpClient } from './mcp.js';
 
 const BROWSER_NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
@@ -36,7 +36,8 @@ export function browserPath() {
 
 /** The environment, less the user's own settings for any of the programs that are measured. */
 export function neutralEnvironment() {
-  const setting = /^(PWPROXY_|PLAYWRIGHT_(MCP|PROXY)_|AGENT_BROWSER_|BASE_URL$|MCP_TIMEOUT_)/;
+  const setting =
+    /^(PWPROXY_(?!ASSETS$)|PLAYWRIGHT_(MCP|PROXY)_|AGENT_BROWSER_|BASE_URL$|MCP_TIMEOUT_)/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !setting.test(name)));
 }
 
@@ -54,9 +55,18 @@ export function startUpstream(flags = []) {
   return new McpClient(process.execPath, args, options).initialize();
 }
 
+/** A `PWPROXY_HOME` that is empty but for the compile cache, which all runs share. */
+export function newHome() {
+  const [home, compiled] = [scratchFolder(), path.join(CACHE, 'compiled')];
+  fs.mkdirSync(compiled, { recursive: true });
+  fs.mkdirSync(path.join(home, 'cache'));
+  fs.symlinkSync(compiled, path.join(home, 'cache', 'compiled'));
+  return home;
+}
+
 /**
  * @typedef {object} ProxyOptions
- * @property {string} [home] `PWPROXY_HOME`. The default is a new empty folder.
+ * @property {string} [home] `PWPROXY_HOME`. The default is a `newHome()`.
  * @property {string[]} [flags]
  * @property {string[]} [server] The command of another MCP server to front.
  * @property {NodeJS.ProcessEnv} [env]
@@ -66,7 +76,7 @@ export function startUpstream(flags = []) {
  * @param {ProxyOptions} [options]
  * @returns {Promise<McpClient & {home: string}>}
  */
-export async function startProxy({ home = scratchFolder(), flags = [], server, env } = {}) {
+export async function startProxy({ home = newHome(), flags = [], server, env } = {}) {
   const args = server ? [...flags, '--', ...server] : [...browserFlags(), ...flags];
   const options = { cwd: scratchFolder(), env: { ...proxyEnvironment(home), ...env } };
   const client = await new McpClient(proxyBinary(), args, options).initialize();

@@ -10,8 +10,8 @@ import { number } from '../lib/report.js';
 import { startProxy, startUpstream } from '../lib/servers.js';
 import { interleave, median, quantile } from '../lib/statistics.js';
 
-/** @typedef {import("../lib/mcp.js").McpClient} McpClient */
-/** @typedef {Record<"direct" | "proxied", number[]>} Timings */
+/** @typedef {import('../lib/mcp.js').McpClient} McpClient */
+/** @typedef {Record<'direct' | 'proxied', number[]>} Timings */
 
 const SMALL_CALLS = {
   browser_tabs: { action: 'list' },
@@ -20,7 +20,7 @@ const SMALL_CALLS = {
 const SMALL_ROUNDS = 600;
 const LARGE_ROUNDS = 25;
 const CACHED_ROUNDS = 5;
-const ROWS_IN_A_MEGABYTE = 1950;
+const ROWS_IN_A_MEGABYTE = 2500;
 const PAGE_TIMEOUT_MS = 60_000;
 
 /** Lets work that follows a reply end, so that it is not timed as part of the other side's call. */
@@ -88,14 +88,17 @@ function row(label, timings, digits) {
   return [label, ...medians.map((ms) => number(ms, digits)), middleHalf.join(' to ')];
 }
 
-/** @param {import("../lib/report.js").Report} report */
-export async function latency(report) {
+/**
+ * @param {import('../lib/report.js').Report} report
+ * @param {(rounds: number) => number} scaled
+ */
+export async function latency(report, scaled) {
   const clients = { direct: await startUpstream(), proxied: await startProxy() };
   const rows = [];
 
   for (const client of Object.values(clients)) await openTable(client, 3);
   for (const [tool, args] of Object.entries(SMALL_CALLS)) {
-    const timings = await compare(clients, SMALL_ROUNDS, async (client) => {
+    const timings = await compare(clients, scaled(SMALL_ROUNDS), async (client) => {
       await sleep(PAUSE_MS.small);
       return (await client.mustCall(tool, args)).ms;
     });
@@ -110,7 +113,7 @@ export async function latency(report) {
   const bytes = Buffer.byteLength((await clients.direct.mustCall('browser_snapshot')).text);
   assert.ok(bytes >= 1e6, `the large page has a snapshot of only ${bytes} bytes`);
 
-  const fresh = await compare(clients, LARGE_ROUNDS, async (client, round) => {
+  const fresh = await compare(clients, scaled(LARGE_ROUNDS), async (client, round) => {
     const heading = `revision ${round}`;
     await change.get(client)(heading);
     await sleep(PAUSE_MS.large);
@@ -118,7 +121,7 @@ export async function latency(report) {
     assert.ok(text.includes(heading), `a snapshot did not show "${heading}"`);
     return ms;
   });
-  const cached = await compare(clients, CACHED_ROUNDS, async (client) => {
+  const cached = await compare(clients, scaled(CACHED_ROUNDS), async (client) => {
     await sleep(PAUSE_MS.large);
     return (await client.mustCall('browser_snapshot')).ms;
   });

@@ -7,7 +7,7 @@ import { proxy } from '../tasks/playwright.js';
 import { TASKS } from '../tasks/workload.js';
 import { usedHome } from './start.js';
 
-/** @param {import("../lib/report.js").Report} report */
+/** @param {import('../lib/report.js').Report} report */
 export async function memory(report) {
   const driver = await proxy({ home: await usedHome() });
   const rows = [['Listing its tools', number(residentMb(driver.pid), 1)]];

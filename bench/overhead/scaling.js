@@ -49,11 +49,17 @@ async function open(home, megabytes) {
   return { client, timeCalls, addedMb: () => peakResidentMb(client.pid) - idleMb };
 }
 
-/** @param {import('../lib/report.js').Report} report */
-export async function scaling(report) {
+/**
+ * @param {import('../lib/report.js').Report} report
+ * @param {(rounds: number) => number} scaled
+ */
+export async function scaling(report, scaled) {
   const home = await usedHome();
   const [small, large] = [await open(home, SMALL_MB), await open(home, LARGE_MB)];
-  const samples = await interleave(ROUNDS, { small: small.timeCalls, large: large.timeCalls });
+  const samples = await interleave(scaled(ROUNDS), {
+    small: small.timeCalls,
+    large: large.timeCalls,
+  });
 
   /** @type {(label: string, onSmall: number, onLarge: number) => {cells: string[], growth: number}} */
   const compared = (label, onSmall, onLarge) => {

@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
+import { parseArgs } from 'node:util';
 
 const TOOLS = { browser_navigate: 'url', browser_press_key: 'key', browser_snapshot: 'target' };
 
@@ -41,7 +42,8 @@ function versions(bytes) {
 }
 
 const tables = versions(Number(process.env.STAND_IN_BYTES));
-const outputFolder = process.argv[process.argv.indexOf('--output-dir') + 1];
+const flags = parseArgs({ options: { 'output-dir': { type: 'string' } }, strict: false }).values;
+const outputFolder = String(flags['output-dir']);
 const page = { url: 'about:blank', version: 'first', revision: 0 };
 
 /**

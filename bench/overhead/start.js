@@ -15,7 +15,7 @@ export async function usedHome() {
   return client.home;
 }
 
-/** @param {() => Promise<import("../lib/mcp.js").McpClient>} start */
+/** @param {() => Promise<import('../lib/mcp.js').McpClient>} start */
 async function timeToToolList(start) {
   const started = performance.now();
   const client = await start();
@@ -25,10 +25,13 @@ async function timeToToolList(start) {
   return ms;
 }
 
-/** @param {import("../lib/report.js").Report} report */
-export async function start(report) {
+/**
+ * @param {import('../lib/report.js').Report} report
+ * @param {(rounds: number) => number} scaled
+ */
+export async function start(report, scaled) {
   const home = await usedHome();
-  const { direct, used, first } = await interleave(ROUNDS, {
+  const { direct, used, first } = await interleave(scaled(ROUNDS), {
     direct: () => timeToToolList(startUpstream),
     used: () => timeToToolList(() => startProxy({ home })),
     first: () => timeToToolList(() => startProxy({ home: scratchFolder() })),

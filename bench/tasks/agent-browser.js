@@ -8,8 +8,8 @@ import { atExit, scratchFolder } from '../lib/cleanup.js';
 import { nodeModules, run } from '../lib/install.js';
 import { browserPath, neutralEnvironment, SANDBOX_FLAGS } from '../lib/servers.js';
 
-/** @typedef {import("./agent.js").Driver} Driver */
-/** @typedef {import("./agent.js").Call} Call */
+/** @typedef {import('./agent.js').Driver} Driver */
+/** @typedef {import('./agent.js').Call} Call */
 
 const BROWSER_FLAGS = [...SANDBOX_FLAGS, '--disable-background-networking'];
 
@@ -29,7 +29,7 @@ function program() {
 const command = (words, grep) => ({ name: 'agent-browser', args: { words, grep } });
 
 /**
- * @param {import("./agent.js").Step} step
+ * @param {import('./agent.js').Step} step
  * @returns {Call[]}
  */
 function callsFor(step) {
@@ -48,7 +48,7 @@ function callsFor(step) {
 }
 
 /**
- * @param {(search: import("./agent.js").Search) => string[] | undefined} grepFor
+ * @param {(search: import('./agent.js').Search) => string[] | undefined} grepFor
  * @returns {Promise<Driver>}
  */
 async function driver(grepFor) {
@@ -67,7 +67,7 @@ async function driver(grepFor) {
   const stopDaemon = () => void spawnSync(binary, ['close'], options);
   const withdraw = atExit(stopDaemon);
 
-  /** @type {Driver["send"]} */
+  /** @type {Driver['send']} */
   const send = ({ args: { words, grep } }) =>
     new Promise((resolve) => {
       const started = performance.now();

@@ -10,10 +10,10 @@ const EARLY_LOOK_PAUSE_MS = 100;
 /**
  * An action. `loads` says that a new page follows, so that what was read before is void.
  * @typedef {{loads?: boolean} & (
- *   | {action: "navigate", url: string}
- *   | {action: "click", ref: string}
- *   | {action: "type", ref: string, text: string, submit?: boolean}
- *   | {action: "fill", fields: {ref: string, name: string, text: string}[]}
+ *   | {action: 'navigate', url: string}
+ *   | {action: 'click', ref: string}
+ *   | {action: 'type', ref: string, text: string, submit?: boolean}
+ *   | {action: 'fill', fields: {ref: string, name: string, text: string}[]}
  * )} Step
  */
 
@@ -27,7 +27,7 @@ const EARLY_LOOK_PAUSE_MS = 100;
  */
 
 /** @typedef {{name: string, args: any}} Call */
-/** @typedef {import("../lib/mcp.js").Reply} Reply */
+/** @typedef {import('../lib/mcp.js').Reply} Reply */
 
 /**
  * One way of using one tool.
@@ -46,7 +46,7 @@ const EARLY_LOOK_PAUSE_MS = 100;
  *   and only the last is charged.
  */
 
-/** @typedef {{kind: "action" | "look", call: Call, text: string, ms: number}} Turn */
+/** @typedef {{kind: 'action' | 'look', call: Call, text: string, ms: number}} Turn */
 
 export class Agent {
   /** Everything charged, in order. @type {Turn[]} */
@@ -130,7 +130,7 @@ export class Agent {
   }
 
   /**
-   * @param {Turn["kind"]} kind
+   * @param {Turn['kind']} kind
    * @param {Call} call
    * @param {string} [query] A reply that repeats it is no evidence of what the page holds.
    */

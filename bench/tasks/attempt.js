@@ -4,13 +4,13 @@ import { sum } from '../lib/statistics.js';
 import { countTokens } from '../lib/tokens.js';
 import { Agent } from './agent.js';
 
-/** @typedef {import("./agent.js").Turn} Turn */
+/** @typedef {import('./agent.js').Turn} Turn */
 /** @typedef {{turns: Turn[], failure?: string}} Outcome */
 /** @typedef {{read: number, calls: number, billed: number}} Cost */
 
 /**
- * @param {import("./workload.js").Task} task
- * @param {import("./agent.js").Driver} driver
+ * @param {import('./workload.js').Task} task
+ * @param {import('./agent.js').Driver} driver
  * @returns {Promise<Outcome>}
  */
 export async function attempt(task, driver) {

@@ -3,8 +3,8 @@
 import { startProxy, startUpstream } from '../lib/servers.js';
 import { enclosingRef } from './reading.js';
 
-/** @typedef {import("./agent.js").Driver} Driver */
-/** @typedef {import("./agent.js").Call} Call */
+/** @typedef {import('./agent.js').Driver} Driver */
+/** @typedef {import('./agent.js').Call} Call */
 
 /** From a name to its heading, and from there to the block that the heading opens. */
 const PASSAGE_LEVELS = 2;
@@ -14,7 +14,7 @@ const PASSAGE_LINES = 8;
 const CONSOLE_ERRORS = { name: 'browser_console_messages', args: { level: 'error' } };
 
 /**
- * @param {import("./agent.js").Step} step
+ * @param {import('./agent.js').Step} step
  * @returns {Call}
  */
 function callFor(step) {
@@ -41,7 +41,7 @@ function callFor(step) {
 }
 
 /**
- * @param {import("../lib/mcp.js").McpClient} client
+ * @param {import('../lib/mcp.js').McpClient} client
  * @returns {Promise<Omit<Driver, "looksFor">>}
  */
 async function driving(client) {
@@ -92,7 +92,7 @@ export async function upstreamExpert() {
 }
 
 /**
- * @param {import("../lib/servers.js").ProxyOptions} [options]
+ * @param {import('../lib/servers.js').ProxyOptions} [options]
  * @returns {Promise<Driver & {home: string, pid: number}>}
  */
 export async function proxy(options) {

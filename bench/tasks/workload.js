@@ -6,13 +6,13 @@ import { djangoAdmin, swaggerUi } from '../apps/python.js';
 import { brokenTodos, reactTodos, vecDocs } from '../apps/static.js';
 import { all, checkboxBeside, isShown, phrase, ref, runTogether } from './reading.js';
 
-/** @typedef {import("./agent.js").Agent} Agent */
+/** @typedef {import('./agent.js').Agent} Agent */
 
 /**
  * One attempt at a task, from its starting state.
  * @typedef {object} Attempt
  * @property {(agent: Agent) => Promise<string[]>} perform Returns the agent's answers.
- * @property {(answers: string[], driver: import("./agent.js").Driver) => Promise<void> | void} check
+ * @property {(answers: string[], driver: import('./agent.js').Driver) => Promise<void> | void} check
  * @property {string} [password] One that the task types.
  */
 
@@ -20,7 +20,7 @@ import { all, checkboxBeside, isShown, phrase, ref, runTogether } from './readin
 
 /**
  * @param {string} url
- * @returns {import("./agent.js").Step}
+ * @returns {import('./agent.js').Step}
  */
 const navigate = (url) => ({ action: 'navigate', url, loads: true });
 
