@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod end_to_end;
+mod http;
 mod layering;
 mod protocol;
 mod recovery;

@@ -2,15 +2,6 @@
 
 use crate::support::*;
 
-fn modern(mut params: Value) -> Value {
-    params["_meta"] = json!({
-        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientInfo": { "name": "tests", "version": "1" },
-        "io.modelcontextprotocol/clientCapabilities": {},
-    });
-    params
-}
-
 fn heard(proxy: &mut Proxy) -> Vec<Value> {
     serde_json::from_str(&proxy.ok("heard", json!({})).text).unwrap()
 }

@@ -27,7 +27,7 @@ impl App {
             flags.conceal(&secrets)?;
         }
         Ok(Self {
-            launcher: Arc::new(Launcher::new(&settings, target)),
+            launcher: Arc::new(Launcher::new(&settings, target, secrets.clone())?),
             settings: Arc::new(settings),
             secrets,
         })
@@ -60,13 +60,15 @@ impl App {
     }
 
     /// The running proxy. End it with [`Sessions::shut_down`].
-    pub fn sessions(&self) -> Result<Arc<Sessions>> {
+    pub fn sessions(&self, is_shared: bool) -> Result<Arc<Sessions>> {
         Ok(Sessions::start(Services {
             directory: Directory::new(&self.settings, Store::open_or_degrade(&self.settings)),
             pipelines: Pipelines::follow(self.loader()?),
             settings: self.settings.clone(),
             secrets: self.secrets.clone(),
             launcher: self.launcher.clone(),
+            metrics: Default::default(),
+            is_shared,
         }))
     }
 }

@@ -12,6 +12,7 @@ mod logging;
 mod pipeline;
 mod platform;
 mod plugin;
+mod refusal;
 mod secrets;
 mod server;
 mod session;

@@ -85,7 +85,6 @@ fn a_tool_that_upstream_adds_later_is_reached_without_listing_again() {
     proxy.fails("latecomer", json!({})).has("Unknown tool");
 
     proxy.ok("add_tool", json!({ "name": "latecomer" }));
-    proxy.notification("notifications/tools/list_changed");
     proxy.ok("more_tools", json!({ "name": "latecomer" })).has("this is latecomer");
     proxy.ok("latecomer", json!({})).has("this is latecomer");
     proxy.ok("more_tools", json!({})).has("latecomer");

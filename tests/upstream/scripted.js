@@ -30,7 +30,8 @@ const tools = {
   big: ({ bytes, line = 'A line of a large reply.\n' }) => text(line.repeat(bytes / line.length + 1).slice(0, bytes)),
   heard: () => text(JSON.stringify(heard)),
   pid: () => text(String(process.pid)),
-  async hold({ until }) {
+  async hold({ until, mark }) {
+    if (mark) fs.writeFileSync(mark, '');
     send({ method: 'notifications/message', params: { level: 'info', data: 'holding' } });
     await (until ? appears(until) : never());
     return text('released');

@@ -6,6 +6,7 @@ mod demo;
 mod history;
 mod output;
 mod plugins;
+mod serve;
 mod sessions;
 mod stats;
 mod test;
@@ -18,6 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::app::App;
 use crate::config::Settings;
+use crate::plugin::compiler;
 use crate::session::{Connection, Sessions};
 use crate::upstream::{Flags, Target};
 use crate::{logging, platform, server, text};
@@ -51,6 +53,8 @@ enum Command {
     Stats(stats::Arguments),
     #[command(subcommand)]
     Db(db::Command),
+    Serve(serve::Arguments),
+    Connect(serve::ConnectArguments),
     #[command(subcommand)]
     Test(test::Command),
 }
@@ -63,12 +67,16 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
+    if std::env::args_os().skip(1).eq([compiler::ARGUMENT]) {
+        return compiler::run().map(|()| ExitCode::SUCCESS);
+    }
     let (arguments, target) =
         parse(std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect())?;
     let settings =
         Settings::resolve(&[("PIPELINE", arguments.pipeline), ("LOG_LEVEL", arguments.log_level)])?;
     let app = App::new(settings, target)?;
-    let is_server = arguments.command.is_none();
+    let is_server =
+        matches!(arguments.command, None | Some(Command::Serve(_) | Command::Connect(_)));
     logging::start(
         app.settings.log_level,
         app.settings.paths.log_file(),
@@ -78,7 +86,12 @@ fn run() -> Result<ExitCode> {
     for warning in &app.settings.sources.warnings {
         eprintln!("warning: {warning}");
     }
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    // For one client, handing a call from thread to thread costs more than the work itself.
+    let mut runtime = match arguments.command {
+        None => tokio::runtime::Builder::new_current_thread(),
+        Some(_) => tokio::runtime::Builder::new_multi_thread(),
+    };
+    let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(dispatch(arguments.command, &app));
     // A compilation or a read of standard input may still be under way, and is of no more use.
     runtime.shutdown_timeout(std::time::Duration::from_millis(50));
@@ -87,7 +100,7 @@ fn run() -> Result<ExitCode> {
 
 async fn dispatch(command: Option<Command>, app: &App) -> Result<ExitCode> {
     match command {
-        None => server::stdio::serve(app.sessions()?).await?,
+        None => server::stdio::serve(app.sessions(false)?).await?,
         Some(Command::Demo(arguments)) => demo::run(arguments, app).await?,
         Some(Command::Call(arguments)) => return call::run(arguments, app).await,
         Some(Command::Plugins(command)) => plugins::run(command, app).await?,
@@ -95,6 +108,8 @@ async fn dispatch(command: Option<Command>, app: &App) -> Result<ExitCode> {
         Some(Command::History(command)) => history::run(command, app).await?,
         Some(Command::Stats(arguments)) => stats::run(arguments, app).await?,
         Some(Command::Db(command)) => db::run(command, app).await?,
+        Some(Command::Serve(arguments)) => serve::run(arguments, app).await?,
+        Some(Command::Connect(arguments)) => serve::connect(arguments, app).await?,
         Some(Command::Test(command)) => return test::run(command, app).await,
     }
     Ok(ExitCode::SUCCESS)
@@ -143,7 +158,7 @@ async fn with_proxy<T>(
     if app.launcher.is_playwright() {
         app.launcher.prepare().await?;
     }
-    let sessions = app.sessions()?;
+    let sessions = app.sessions(false)?;
     let outcome = tokio::select! {
         outcome = work(&sessions) => outcome,
         () = interrupted => Err(anyhow::anyhow!("interrupted")),

@@ -13,7 +13,7 @@ use anyhow::Result;
 use tracing::level_filters::LevelFilter;
 
 pub use self::paths::Paths;
-pub use self::sources::{Sources, expand_home, read_dotenv};
+pub use self::sources::{Sources, expand_home, private_variables, read_dotenv};
 use crate::secrets::NamedSecret;
 
 /// Checked settings. docs/configuration.md describes each.

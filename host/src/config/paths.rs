@@ -45,6 +45,11 @@ impl Paths {
         self.config.join("checkpoint.key")
     }
 
+    /// The bearer token of `pwproxy serve`, unless the user gives one.
+    pub fn token_file(&self) -> PathBuf {
+        self.config.join("token")
+    }
+
     /// Screenshots and downloads, in a folder per session.
     pub fn output(&self) -> PathBuf {
         self.data.join("output")

@@ -49,6 +49,16 @@ const SETTINGS: &[Setting] = &[
     harmless("AUTO_REHYDRATE"),
     bare(harmless("BASE_URL")),
     bare(harmless("MCP_TIMEOUT_SECONDS")),
+    harmless("SERVER_PORT"),
+    guarded("SERVER_HOST"),
+    guarded("ALLOWED_HOSTS"),
+    guarded("TOKEN"),
+    guarded("PROVIDER"),
+    guarded("PROVIDER_URL"),
+    guarded("PROVIDER_HEADERS"),
+    guarded("GRID_CAPABILITIES"),
+    bare(guarded("AZURE_PLAYWRIGHT_SERVICE_URL")),
+    bare(guarded("AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN")),
     guarded("DATABASE_PATH"),
     guarded("PIPELINE"),
     guarded("RETENTION_DAYS"),
@@ -196,6 +206,10 @@ impl Sources {
         self.given.get(name).map(check).transpose()
     }
 
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.given.get(name).map(|given| given.value.as_str())
+    }
+
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         let Given { value, folder, .. } = self.given.get(name)?;
         let path = folder.clone().unwrap_or_default().join(expand_home(value.into()));
@@ -229,6 +243,13 @@ impl Sources {
         };
         Ok(self.parse(name, duration)?.unwrap_or(Duration::from_secs(default)))
     }
+}
+
+/// The variables that hold credentials, which no child needs.
+pub fn private_variables() -> impl Iterator<Item = String> {
+    let is_private =
+        |setting: &&Setting| ["TOKEN", "PROVIDER_"].iter().any(|word| setting.name.contains(word));
+    SETTINGS.iter().filter(is_private).flat_map(Setting::variables)
 }
 
 pub fn whole_number(text: &str) -> Result<usize, &'static str> {

@@ -6,6 +6,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::net::unix::pipe;
@@ -33,6 +34,24 @@ pub fn private_file() -> OpenOptions {
 
 /// Whether the file watcher hears that a writer has closed a file.
 pub const HEARS_FILES_CLOSE: bool = cfg!(target_os = "linux");
+
+/// The processor time that this process has used.
+pub fn cpu_time() -> Duration {
+    rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime)
+        .try_into()
+        .unwrap_or_default()
+}
+
+/// Gives freed memory back to the system, which glibc otherwise keeps at its high-water mark.
+pub fn release_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(keep: usize) -> i32;
+        }
+        malloc_trim(0);
+    }
+}
 
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()

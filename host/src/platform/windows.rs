@@ -21,6 +21,13 @@ pub fn private_file() -> OpenOptions {
     OpenOptions::new()
 }
 
+/// The time that has passed stands in for the processor time that this process has used.
+pub fn cpu_time() -> std::time::Duration {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+pub fn release_memory() {}
+
 pub fn is_root() -> bool {
     false
 }

@@ -10,6 +10,7 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::compiler;
 use crate::files;
 
 const UNUSED_FOR: Duration = Duration::from_secs(30 * 86_400);
@@ -40,18 +41,18 @@ impl Cache {
         // Proxies that start together compile each component once between them.
         let lock = files::open_lock(&path.with_extension("lock"))
             .and_then(|lock| lock.lock().map(|()| lock));
-        if let Ok(component) = load(engine, &path) {
-            return Ok(component);
-        }
-        let compiled = Component::new(engine, bytes)?;
-        let saved = save(&compiled, &path).and_then(|()| load(engine, &path));
-        drop(lock);
-        self.remove_unused();
-        // The mapped file is preferred, since its pages are shared and need not stay in memory.
-        Ok(saved.unwrap_or_else(|error| {
-            tracing::warn!("the compile cache cannot be used: {error:#}");
-            compiled
-        }))
+        let cached = lock.map_err(Into::into).and_then(|_lock| {
+            load(engine, &path).or_else(|_| {
+                self.remove_unused();
+                save(&compiler::compile_aside(bytes)?, &path)?;
+                load(engine, &path)
+            })
+        });
+        // This also gives the reason, if it is the component that is at fault.
+        cached.or_else(|error| {
+            tracing::debug!("compiling without the cache: {error:#}");
+            Ok(Component::new(engine, bytes)?)
+        })
     }
 
     fn remove_unused(&self) {
@@ -65,10 +66,9 @@ impl Cache {
     }
 }
 
-fn save(component: &Component, path: &Path) -> Result<()> {
-    let machine_code = component.serialize()?;
-    files::replace(path, &machine_code)?;
-    files::replace(&path.with_extension("sum"), checksum(&machine_code[..])?.as_bytes())
+fn save(machine_code: &[u8], path: &Path) -> Result<()> {
+    files::replace(path, machine_code)?;
+    files::replace(&path.with_extension("sum"), checksum(machine_code)?.as_bytes())
 }
 
 fn load(engine: &Engine, path: &Path) -> Result<Component> {

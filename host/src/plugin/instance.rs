@@ -7,7 +7,6 @@ use anyhow::{Result, anyhow};
 use wasmtime::{Store, Trap, UpdateDeadline};
 
 use super::bindings::Plugin as World;
-use super::limits::TICK;
 use super::state::{Entry, State, Visit};
 use super::{Plugin, Surroundings};
 use crate::chain::{Event, Reply};
@@ -25,9 +24,8 @@ impl Instance {
         store.limiter(|state| &mut state.memory);
         store.epoch_deadline_callback(|mut store| {
             let state = store.data_mut();
-            state.entry.ticks += 1;
             let limit = state.plugin.limits.cpu_ms;
-            let within = TICK * state.entry.ticks <= Duration::from_millis(limit.into()) + TICK;
+            let within = state.entry.cpu.sample() <= Duration::from_millis(limit.into());
             wasmtime::ensure!(within, "it went over its CPU limit of {limit} ms");
             Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
         });

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use wasmtime::{EngineWeak, ResourceLimiter};
 
 /// How often running code is interrupted, to count its time and let other tasks run.
-pub const TICK: Duration = Duration::from_millis(20);
+const TICK: Duration = Duration::from_millis(20);
 
 /// Times are for one call or event, without the time spent further in or in the browser.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -76,6 +76,30 @@ impl Ticker {
 impl Drop for Running<'_> {
     fn drop(&mut self) {
         self.0.running.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+/// The processor time of one entry, sampled at each tick that finds the plugin running.
+#[derive(Default)]
+pub struct CpuMeter {
+    used: Duration,
+    last_sample: Option<Duration>,
+}
+
+impl CpuMeter {
+    /// A tick counts for no more than the process really ran, so a busy machine costs a plugin nothing.
+    pub fn sample(&mut self) -> Duration {
+        let now = crate::platform::cpu_time();
+        self.used += self
+            .last_sample
+            .replace(now)
+            .map_or(Duration::ZERO, |last| now.saturating_sub(last).min(TICK));
+        self.used
+    }
+
+    /// What ran since the last sample was not this plugin.
+    pub fn skip(&mut self) {
+        self.last_sample = None;
     }
 }
 

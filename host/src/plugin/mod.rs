@@ -3,6 +3,7 @@
 
 mod bindings;
 mod cache;
+pub mod compiler;
 mod image;
 mod imports;
 mod instance;

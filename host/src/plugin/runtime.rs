@@ -7,12 +7,13 @@ use std::sync::{Arc, Weak};
 use anyhow::{Result, anyhow, ensure};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
+use wasmtime::Engine;
 use wasmtime::component::{HasSelf, Linker};
-use wasmtime::{Config, Engine};
 
 use super::Manifest;
 use super::bindings::{Plugin as World, PluginPre};
 use super::cache::Cache;
+use super::compiler;
 use super::limits::Ticker;
 use super::state::State;
 use crate::config::Settings;
@@ -46,9 +47,7 @@ impl Runtime {
     pub const MAX_COMPONENT_BYTES: u64 = 100 << 20;
 
     pub fn new(settings: &Settings, secrets: Arc<Secrets>) -> Result<Arc<Self>> {
-        let mut config = Config::new();
-        config.epoch_interruption(true).generate_address_map(false).wasm_backtrace_max_frames(None);
-        let engine = Engine::new(&config)?;
+        let engine = compiler::engine()?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         World::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;

@@ -8,7 +8,7 @@ use tracing::Level;
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
-use super::limits::{Memory, Stopwatch};
+use super::limits::{CpuMeter, Memory, Stopwatch};
 use super::{Plugin, Surroundings};
 use crate::chain::{Call, Next, Reply};
 use crate::store::Journal;
@@ -34,7 +34,7 @@ pub struct State {
 /// What starts afresh each time that the host enters the plugin.
 #[derive(Default)]
 pub struct Entry {
-    pub ticks: u32,
+    pub cpu: CpuMeter,
     pub log_lines: u32,
     pub browser_requests: u32,
     /// Its last words, which for a panic are the reason.

@@ -15,7 +15,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::arrival::Ticket;
 use super::client::{McpClient, Shared};
 use crate::chain::{Reply, RpcError};
-use crate::session::{CallOptions, Connection, Sessions};
+use crate::session::{CallOptions, Connection};
 use crate::upstream::Client;
 
 /// How long a handshake waits to learn what another server offers. After that, all is offered.
@@ -36,9 +36,9 @@ pub struct Handler {
 }
 
 impl Handler {
-    pub fn new(sessions: Arc<Sessions>, warms_up: bool) -> Self {
+    pub fn new(connection: Arc<Connection>, warms_up: bool) -> Self {
         Self {
-            connection: Arc::new(Connection::new(sessions)),
+            connection,
             shared: Arc::default(),
             warms_up,
             upstream_info: OnceLock::new(),
@@ -199,7 +199,7 @@ impl ServerHandler for Handler {
             client: Some(self.client(&context)),
             progress_token: context.meta.get_progress_token().map(|token| json!(token)),
             cancelled: context.ct.clone(),
-            timeout: None,
+            ..Default::default()
         };
         let ticket = context.extensions.remove::<Ticket>();
         if let Some(ticket) = &ticket {

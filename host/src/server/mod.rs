@@ -1,8 +1,10 @@
 //! The MCP server that clients talk to.
 
 mod arrival;
+pub mod bridge;
 mod client;
 mod handler;
+pub mod http;
 pub mod stdio;
 
-pub use self::handler::Handler;
+use self::handler::Handler;

@@ -10,12 +10,13 @@ use rmcp::model::{
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use serde_json::{Value, json};
+use tokio::task::JoinHandle;
 
 use super::Handler;
 use super::arrival::Arrivals;
 use crate::framing::{self, Frame, LineReader, LineWriter, MAX_MESSAGE_BYTES};
 use crate::platform;
-use crate::session::Sessions;
+use crate::session::{Connection, Sessions};
 
 const PARSE_ERROR: i32 = -32_700;
 const INVALID_REQUEST: i32 = -32_600;
@@ -23,15 +24,8 @@ const INVALID_REQUEST: i32 = -32_600;
 /// Serves until the input ends or the process is asked to, then shuts the sessions down.
 pub async fn serve(sessions: Arc<Sessions>) -> Result<()> {
     let asked_to_end = platform::shutdown_signal()?;
-    let (input, output) = platform::stdio();
-    let (writer, writing) = LineWriter::spawn(output);
-    let transport = StdioTransport {
-        lines: LineReader::new(input, MAX_MESSAGE_BYTES),
-        writer: writer.clone(),
-        arrivals: Arrivals::default(),
-        has_had_request: false,
-    };
-    let handler = Handler::new(sessions.clone(), true);
+    let (transport, output) = StdioTransport::open();
+    let handler = Handler::new(Arc::new(Connection::new(sessions.clone())), true);
     // In a task of its own, so that replies still go out while the sessions drain.
     let serving = tokio::spawn(async move {
         match handler.serve(transport).await {
@@ -44,12 +38,21 @@ pub async fn serve(sessions: Arc<Sessions>) -> Result<()> {
         () = asked_to_end => {}
     }
     sessions.shut_down().await;
-    writer.close();
-    let _ = tokio::time::timeout(Duration::from_secs(1), writing).await;
+    output.finish().await;
     Ok(())
 }
 
-struct StdioTransport {
+/// The replies that are still on their way out.
+pub struct Output(LineWriter, JoinHandle<()>);
+
+impl Output {
+    pub async fn finish(self) {
+        self.0.close();
+        let _ = tokio::time::timeout(Duration::from_secs(1), self.1).await;
+    }
+}
+
+pub struct StdioTransport {
     lines: LineReader<platform::Input>,
     writer: LineWriter,
     arrivals: Arrivals,
@@ -57,6 +60,14 @@ struct StdioTransport {
 }
 
 impl StdioTransport {
+    pub fn open() -> (Self, Output) {
+        let (input, output) = platform::stdio();
+        let (writer, writing) = LineWriter::spawn(output);
+        let lines = LineReader::new(input, MAX_MESSAGE_BYTES);
+        let output = Output(writer.clone(), writing);
+        (Self { lines, writer, arrivals: Arrivals::default(), has_had_request: false }, output)
+    }
+
     fn refuse(&self, id: Option<Value>, code: i32, message: &str) {
         tracing::warn!("a message from the client was refused: {message}");
         let id = id.filter(|id| id.is_string() || id.is_number());

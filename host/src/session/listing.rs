@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::ownership::{Locks, Ownership};
 use super::short;
 use crate::config::Settings;
+use crate::refusal::Refusal;
 use crate::store::{SessionRecord, Store};
 use crate::{clock, text};
 
@@ -93,11 +94,13 @@ impl Directory {
         match &self.starting_with(&prefix).await?[..] {
             [only] if !prefix.is_empty() => Ok(only.clone()),
             [_, _, ..] if !prefix.is_empty() => {
-                bail!("More than one session's id starts with {shown:?}. Give more of it.")
+                bail!(Refusal::Invalid(format!(
+                    "More than one session's id starts with {shown:?}. Give more of it."
+                )))
             }
-            _ => bail!(
+            _ => bail!(Refusal::Unknown(format!(
                 "No session has the id {shown:?}. Call list_sessions to see them, or create_new_session."
-            ),
+            ))),
         }
     }
 
@@ -105,7 +108,7 @@ impl Directory {
     pub fn acquire(&self, session_id: &str) -> Result<Ownership> {
         self.locks.acquire(session_id)?.ok_or_else(|| {
             let id = short(session_id);
-            anyhow!("The session {id} belongs to another running pwproxy. End that one first, or copy its login with create_new_session(from=\"{id}\").")
+            Refusal::Conflict(format!("The session {id} belongs to another running pwproxy. End that one first, or copy its login with create_new_session(from=\"{id}\").")).into()
         })
     }
 

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use super::endpoint::SessionEnd;
+use super::metrics::Metrics;
 use super::ownership::Ownership;
 use super::worker::Worker;
 use super::{Directory, Job, Session, SessionInfo, SessionState, housekeeping, short};
@@ -20,6 +21,7 @@ use crate::chain::Activation;
 use crate::clock;
 use crate::config::Settings;
 use crate::pipeline::{Pipeline, Pipelines};
+use crate::refusal::Refusal;
 use crate::secrets::Secrets;
 use crate::store::{Journal, SessionRecord};
 use crate::upstream::{Launcher, Profile, Supervisor};
@@ -31,12 +33,20 @@ pub struct Services {
     pub directory: Directory,
     pub pipelines: Pipelines,
     pub launcher: Arc<Launcher>,
+    pub metrics: Metrics,
+    /// Whether clients come and go, and so may leave sessions that nobody will return to.
+    pub is_shared: bool,
 }
 
 impl Services {
     /// Whether a session can hibernate and lose nothing.
     pub(super) fn can_restore(&self, pipeline: &Pipeline) -> bool {
         self.launcher.is_playwright() && pipeline.keeps_browser_state()
+    }
+
+    /// A shared proxy stops an idle upstream even if its state goes, or it would fill up for good.
+    pub(super) fn may_hibernate(&self, pipeline: &Pipeline) -> bool {
+        self.is_shared || self.can_restore(pipeline)
     }
 
     pub(super) fn history_notice(&self) -> Option<String> {
@@ -60,12 +70,19 @@ impl Sessions {
         tokio::spawn(until.run_until_cancelled_owned(async move {
             housekeeping::prune_regularly(&for_pruning.settings, &for_pruning.directory).await
         }));
+        let launcher = services.launcher.clone();
+        tokio::spawn(async move { launcher.end_orphans().await });
         let seats = Arc::new(Semaphore::new(services.settings.sessions.max_live));
         Arc::new(Self { services, owned: Mutex::default(), seats, stopping })
     }
 
     pub fn owned(&self) -> Vec<Arc<Session>> {
         self.owned.lock().values().map(|(session, _)| session.clone()).collect()
+    }
+
+    /// How many have an upstream running.
+    pub fn live_count(&self) -> usize {
+        self.services.settings.sessions.max_live - self.seats.available_permits()
     }
 
     /// A blank session. It is stored, and so listed, once it has been used or announced.
@@ -85,10 +102,10 @@ impl Sessions {
         let source = directory.find(source).await?;
         let checkpoint =
             directory.store.latest_checkpoint(&source.session_id).await?.with_context(|| {
-                format!(
+                Refusal::Conflict(format!(
                     "The session {} has no checkpoint to copy. Open a page in it first.",
                     short(&source.session_id)
-                )
+                ))
             })?;
         let record = SessionRecord {
             profile: source.record.profile,
@@ -107,7 +124,7 @@ impl Sessions {
             return Ok((session, info));
         }
         if info.state == SessionState::Closed {
-            bail!(closed(&info));
+            bail!(Refusal::Conflict(closed(&info)));
         }
         let ownership = self.services.directory.acquire(&info.session_id)?;
         let (session, end) =
@@ -126,13 +143,13 @@ impl Sessions {
         }
         let info = self.services.directory.find(given).await?;
         let id = short(&info.session_id);
-        self.owned_by_prefix(&info.session_id).with_context(|| match info.state {
+        self.owned_by_prefix(&info.session_id).with_context(|| Refusal::Conflict(match info.state {
             SessionState::Active => format!(
                 "The session {id} belongs to another running pwproxy. To copy its login, call create_new_session(from=\"{id}\")."
             ),
             SessionState::Closed => closed(&info),
             _ => format!("The session {id} is not running. Call resume_session(session_id=\"{id}\") first."),
-        })
+        }))
     }
 
     /// Has a session take its first checkpoint and be stored, so that it is listed.
@@ -150,6 +167,9 @@ impl Sessions {
 
     /// Starts a session's upstream ahead of its first call, if there is room.
     pub fn warm_up(&self, session: &Session) {
+        if self.services.launcher.has_remote_sessions() {
+            return;
+        }
         let Some((_, end)) = self.owned.lock().get(&session.id).cloned() else { return };
         if futures::FutureExt::now_or_never(end.take_seat()).is_some_and(|seated| seated.is_ok()) {
             end.supervisor.start();
@@ -163,15 +183,22 @@ impl Sessions {
         self.owned.lock().remove(&session.id);
     }
 
-    /// Ends a session for good, whether or not it is running here.
-    pub async fn close(&self, given: &str) -> Result<()> {
+    pub fn release_later(self: &Arc<Self>, session: Arc<Session>) {
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            let sessions = self.clone();
+            runtime.spawn(async move { sessions.release(&session).await });
+        }
+    }
+
+    /// Ends a session for good, whether or not it is running here. Returns its whole id.
+    pub async fn close(&self, given: &str) -> Result<String> {
         let directory = &self.services.directory;
         let id = directory.find(given).await?.session_id;
         if let Some(session) = self.owned_by_prefix(&id) {
             self.release(&session).await;
         }
         let _ownership = directory.acquire(&id)?;
-        directory.store.close_session(&id).await
+        directory.store.close_session(&id).await.map(|()| id)
     }
 
     /// Lets calls in flight finish, takes a last checkpoint of each session, and stops every child.
@@ -194,7 +221,7 @@ impl Sessions {
             if let Ok(seat) = self.seats.clone().try_acquire_owned() {
                 return Ok(seat);
             }
-            if !self.services.can_restore(&*self.services.pipelines.ready().await?) {
+            if !self.services.may_hibernate(&*self.services.pipelines.ready().await?) {
                 let most = self.services.settings.sessions.max_live;
                 return Err(format!(
                     "{most} sessions are running, which is the limit (PWPROXY_MAX_LIVE_SESSIONS). Use one of them."
@@ -246,15 +273,29 @@ impl Sessions {
         let (services, mut owned) = (&self.services, self.owned.lock());
         ensure!(!self.stopping.is_cancelled(), "pwproxy is shutting down.");
         if owned.len() >= services.settings.sessions.max_open {
-            return Err(TooManySessions(format!(
-                "{} sessions are open, which is the limit (PWPROXY_MAX_SESSIONS).",
+            // Those that have long been asleep make room, and can be resumed.
+            owned.retain(|_, (session, end)| {
+                let is_asleep = !end.is_seated() && session.calls.load(Ordering::SeqCst) == 0;
+                let lets_go = is_asleep
+                    && session.last_used.lock().elapsed()
+                        > 2 * services.settings.sessions.idle_timeout;
+                if lets_go {
+                    session.stopping.cancel();
+                    let _ = session.jobs.send(Job::Stop(tokio::sync::oneshot::channel().0));
+                }
+                !lets_go
+            });
+        }
+        if owned.len() >= services.settings.sessions.max_open {
+            return Err(Refusal::TooMany(format!(
+                "{} sessions are open, which is the limit (PWPROXY_MAX_SESSIONS). Use or close one of them.",
                 owned.len()
             ))
             .into());
         }
         if let Some(flag) = services.launcher.shared_profile().filter(|_| !owned.is_empty()) {
-            return Err(TooManySessions(format!(
-                "With --{flag} there is one browser profile, and so only one session."
+            return Err(Refusal::TooMany(format!(
+                "With --{flag} there is one browser profile, and so only one session. Go on in that one."
             ))
             .into());
         }
@@ -288,10 +329,6 @@ impl Sessions {
         Ok((session, end))
     }
 }
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0} Go on in an existing session.")]
-pub struct TooManySessions(String);
 
 fn closed(info: &SessionInfo) -> String {
     format!(

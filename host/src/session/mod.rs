@@ -5,6 +5,7 @@ mod endpoint;
 mod housekeeping;
 mod listing;
 mod manager;
+mod metrics;
 mod ownership;
 mod tools;
 mod worker;
@@ -23,8 +24,10 @@ pub use self::connection::{CallOptions, Connection};
 pub use self::housekeeping::prune;
 pub use self::listing::{Directory, SessionInfo, SessionState};
 pub use self::manager::{Services, Sessions};
+pub use self::metrics::ToolTotals;
 pub use self::tools::NAMES as TOOL_NAMES;
 use crate::chain::{Call, Reply};
+use crate::store::ConsoleCount;
 use crate::upstream::{Client, Profile, Supervisor};
 
 /// The most calls that may wait in one session.
@@ -75,11 +78,20 @@ pub struct Outcome {
     pub session_id: Option<String>,
     /// Upstream's own text and the page that goes with it, in bytes.
     pub raw_bytes: usize,
+    /// Set if a plugin stored the call.
+    pub ref_id: Option<String>,
+    pub console: ConsoleCount,
 }
 
 impl From<Reply> for Outcome {
     fn from(reply: Reply) -> Self {
-        Self { reply, session_id: None, raw_bytes: 0 }
+        Self {
+            reply,
+            session_id: None,
+            raw_bytes: 0,
+            ref_id: None,
+            console: ConsoleCount::default(),
+        }
     }
 }
 

@@ -11,14 +11,17 @@ use super::endpoint::{SessionBrowser, SessionEnd};
 use super::ownership::Ownership;
 use super::{CallJob, Job, Outcome, Services, Session, short, tools};
 use crate::chain::{Activation, Call, Catalog, Chain, Event, Replacement, Reply, Turn};
-use crate::clock;
 use crate::pipeline::Pipeline;
 use crate::plugin::Surroundings;
 use crate::store::TurnRecord;
 use crate::upstream::Profile;
+use crate::{clock, platform};
 
 /// How long a call that has timed out may go on, at most, before upstream is restarted to end it.
 const LONGEST_OVERTIME: Duration = Duration::from_secs(10);
+
+/// After a turn that handled this much, memory is worth giving back.
+const LARGE_TURN_BYTES: usize = 200_000;
 
 pub struct Worker {
     pub services: Arc<Services>,
@@ -44,10 +47,10 @@ impl Worker {
         let mut next_timer = Instant::now() + settings.snapshot_interval;
         loop {
             let idle_at = *self.session.last_used.lock() + settings.idle_timeout;
-            let may_hibernate = self
-                .serving
-                .as_ref()
-                .is_some_and(|serving| self.services.can_restore(&serving.pipeline));
+            let may_hibernate = match &self.serving {
+                Some(serving) => self.services.may_hibernate(&serving.pipeline),
+                None => self.services.is_shared && self.end.is_seated(),
+            };
             let job = tokio::select! {
                 biased;
                 () = sleep_until(next_timer), if self.serving.is_some() => {
@@ -71,11 +74,8 @@ impl Worker {
                 }
                 Some(Job::Hibernate) => {
                     tracing::debug!("session {} hibernates", short(&self.session.id));
-                    self.stop_browser(
-                        Replacement::Idle,
-                        "the session was idle, so its browser was stopped",
-                    )
-                    .await;
+                    self.stop_browser(Replacement::Idle, "the session was idle, so it was stopped")
+                        .await;
                     self.serving = None;
                 }
                 Some(Job::SetProfile(profile, done)) => {
@@ -137,12 +137,21 @@ impl Worker {
             delivered_bytes: reply.text_size().try_into().unwrap_or(u32::MAX),
             steps,
         };
+        self.services.metrics.record(&record);
+        let (journal, session_id) = (&self.end.journal, Some(self.session.id.clone()));
+        let (ref_id, console) = (
+            journal.held_request(&record.id).map(|(stored, _)| stored.ref_id),
+            journal.held_console(),
+        );
         self.commit_turn(record, &mut reply, &notice).await;
-        let _ =
-            answer.send(Outcome { reply, session_id: Some(self.session.id.clone()), raw_bytes });
+        let _ = answer.send(Outcome { reply, session_id, ref_id, raw_bytes, console });
         // Lets the reply be written before the plugins get to work.
         tokio::task::yield_now().await;
         self.announce(&Event::ReplySent {}).await;
+        if raw_bytes > LARGE_TURN_BYTES {
+            platform::release_memory();
+        }
+        self.session.supervisor.end_spent_lease().await;
     }
 
     /// Brings the chain up to date with the pipeline, the browser and upstream's tools.
@@ -151,8 +160,9 @@ impl Worker {
         if self.serving.as_ref().is_none_or(|serving| !Arc::ptr_eq(&serving.pipeline, &pipeline)) {
             self.activate(pipeline.clone()).await;
         }
-        if let Some((Replacement::Crash, cause)) = self.report_loss().await
-            && !pipeline.keeps_browser_state()
+        self.session.supervisor.end_spent_lease().await;
+        if let Some((Replacement::Crash | Replacement::Idle, cause)) = self.report_loss().await
+            && !self.services.can_restore(&pipeline)
         {
             super::connection::add_line(
                 notice,
@@ -266,8 +276,8 @@ impl Worker {
             *supervisor.profile.lock() = previous;
             return Err(format!("The profile was not applied. {reason}"));
         }
-        // A resumed session has had no browser yet, but its checkpoint has the old viewport.
-        if self.activation == Activation::Resumed {
+        // However the last browser went, its checkpoint has the old viewport.
+        if self.activation != Activation::New {
             supervisor.side_channel().record_loss(Replacement::Profile, cause);
         }
         self.end.journal.set_profile(serde_json::json!(profile).to_string());

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{Store, bodies, prefix_range};
 use crate::chain::Reply;
 use crate::clock::Millis;
+use crate::refusal::Refusal;
 use crate::text;
 
 /// How much of an id a reply shows, unless another id starts the same.
@@ -98,13 +99,15 @@ impl Store {
             .await?;
         ensure!(
             found.len() < 2,
-            "More than one stored call starts with the ref_id {shown:?}. Give more of it."
+            Refusal::Invalid(format!(
+                "More than one stored call starts with the ref_id {shown:?}. Give more of it."
+            ))
         );
         match found.pop() {
             Some(request) => Ok(request),
-            None => bail!(
+            None => bail!(Refusal::Unknown(format!(
                 "No stored call has the ref_id {shown:?}. Use the ref_id line of an earlier reply; old calls are pruned."
-            ),
+            ))),
         }
     }
 

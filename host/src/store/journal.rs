@@ -40,6 +40,12 @@ enum Write {
 #[derive(Clone, Copy)]
 pub struct Mark(usize);
 
+#[derive(Clone, Copy, Default)]
+pub struct ConsoleCount {
+    pub entries: usize,
+    pub errors: usize,
+}
+
 pub struct Journal {
     pub store: Store,
     pub session_id: String,
@@ -203,6 +209,18 @@ impl Journal {
 
     pub fn add_console(&self, entries: Vec<ConsoleEntry>) {
         self.held.lock().push(Write::Console(entries));
+    }
+
+    /// The console entries that were added in this turn.
+    pub fn held_console(&self) -> ConsoleCount {
+        let mut count = ConsoleCount::default();
+        for write in self.held.lock().iter() {
+            if let Write::Console(entries) = write {
+                count.entries += entries.len();
+                count.errors += entries.iter().filter(|entry| entry.level == "error").count();
+            }
+        }
+        count
     }
 
     pub async fn console(

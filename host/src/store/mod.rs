@@ -20,7 +20,7 @@ use tokio::sync::oneshot;
 
 pub use self::checkpoints::{Checkpoint, Login};
 pub use self::history::{ConsoleEntry, HistoryFilter, Request};
-pub use self::journal::{Journal, Mark};
+pub use self::journal::{ConsoleCount, Journal, Mark};
 pub use self::plugin_state::Slot;
 pub use self::sessions::SessionRecord;
 pub use self::stats::TurnRecord;

@@ -21,6 +21,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::link::{Handler, Link};
+use super::provider::Lease;
 use super::transport::ChildTransport;
 use crate::framing::LineWriter;
 use crate::platform::ProcessTree;
@@ -38,10 +39,16 @@ pub struct Process {
     stderr: Arc<Mutex<VecDeque<u8>>>,
     stderr_reader: JoinHandle<()>,
     scratch: TempDir,
+    lease: Option<Lease>,
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, scratch: TempDir, link: &Arc<Link>) -> Result<Self> {
+    pub fn spawn(
+        mut command: Command,
+        scratch: TempDir,
+        lease: Option<Lease>,
+        link: &Arc<Link>,
+    ) -> Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let program = command.as_std().get_program().display().to_string();
         let (mut child, tree) = ProcessTree::spawn(&mut command, Some(scratch.path()))
@@ -64,6 +71,7 @@ impl Process {
             stderr,
             stderr_reader,
             scratch,
+            lease,
         })
     }
 
@@ -106,6 +114,9 @@ impl Process {
         let _ = timeout(Duration::from_millis(100), &mut self.stderr_reader).await;
         self.stderr_reader.abort();
         self.output.abort();
+        if let Some(lease) = self.lease {
+            lease.release().await;
+        }
         // A browser that has just lost its parent may still be writing its profile.
         let scratch = self.scratch.keep();
         let removal = tokio::spawn(async move {

@@ -124,6 +124,26 @@ impl Flags {
         self.is_given(name) || !self.values(name).is_empty()
     }
 
+    /// Whether they say which running browser to use.
+    pub fn names_a_browser(&self) -> bool {
+        ["cdp-endpoint", "endpoint", "extension"].into_iter().any(|name| self.is_on(name))
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        self.has(name) && self.value(name).is_none_or(|value| value != "false")
+    }
+
+    /// The user's `--config`, or an empty one, as an object that `browser` can be set in.
+    pub fn config_to_extend(&self) -> Result<Value> {
+        let is_usable = self.config_file.is_object()
+            && self.config_file.get("browser").is_none_or(Value::is_object);
+        anyhow::ensure!(
+            is_usable || !self.has("config"),
+            "with a browser provider, --config must be a JSON object"
+        );
+        Ok(self.config_file.clone())
+    }
+
     pub fn value(&self, name: &str) -> Option<String> {
         self.values(name).pop()
     }

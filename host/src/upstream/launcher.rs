@@ -10,9 +10,11 @@ use tokio::process::Command;
 use tokio::sync::OnceCell;
 
 use super::pinned::PINNED;
+use super::provider::{Lease, Provider};
 use super::{Flags, browser, install, node};
 use crate::config::{Paths, Settings, UpstreamSettings};
-use crate::{files, platform};
+use crate::secrets::Secrets;
+use crate::{config, files, platform};
 
 #[derive(Clone)]
 pub enum Target {
@@ -34,6 +36,9 @@ pub struct Profile {
 pub struct Launcher {
     pub settings: UpstreamSettings,
     target: Target,
+    /// None for a local browser, or one that the flags name.
+    provider: Option<Provider>,
+    secrets: Arc<Secrets>,
     paths: Paths,
     /// Node, and upstream's `cli.js`.
     programs: OnceCell<(PathBuf, PathBuf)>,
@@ -43,7 +48,13 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    pub fn new(settings: &Settings, target: Target) -> Self {
+    pub fn new(settings: &Settings, target: Target, secrets: Arc<Secrets>) -> Result<Self> {
+        let provider = match &target {
+            Target::Playwright(flags) if !flags.names_a_browser() => {
+                Provider::from_settings(settings, &secrets)?
+            }
+            _ => None,
+        };
         let (identity, pinned_tools) = match &target {
             Target::Playwright(flags) => {
                 let caps = flags.values("caps").join(",");
@@ -59,14 +70,16 @@ impl Launcher {
         let is_list =
             |text: &String| serde_json::from_str::<Vec<serde::de::IgnoredAny>>(text).is_ok();
         let cached = std::fs::read_to_string(&tools_file).ok().filter(is_list);
-        Self {
+        Ok(Self {
             settings: settings.upstream.clone(),
             paths: settings.paths.clone(),
             programs: OnceCell::new(),
             known_tools: Mutex::new(cached.or(pinned_tools).map(Into::into)),
             tools_file,
             target,
-        }
+            provider,
+            secrets,
+        })
     }
 
     fn flags(&self) -> Option<&Flags> {
@@ -96,9 +109,18 @@ impl Launcher {
     /// The flag by which all sessions would share one browser profile, if there is one.
     pub fn shared_profile(&self) -> Option<&'static str> {
         let flags = self.flags().filter(|flags| !flags.has("isolated"))?;
-        let is_on =
-            |name: &&str| flags.has(name) && flags.value(name).is_none_or(|value| value != "false");
-        ["user-data-dir", "cdp-endpoint", "extension"].into_iter().find(is_on)
+        ["user-data-dir", "cdp-endpoint", "extension"].into_iter().find(|name| flags.is_on(name))
+    }
+
+    /// Whether starting upstream starts a session at a provider.
+    pub fn has_remote_sessions(&self) -> bool {
+        self.provider.as_ref().is_some_and(Provider::has_sessions)
+    }
+
+    pub async fn end_orphans(&self) {
+        if let Some(provider) = &self.provider {
+            provider.end_orphans().await;
+        }
     }
 
     pub fn output_folder(&self, session_id: &str) -> PathBuf {
@@ -142,7 +164,7 @@ impl Launcher {
         profile: &Profile,
         output: &Path,
         scratch: &Path,
-    ) -> Result<Command> {
+    ) -> Result<(Command, Option<Lease>)> {
         let flags = match &self.target {
             Target::Playwright(flags) => flags,
             Target::Command(words) => {
@@ -151,7 +173,7 @@ impl Launcher {
                     which::which(&words[0]).unwrap_or_else(|_| words[0].clone().into()),
                 );
                 command.args(&words[1..]);
-                return Ok(command);
+                return Ok((without_credentials(command), None));
             }
         };
         let (node, cli) = self.prepare().await?;
@@ -160,13 +182,24 @@ impl Launcher {
         let side_channel = install::side_channel(scratch)?.display().to_string();
         flags.set("init-page", [side_channel].into_iter().chain(flags.values("init-page")));
         flags.set("output-dir", [output.display().to_string()]);
+        let mut lease = None;
+        if let Some(provider) = &self.provider {
+            // In a private file, since anyone can read a command line.
+            let (mut config, file) = (flags.config_to_extend()?, scratch.join("config.json"));
+            let leased = lease.insert(provider.lease(&self.secrets).await?);
+            for (name, value) in leased.browser_config.as_object().into_iter().flatten() {
+                config["browser"][name] = value.clone();
+            }
+            files::replace(&file, config.to_string().as_bytes())?;
+            flags.set("config", [file.display().to_string()]);
+        }
         let mut command = Command::new(node);
         // The browser's profile goes there too, so that no cookie outlives a killed child.
         command
             .arg(cli)
             .args(flags.arguments())
             .envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, scratch)));
-        Ok(command)
+        Ok((without_credentials(command), lease))
     }
 
     fn with_defaults(&self, mut flags: Flags, profile: &Profile) -> Flags {
@@ -181,7 +214,7 @@ impl Launcher {
                 .iter()
                 .for_each(|viewport| flags.set("viewport-size", [viewport.clone()]));
         }
-        if ["cdp-endpoint", "endpoint", "extension"].into_iter().any(|name| flags.has(name)) {
+        if self.provider.is_some() || flags.names_a_browser() {
             return flags;
         }
         if !flags.has("headless")
@@ -202,4 +235,11 @@ impl Launcher {
         }
         flags
     }
+}
+
+fn without_credentials(mut command: Command) -> Command {
+    for name in config::private_variables() {
+        command.env_remove(name);
+    }
+    command
 }

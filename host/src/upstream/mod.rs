@@ -9,6 +9,7 @@ mod launcher;
 mod link;
 mod node;
 mod pinned;
+mod provider;
 mod restarts;
 mod side_channel;
 mod supervisor;

@@ -29,7 +29,7 @@ pub async fn run(Arguments { url }: Arguments, app: &App) -> Result<()> {
         say(format!("In all, the agent read {} bytes in place of {}.", thousands(demo.delivered), thousands(demo.raw)));
         say("Raw is what Playwright MCP answers, with the page that an agent would then have to read.");
         // AUTO_REHYDRATE must not take the demo for the user's work.
-        sessions.close(&demo.connection.session()?.id).await
+        sessions.close(&demo.connection.session()?.id).await.map(drop)
     })
     .await
 }

@@ -26,8 +26,7 @@ impl Host for State {
         if is_the_call {
             visit.answer = Some(reply.clone());
         }
-        // The epoch moved on while others ran, and that tick is not this plugin's.
-        self.entry.ticks = self.entry.ticks.saturating_sub(1);
+        self.entry.cpu.skip();
         self.give(reply, 0)
     }
 

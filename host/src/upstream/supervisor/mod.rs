@@ -73,11 +73,18 @@ impl Supervisor {
         *self.link.client.lock() = client;
     }
 
-    /// Why it is not running, if it should be.
-    pub fn trouble(&self) -> Option<String> {
-        match &*self.state.borrow() {
-            State::Restarting(reason) | State::Down { reason, .. } => Some(reason.clone()),
-            _ => None,
+    /// Whether it should be running and is not.
+    pub fn is_down(&self) -> bool {
+        matches!(*self.state.borrow(), State::Restarting(_) | State::Down { .. })
+    }
+
+    /// A provider's session is good for one connection, so once its browser is lost it is ended,
+    /// and the next start gets a new one.
+    pub async fn end_spent_lease(&self) {
+        if self.launcher.has_remote_sessions()
+            && let Some((reason, cause)) = self.side_channel().loss()
+        {
+            self.stop(reason, &cause).await;
         }
     }
 

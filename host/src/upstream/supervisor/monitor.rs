@@ -77,9 +77,9 @@ async fn spawn(supervisor: &Supervisor) -> Result<Process> {
     // The name is short because the browser puts sockets there, whose paths are limited.
     let scratch = crate::platform::private_temporary_folder("pwp")?;
     let profile = supervisor.profile.lock().clone();
-    let command =
+    let (command, lease) =
         supervisor.launcher.command(&profile, &supervisor.output_folder, scratch.path()).await?;
-    Process::spawn(command, scratch, &supervisor.link)
+    Process::spawn(command, scratch, lease, &supervisor.link)
 }
 
 /// Runs until the child is of no more use, and says why not.

@@ -1,18 +1,19 @@
 //! One client's view of the sessions: which is current, and what it has been told.
 
+mod session_tools;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::tools::{self, SESSION_ID, text_argument};
-use super::{Pending, Session, SessionState, Sessions, short};
+use super::{Pending, Session, Sessions};
 use crate::chain::{Call, Catalog, JsonObject, Reply};
 use crate::pipeline::Pipeline;
-use crate::text;
 use crate::upstream::Client;
 
 #[derive(Clone, Default)]
@@ -22,6 +23,8 @@ pub struct CallOptions {
     pub cancelled: CancellationToken,
     /// In place of `MCP_TIMEOUT_SECONDS`.
     pub timeout: Option<Duration>,
+    /// In place of the current session and of any `session_id`.
+    pub session: Option<Arc<Session>>,
 }
 
 pub struct Connection {
@@ -119,7 +122,10 @@ impl Connection {
     /// Gives a call its place in its session's queue. Calls run in the order that this returns.
     pub async fn submit(&self, tool: &str, arguments: JsonObject, options: CallOptions) -> Pending {
         let mut notice = self.news().await;
-        let routed = self.route(tool, arguments, &mut notice).await;
+        let routed = match options.session.clone() {
+            Some(session) => Ok(Routed::Queue(session, Call::new(tool, arguments))),
+            None => self.route(tool, arguments, &mut notice).await,
+        };
         let timeout = options.timeout.unwrap_or(self.sessions.services.settings.call_timeout);
         let mut reply = match routed {
             Ok(Routed::Queue(session, call)) => {
@@ -206,115 +212,27 @@ impl Connection {
         Ok(Routed::Queue(session, Call::new(tool, arguments)))
     }
 
-    async fn create(&self, arguments: &JsonObject) -> Result<Routed> {
-        let profile = self.profile(arguments)?;
-        let session = match text_argument(arguments, "from")? {
-            Some(source) => {
-                self.drop_draft().await;
-                self.sessions.fork(&source).await?
-            }
-            None if self.state.lock().is_draft => self.session()?,
-            None => self.sessions.draft()?,
-        };
-        if let Err(error) = self.sessions.announce(&session, profile).await {
-            self.sessions.release(&session).await;
-            return Err(error);
-        }
-        let text = format!("{SESSION_ID}: {}", short(&session.id));
-        self.make_current(session);
-        Ok(Routed::Answered(text))
-    }
-
-    async fn resume(&self, arguments: &JsonObject, notice: &mut String) -> Result<Routed> {
-        let given = text_argument(arguments, SESSION_ID)?
-            .context("resume_session needs a session_id; list_sessions has them.")?;
-        let profile = self.profile(arguments)?;
-        let (session, state, age) = self.take_over(&given).await?;
-        if profile.is_some() {
-            self.sessions.announce(&session, profile).await?;
-        }
-        let mut text = format!("{SESSION_ID}: {}", short(&session.id));
-        if let (SessionState::Stale, Some(age)) = (state, age) {
-            add_line(
-                &mut text,
-                &format!(
-                    "Its checkpoint is {} old, so its logins may have expired.",
-                    text::age(age)
-                ),
-            );
-        }
-        if age.is_none() || !self.sessions.services.launcher.is_playwright() {
-            return Ok(Routed::Answered(text));
-        }
-        // A look makes the chain restore the browser, and shows the agent where it is.
-        add_line(notice, &text);
-        Ok(Routed::Queue(session, Call::new("browser_snapshot", JsonObject::new())))
-    }
-
-    /// Resumes a session and makes it current. Also gives its state before, and its checkpoint's age.
-    pub async fn take_over(
-        &self,
-        given: &str,
-    ) -> Result<(Arc<Session>, SessionState, Option<u64>)> {
-        // Stopping the draft's upstream takes a moment, which only a shared profile has to wait for.
-        if self.sessions.services.launcher.shared_profile().is_some() {
-            self.drop_draft().await;
-        }
-        let (session, info) = self.sessions.resume(given).await?;
-        self.make_current(session.clone());
-        Ok((session, info.state, info.snapshot_age_seconds))
-    }
-
-    async fn rehydrate(&self, notice: &mut String) -> Result<()> {
-        let services = &self.sessions.services;
-        let workspace = services.settings.workspace.display().to_string();
-        let recoverable = services.directory.list(Some(SessionState::Recoverable)).await?;
-        let latest = recoverable.into_iter().find(|session| session.workspace == workspace);
-        // Another proxy that starts at the same time may get it first.
-        if let Some(latest) = latest
-            && self.take_over(&latest.session_id).await.is_ok()
-        {
-            add_line(
-                notice,
-                &format!(
-                    "Resumed the latest session here.\n{SESSION_ID}: {}",
-                    short(&latest.session_id)
-                ),
-            );
-        }
-        Ok(())
-    }
-
-    async fn list(&self, arguments: &JsonObject) -> Result<Routed> {
-        let state = text_argument(arguments, "state")?.map(|state| state.parse()).transpose()?;
-        let sessions = self.sessions.services.directory.list(state).await?;
-        Ok(Routed::Answered(tools::describe(
-            &sessions,
-            self.current().as_ref().map(|session| session.id.as_str()),
-        )))
-    }
-
-    fn profile(&self, arguments: &JsonObject) -> Result<Option<crate::upstream::Profile>> {
-        match tools::parse_profile(
-            text_argument(arguments, "device")?,
-            text_argument(arguments, "viewport")?,
-        )? {
-            Some(_) if !self.sessions.services.launcher.is_playwright() => {
-                Err(anyhow!("Only a browser has a device or viewport."))
-            }
-            profile => Ok(profile),
-        }
-    }
-
     fn make_current(&self, session: Arc<Session>) {
         let state = &mut *self.state.lock();
         let previous = state.current.replace(session.clone());
         if let Some(draft) = previous.filter(|previous| state.is_draft && previous.id != session.id)
         {
-            let sessions = self.sessions.clone();
-            tokio::spawn(async move { sessions.release(&draft).await });
+            self.sessions.release_later(draft);
         }
         state.is_draft = false;
+    }
+}
+
+impl Drop for Connection {
+    /// A session that was used outlives its client.
+    fn drop(&mut self) {
+        let State { current, is_draft, .. } = std::mem::take(self.state.get_mut());
+        if let Some(session) = current {
+            session.supervisor.set_client(None);
+            if is_draft {
+                self.sessions.release_later(session);
+            }
+        }
     }
 }
 

@@ -1,0 +1,130 @@
+//! Who may use the routes. They control logged-in browsers, and any web page can reach localhost.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+use axum::extract::{Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+use super::error::{ApiError, too_large};
+use crate::config::Settings;
+use crate::files;
+use crate::framing::MAX_MESSAGE_BYTES;
+
+/// `PWPROXY_TOKEN`, or else the one in the user's token file, which is made if there is none.
+pub fn token(settings: &Settings) -> Result<String> {
+    let generate = || {
+        let mut bytes = [0; 24];
+        getrandom::fill(&mut bytes).map_err(|error| anyhow!("no randomness: {error}"))?;
+        Ok(hex::encode(bytes).into_bytes())
+    };
+    let token = match settings.sources.text("TOKEN") {
+        Some(given) => given.to_owned(),
+        None => {
+            String::from_utf8_lossy(&files::read_or_create(&settings.paths.token_file(), generate)?)
+                .trim()
+                .into()
+        }
+    };
+    let is_plain = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
+    ensure!(
+        is_plain,
+        "the token in PWPROXY_TOKEN or {} must be ASCII, without spaces",
+        settings.paths.token_file().display()
+    );
+    Ok(token)
+}
+
+pub struct Access {
+    /// None with `--no-auth`.
+    pub token: Option<String>,
+    /// Names that clients may use for this server, beside those of loopback.
+    pub hosts: Vec<String>,
+    /// Whether it listens beyond loopback. An address, unlike a name, cannot be rebound to it.
+    pub any_address: bool,
+}
+
+impl Access {
+    /// Opens the inspector and nothing else, so that a link that holds it can only watch.
+    pub fn viewing_key(&self) -> Option<String> {
+        Some(files::sha256(format!("inspector {}", self.token.as_ref()?).as_bytes())[..32].into())
+    }
+
+    fn is_own_host(&self, host: &str) -> bool {
+        let Ok(authority) = host.parse::<Authority>() else { return false };
+        let name = authority.host().trim_matches(['[', ']']);
+        match name.parse::<IpAddr>() {
+            Ok(address) if address.is_loopback() || self.any_address => true,
+            _ => {
+                name.eq_ignore_ascii_case("localhost")
+                    || self.hosts.iter().any(|own| own.eq_ignore_ascii_case(name))
+            }
+        }
+    }
+
+    fn admit(&self, request: &Request) -> Result<(), ApiError> {
+        let value =
+            |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
+        let host = value(header::HOST).unwrap_or_default();
+        if !self.is_own_host(host) {
+            let reason =
+                "The Host header does not name this server. PWPROXY_ALLOWED_HOSTS adds names.";
+            return Err(ApiError::new(StatusCode::FORBIDDEN, reason));
+        }
+        let is_own_origin = |origin: &str| {
+            origin.split_once("://").is_some_and(|(_, of)| of.eq_ignore_ascii_case(host))
+        };
+        if !value(header::ORIGIN).is_none_or(is_own_origin) {
+            return Err(ApiError::new(
+                StatusCode::FORBIDDEN,
+                "Requests from other web pages are refused.",
+            ));
+        }
+        let path = request.uri().path();
+        if let Some(token) = self.token.as_ref().filter(|_| path != "/health") {
+            let bearer = value(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+            let bearer = bearer
+                .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+                .map(|(_, given)| given.trim());
+            let in_link =
+                || request.uri().query()?.split('&').find_map(|pair| pair.strip_prefix("key="));
+            let only_watches =
+                request.method() == Method::GET && (path == "/" || path.starts_with("/inspector/"));
+            let may_watch =
+                || self.viewing_key().is_some_and(|key| matches(bearer.or_else(in_link), &key));
+            if !(matches(bearer, token) || only_watches && may_watch()) {
+                let reason = "Send `Authorization: Bearer TOKEN`, with PWPROXY_TOKEN or the file that `pwproxy serve` named.";
+                return Err(ApiError::new(StatusCode::UNAUTHORIZED, reason));
+            }
+        }
+        match value(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()) {
+            Some(length) if length > MAX_MESSAGE_BYTES => Err(too_large()),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Compares digests, so that the time it takes says nothing of the token.
+fn matches(given: Option<&str>, expected: &str) -> bool {
+    given.is_some_and(|given| files::sha256(given.as_bytes()) == files::sha256(expected.as_bytes()))
+}
+
+pub async fn check(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+    let mut response = match access.admit(&request) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    if response.status() == StatusCode::UNAUTHORIZED {
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
+    for (name, value) in
+        [(header::CACHE_CONTROL, "no-store"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")]
+    {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

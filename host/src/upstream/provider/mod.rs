@@ -1,0 +1,219 @@
+//! Where browsers come from: this machine, or another.
+
+mod azure;
+mod grid;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use serde_json::{Value, json};
+use url::Url;
+
+use self::grid::{Grid, GridSession};
+use crate::chain::JsonObject;
+use crate::config::Settings;
+use crate::secrets::Secrets;
+use crate::{text, web};
+
+const KINDS: [&str; 5] = ["local", "cdp", "playwright", "grid", "azure"];
+
+/// Under a call's own time limit, so that the agent hears why there is no browser.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(45);
+
+pub enum Provider {
+    Cdp(Remote),
+    PlaywrightServer(Remote),
+    Grid(Grid),
+    Azure(Remote),
+}
+
+#[derive(Clone)]
+pub struct Remote {
+    url: Url,
+    headers: HeaderMap,
+}
+
+/// One child's hold on a remote browser.
+pub struct Lease {
+    /// What to add under `browser` in upstream's config.
+    pub browser_config: Value,
+    session: Option<GridSession>,
+}
+
+impl Lease {
+    /// Ends the remote session. Those of other providers end when the connection does.
+    pub async fn release(self) {
+        if let Some(session) = self.session {
+            session.end().await;
+        }
+    }
+}
+
+impl Provider {
+    /// Nothing for a local browser. Credentials are concealed as they are read.
+    pub fn from_settings(settings: &Settings, secrets: &Secrets) -> Result<Option<Self>> {
+        let sources = &settings.sources;
+        let kind = |given: &str| {
+            let known = KINDS.into_iter().find(|kind| kind.eq_ignore_ascii_case(given));
+            known.ok_or("one of local, cdp, playwright, grid and azure")
+        };
+        let azure_url = sources.text("AZURE_PLAYWRIGHT_SERVICE_URL");
+        let default = if azure_url.is_some() { "azure" } else { "local" };
+        let kind = sources.parse("PROVIDER", kind)?.unwrap_or(default);
+        if kind == "local" {
+            let unused =
+                sources.text("PROVIDER_URL").is_some() && sources.text("PROVIDER").is_none();
+            ensure!(
+                !unused,
+                "PWPROXY_PROVIDER_URL needs PWPROXY_PROVIDER: cdp, playwright or grid."
+            );
+            return Ok(None);
+        }
+        let (setting, url) = match kind {
+            "azure" => ("AZURE_PLAYWRIGHT_SERVICE_URL", azure_url),
+            _ => ("PWPROXY_PROVIDER_URL", sources.text("PROVIDER_URL")),
+        };
+        let url = url.with_context(|| format!("the provider `{kind}` needs {setting}."))?;
+        secrets.conceal_endpoint(url);
+        let url = Url::parse(url)
+            .ok()
+            .filter(|url| ["http", "https", "ws", "wss"].contains(&url.scheme()));
+        let url = url.with_context(|| {
+            format!("{setting} must start with http://, https://, ws:// or wss://.")
+        })?;
+        let mut lines = sources.text("PROVIDER_HEADERS").unwrap_or_default().to_owned();
+        if kind == "azure" {
+            let token = sources.text("AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN");
+            let token = token
+                .context("the provider `azure` needs AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN.")?;
+            lines += &format!("\nAuthorization: Bearer {token}");
+        }
+        let remote = Remote { url, headers: parse_headers(&lines, secrets)? };
+        Ok(Some(match kind {
+            "cdp" => Self::Cdp(remote),
+            "playwright" => Self::PlaywrightServer(remote),
+            "azure" => Self::Azure(remote),
+            _ => {
+                let object = |text: &str| {
+                    serde_json::from_str::<JsonObject>(text).map_err(|_| "a JSON object")
+                };
+                Self::Grid(Grid::new(
+                    remote,
+                    sources.parse("GRID_CAPABILITIES", object)?.unwrap_or_default(),
+                    settings,
+                ))
+            }
+        }))
+    }
+
+    /// Whether each browser is a session that is paid for or counted, and is good for one connection.
+    pub fn has_sessions(&self) -> bool {
+        matches!(self, Self::Grid(_) | Self::Azure(_))
+    }
+
+    pub async fn lease(&self, secrets: &Secrets) -> Result<Lease> {
+        let over_cdp = |endpoint: &str, remote: &Remote| json!({ "cdpEndpoint": endpoint, "cdpHeaders": remote.header_object() });
+        let (browser_config, session) = match self {
+            Self::Cdp(remote) => (over_cdp(remote.url.as_str(), remote), None),
+            Self::PlaywrightServer(remote) => (
+                json!({ "remoteEndpoint": remote.url.as_str(), "remoteHeaders": remote.header_object() }),
+                None,
+            ),
+            Self::Azure(remote) => {
+                let endpoint = azure::start_session(remote).await?;
+                secrets.conceal_endpoint(&endpoint);
+                (json!({ "cdpEndpoint": endpoint }), None)
+            }
+            Self::Grid(grid) => {
+                let (endpoint, session) = grid.start_session().await?;
+                secrets.conceal_endpoint(&endpoint);
+                (over_cdp(&endpoint, &grid.remote), Some(session))
+            }
+        };
+        Ok(Lease { browser_config, session })
+    }
+
+    /// Ends the remote sessions that a killed proxy left behind.
+    pub async fn end_orphans(&self) {
+        if let Self::Grid(grid) = self {
+            grid.end_orphans().await;
+        }
+    }
+}
+
+impl Remote {
+    fn header_object(&self) -> JsonObject {
+        let entry = |(name, value): (&HeaderName, &HeaderValue)| {
+            (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
+        };
+        self.headers.iter().map(entry).collect()
+    }
+
+    /// The URL with `path` added, over WebSocket or over HTTP.
+    fn address(&self, path: &[&str], web_socket: bool) -> Url {
+        let mut url = self.url.clone();
+        let is_secure = ["https", "wss"].contains(&url.scheme());
+        let _ = url.set_scheme(
+            [["http", "https"], ["ws", "wss"]][usize::from(web_socket)][usize::from(is_secure)],
+        );
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        url
+    }
+
+    /// One request to the provider's own API. `name` is what to call the provider in an error.
+    async fn ask(
+        &self,
+        name: &str,
+        method: reqwest::Method,
+        url: Url,
+        body: Option<Value>,
+    ) -> Result<Value> {
+        let client =
+            web::client().timeout(REQUEST_TIMEOUT).default_headers(self.headers.clone()).build()?;
+        let mut request = client.request(method, url).header("Accept", "application/json");
+        if let Some(body) = body {
+            request = request.json(&body);
+        }
+        let unreachable = || {
+            format!(
+                "{name} at {} cannot be reached; check its address",
+                self.url.origin().ascii_serialization()
+            )
+        };
+        let response =
+            request.send().await.map_err(reqwest::Error::without_url).with_context(unreachable)?;
+        let status = response.status();
+        let body = web::read_body(response.bytes_stream(), 16 << 20, |_| {}).await?;
+        match status.as_u16() {
+            200..300 => serde_json::from_slice(&body)
+                .with_context(|| format!("{name} did not answer with JSON; check its address")),
+            401 | 403 => {
+                bail!("{name} refused the credentials ({status}); check the token or headers")
+            }
+            429 => bail!("{name} is full ({status}); end a session, or try again later"),
+            _ => bail!(
+                "{name} answered {status}: {}",
+                text::clip(&String::from_utf8_lossy(&body), 500)
+            ),
+        }
+    }
+}
+
+/// One `Name: value` to a line.
+fn parse_headers(lines: &str, secrets: &Secrets) -> Result<HeaderMap> {
+    let header = |(index, line): (usize, &str)| {
+        let (name, value) = line.split_once(':').unwrap_or_default();
+        let parsed =
+            name.trim().parse::<HeaderName>().ok().zip(value.trim().parse::<HeaderValue>().ok());
+        if !name.trim().to_lowercase().starts_with("x-playwright-") {
+            secrets.conceal_configured(value.split_whitespace().last().unwrap_or_default());
+        }
+        parsed.with_context(|| {
+            format!("line {} of the provider's headers is not `Name: value`.", index + 1)
+        })
+    };
+    lines.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).map(header).collect()
+}
