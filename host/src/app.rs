@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::config::Settings;
 use crate::pipeline::{Loader, Pipelines};
@@ -34,23 +34,17 @@ impl App {
     }
 
     pub fn loader(&self) -> Result<Arc<Loader>> {
-        #[derive(Deserialize)]
-        struct Named {
-            name: String,
-        }
         let fronts_browser = self.launcher.is_playwright();
         let upstream = self.launcher.known_tools().filter(|_| fronts_browser);
-        let upstream: Vec<Named> =
+        let upstream: Vec<Value> =
             upstream.map_or(Ok(Vec::new()), |tools| serde_json::from_str(&tools))?;
+        let ours = session::TOOL_NAMES
+            .map(|name| json!({ "name": name, "inputSchema": { "type": "object" } }));
         Ok(Arc::new(Loader {
             settings: self.settings.clone(),
             runtime: Runtime::new(&self.settings, self.secrets.clone())?,
             fronts_browser,
-            reserved_tools: upstream
-                .into_iter()
-                .map(|tool| tool.name)
-                .chain(session::TOOL_NAMES.map(String::from))
-                .collect(),
+            known_tools: upstream.into_iter().chain(ours).collect(),
         }))
     }
 

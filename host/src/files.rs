@@ -29,7 +29,13 @@ pub fn replace_shared(path: &Path, bytes: &[u8]) -> Result<()> {
         return replace(path, bytes);
     }
     fs_err::create_dir_all(folder_of(path))?;
-    Ok(fs_err::write(path, bytes)?)
+    let write = || {
+        let mut staged = tempfile::Builder::new()
+            .make_in(folder_of(path), |name| std::fs::File::create_new(name))?;
+        staged.write_all(bytes)?;
+        staged.persist(path).map_err(|failure| failure.error)
+    };
+    write().map(drop).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Reads an owner-only file, first creating it from `make` if there is none.

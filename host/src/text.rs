@@ -32,6 +32,17 @@ fn decode(bytes: &[u8]) -> Result<String> {
     }
 }
 
+/// Encodes the new text of a file as its `old` bytes were, with the same byte order mark.
+pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
+    let marked = format!("\u{feff}{text}");
+    match old {
+        [0xff, 0xfe, ..] => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        [0xef, 0xbb, 0xbf, ..] => marked.into(),
+        _ => text.into(),
+    }
+}
+
 /// The line, counted from 1, that holds a byte of `text`.
 pub fn line_of(text: &str, offset: usize) -> usize {
     text.as_bytes()[..offset.min(text.len())].split(|byte| *byte == b'\n').count()

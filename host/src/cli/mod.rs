@@ -5,6 +5,7 @@ mod db;
 mod demo;
 mod history;
 mod output;
+mod pipeline;
 mod plugins;
 mod serve;
 mod sessions;
@@ -46,6 +47,8 @@ enum Command {
     Call(call::Arguments),
     #[command(subcommand)]
     Plugins(plugins::Command),
+    #[command(subcommand)]
+    Pipeline(pipeline::Command),
     #[command(subcommand)]
     Sessions(sessions::Command),
     #[command(subcommand)]
@@ -104,6 +107,7 @@ async fn dispatch(command: Option<Command>, app: &App) -> Result<ExitCode> {
         Some(Command::Demo(arguments)) => demo::run(arguments, app).await?,
         Some(Command::Call(arguments)) => return call::run(arguments, app).await,
         Some(Command::Plugins(command)) => plugins::run(command, app).await?,
+        Some(Command::Pipeline(command)) => return pipeline::run(command, app).await,
         Some(Command::Sessions(command)) => sessions::run(command, app).await?,
         Some(Command::History(command)) => history::run(command, app).await?,
         Some(Command::Stats(arguments)) => stats::run(arguments, app).await?,

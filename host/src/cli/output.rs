@@ -11,6 +11,11 @@ pub fn say(line: impl AsRef<str>) {
     let _ = writeln!(std::io::stdout(), "{}", text::printable(line.as_ref()));
 }
 
+/// Prints to standard error, so that it never mixes with what a script reads.
+pub fn warn(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "warning: {}", text::printable(&format!("{line:#}")));
+}
+
 pub fn json(value: &impl Serialize) {
     let _ = writeln!(std::io::stdout(), "{:#}", serde_json::json!(value));
 }

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, bail};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::chain::JsonObject;
 use crate::config::toml_file::TomlFile;
 use crate::plugin::{self, Limits, OnError};
+use crate::text;
 
 const FORMAT_VERSION: i64 = 1;
 const MOST_ENTRIES: usize = 100;
@@ -43,6 +44,15 @@ pub struct Entry {
     pub index: usize,
 }
 
+/// Something wrong with an entry.
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: {message}")]
+pub struct Mistake {
+    /// `file:line`
+    pub place: String,
+    pub message: String,
+}
+
 /// Where a plugin's bytes come from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
@@ -72,6 +82,10 @@ impl Entry {
 
     pub fn is_enabled(&self) -> bool {
         self.enabled != Some(false)
+    }
+
+    pub fn is_builtin(&self, name: &str) -> bool {
+        self.source.is_none() && self.name == name
     }
 
     pub fn config_json(&self) -> Value {
@@ -131,6 +145,22 @@ impl PipelineFile {
         Ok(())
     }
 
+    /// The entry that a user means by `id`: its id, or its name if no other entry has that.
+    pub fn find(&self, id: &str) -> Result<&Entry> {
+        if let Some(entry) = self.entries.iter().find(|entry| entry.id() == id) {
+            return Ok(entry);
+        }
+        let named: Vec<_> = self.entries.iter().filter(|entry| entry.name == id).collect();
+        let (file, ids) = (&self.toml.name, self.entries.iter().map(Entry::id));
+        match named[..] {
+            [only] => Ok(only),
+            [] => bail!("{file} has no plugin `{id}`.{}", text::did_you_mean(id, ids)),
+            [first, ..] => {
+                bail!("{file} lists `{id}` more than once. Give an id, such as `{}`.", first.id())
+            }
+        }
+    }
+
     pub fn source(&self, entry: &Entry) -> Source {
         entry
             .source
@@ -150,6 +180,6 @@ impl PipelineFile {
     }
 
     pub fn error(&self, entry: &Entry, keys: &[&str], message: impl std::fmt::Display) -> Error {
-        anyhow::anyhow!("{}: {message:#}", self.place(entry, keys))
+        Mistake { place: self.place(entry, keys), message: format!("{message:#}") }.into()
     }
 }

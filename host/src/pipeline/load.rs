@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use globset::{Glob, GlobSet};
+use serde_json::Value;
 
 use super::lock::Lock;
 use super::trust::{ApprovedComponent, Trust};
@@ -21,8 +22,8 @@ pub struct Loader {
     pub runtime: Arc<Runtime>,
     /// Whether upstream is Playwright MCP.
     pub fronts_browser: bool,
-    /// The tools of the host and of upstream, which no plugin may offer.
-    pub reserved_tools: Vec<String>,
+    /// The tools of the host and, as far as is known, of upstream. No plugin may offer them.
+    pub known_tools: Vec<Value>,
 }
 
 /// What to do about a component or a grant that the user has not approved.
@@ -47,13 +48,20 @@ impl Loader {
         })
     }
 
+    pub fn default_text(&self) -> &'static str {
+        if self.fronts_browser { super::DEFAULT } else { super::DEFAULT_FOR_OTHER_SERVERS }
+    }
+
+    /// The JSON array of tools to try a chain with.
+    pub fn innermost_tools(&self) -> Arc<str> {
+        Value::from(self.known_tools.clone()).to_string().into()
+    }
+
     pub fn read(&self, origin: &Origin) -> Result<PipelineFile> {
-        let default =
-            if self.fronts_browser { super::DEFAULT } else { super::DEFAULT_FOR_OTHER_SERVERS };
         match origin.path() {
             Some(path) => PipelineFile::read(path),
             None => PipelineFile::parse(
-                TomlFile::parse(&origin.to_string(), default)?,
+                TomlFile::parse(&origin.to_string(), self.default_text())?,
                 &self.settings.workspace,
             ),
         }
@@ -76,8 +84,9 @@ impl Loader {
         }
         // With a plugin missing, the order would be blamed for what is not its fault.
         if problems.is_empty() {
-            problems = order::problems(self, file, &chain);
+            problems = order::unmet_needs(self, file, &chain);
         }
+        problems.extend(order::shared_tools(self, file, &chain));
         ensure!(
             problems.is_empty(),
             problems.iter().map(|problem| format!("{problem:#}")).collect::<Vec<_>>().join("\n")
@@ -85,15 +94,23 @@ impl Loader {
         if let (Approval::Given, Some(path)) = (approval, origin.path()) {
             let components: Vec<_> = chain
                 .iter()
-                .filter_map(|(entry, plugin)| to_approve(entry, &plugin.component.digest))
+                .filter_map(|(entry, plugin)| {
+                    ApprovedComponent::of(entry, &plugin.component.digest)
+                })
                 .collect();
-            if let Err(error) = Trust::approve(&self.settings.paths, path, &components) {
+            if let Err(error) =
+                Trust::change(&self.settings.paths, |trust| trust.approve(path, &components))
+            {
                 tracing::warn!(
                     "the approval of {origin} was not saved, so its plugins will not reload: {error:#}"
                 );
             }
         }
-        Ok(Pipeline::new(origin.clone(), chain.into_iter().map(|(_, plugin)| plugin).collect()))
+        let (places, plugins) = chain
+            .into_iter()
+            .map(|(entry, plugin)| (file.place(entry, &["config"]), plugin))
+            .unzip();
+        Ok(Pipeline { places, ..Pipeline::new(origin.clone(), plugins) })
     }
 
     /// An entry's component, whether or not the entry is enabled.
@@ -106,7 +123,8 @@ impl Loader {
     ) -> Result<Arc<Component>> {
         let pipeline = origin.path().unwrap_or(Path::new(""));
         let require_approval = |digest: &str| {
-            let Some(wanted) = to_approve(entry, digest).filter(|_| approval == Approval::Required)
+            let Some(wanted) =
+                ApprovedComponent::of(entry, digest).filter(|_| approval == Approval::Required)
             else {
                 return Ok(());
             };
@@ -125,24 +143,15 @@ impl Loader {
                     require_approval(&component.digest).map(|()| component)
                 }
                 Source::Remote(source) => {
-                    let unpinned = || {
-                        anyhow!(
-                            "{source} is not in the lock file. Run `pwproxy plugins update {}`.",
-                            entry.id()
-                        )
-                    };
-                    let digest =
-                        Lock::read(pipeline)?.sha256.remove(&source).ok_or_else(unpinned)?;
-                    require_approval(&digest)?;
-                    self.runtime
-                        .load(fetch::pinned(&self.settings.paths, &source, &digest).await?.into())
+                    let lock = Lock::read(pipeline)?;
+                    let digest = lock.digest(&source).ok_or_else(|| unpinned(entry, &source))?;
+                    require_approval(digest)?;
+                    let bytes = fetch::get(&self.settings.paths, &source, Some(digest)).await?;
+                    self.runtime.load(bytes.into())
                 }
             }
         };
-        let key = if entry.source.is_some() { "source" } else { "name" };
-        load.await.map_err(|error| {
-            file.error(entry, &[key], format!("`{}` cannot be loaded: {error:#}", entry.id()))
-        })
+        load.await.map_err(|error| cannot_load(file, entry, &error))
     }
 
     pub fn builtin(&self, name: &str) -> Result<Arc<Component>> {
@@ -168,16 +177,21 @@ pub fn read_component(path: &Path) -> Result<Vec<u8>> {
     Ok(fs_err::read(path)?)
 }
 
-/// What the user has to approve of an entry. A built-in needs nothing.
-pub fn to_approve(entry: &Entry, digest: &str) -> Option<ApprovedComponent> {
-    Some(ApprovedComponent {
-        source: entry.source.clone()?,
-        sha256: Some(digest.into()),
-        allow: entry.allow.clone(),
-    })
+pub(super) fn unpinned(entry: &Entry, source: &str) -> Error {
+    let (id, source) = (entry.id(), fetch::without_credentials(source));
+    anyhow!("{source} is not in the lock file. Run `pwproxy plugins update {id}`.")
 }
 
-fn set_up(file: &PipelineFile, entry: &Entry, component: Arc<Component>) -> Result<Plugin> {
+pub(super) fn cannot_load(file: &PipelineFile, entry: &Entry, error: &Error) -> Error {
+    let key = if entry.source.is_some() { "source" } else { "name" };
+    file.error(entry, &[key], format!("`{}` cannot be loaded: {error:#}", entry.id()))
+}
+
+pub(super) fn set_up(
+    file: &PipelineFile,
+    entry: &Entry,
+    component: Arc<Component>,
+) -> Result<Plugin> {
     let (id, manifest, built_in) = (entry.id(), &component.manifest, entry.source.is_none());
     if manifest.required && (entry.tools.is_some() || entry.on_error == OnError::Skip) {
         let key = if entry.tools.is_some() { "tools" } else { "on_error" };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
 
-const FILE_NAME: &str = "pipeline.toml";
+pub const FILE_NAME: &str = "pipeline.toml";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
@@ -23,15 +23,21 @@ impl Origin {
         if let Some(path) = &settings.pipeline {
             return Self::Named(path.clone());
         }
-        let workspace = &settings.workspace;
-        let up_to_root = workspace
-            .ancestors()
-            .position(|folder| folder.join(".git").exists())
-            .unwrap_or_default();
-        let mut candidates =
-            workspace.ancestors().take(up_to_root + 1).map(|folder| folder.join(FILE_NAME));
-        let found = candidates.find(|path| is_there(path) && *path != Self::user_file(settings));
+        let found = Self::project_files(settings)
+            .find(|path| is_there(path) && *path != Self::user_file(settings));
         found.map_or_else(|| Self::without_project(settings), Self::Found)
+    }
+
+    /// Where a project's file may be, the nearest place first.
+    pub fn project_files(settings: &Settings) -> impl Iterator<Item = PathBuf> {
+        let folders = settings.workspace.ancestors();
+        let up_to_root = folders.clone().position(|folder| folder.join(".git").exists());
+        folders.take(up_to_root.unwrap_or_default() + 1).map(|folder| folder.join(FILE_NAME))
+    }
+
+    /// Whether the user named or wrote it, so that starting a proxy with it approves all that it holds.
+    pub fn is_users_choice(&self) -> bool {
+        !matches!(self, Self::Found(_))
     }
 
     /// What applies when a project's file does not.

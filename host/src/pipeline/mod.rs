@@ -1,28 +1,39 @@
 //! `pipeline.toml`: finding it, trusting it, loading the plugins that it names, and following edits.
 
+mod advice;
+mod check;
+pub mod edit;
 pub mod fetch;
 mod file;
 mod load;
 mod locate;
 pub mod lock;
 mod order;
+mod placement;
 mod reload;
+mod schema;
+mod survey;
 pub mod trust;
 mod watch;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
-pub use self::file::{Entry, PipelineFile, Source};
-pub use self::load::{Approval, Loader, read_component, to_approve};
-pub use self::locate::Origin;
+pub use self::advice::not_granted;
+pub use self::check::{Depth, Report, check};
+pub use self::file::{Entry, Mistake, PipelineFile, Source};
+pub use self::load::{Approval, Loader, read_component};
+pub use self::locate::{FILE_NAME, Origin};
+pub use self::placement::default_index;
 pub use self::reload::Pipelines;
+pub use self::schema::schema;
+pub use self::survey::{Finding, Survey};
 use crate::chain::{Activation, Catalog, Chain};
-use crate::plugin::{Plugin, Surroundings};
+use crate::plugin::{Plugin, Surroundings, check_name};
 
 /// The chain in front of Playwright MCP, and in front of any other server.
 pub const DEFAULT: &str = include_str!("default.toml");
@@ -35,28 +46,34 @@ const CATALOGS_KEPT: usize = 4;
 pub struct Pipeline {
     pub origin: Origin,
     pub plugins: Vec<Arc<Plugin>>,
+    /// The `file:line` of each plugin, if it came from a file.
+    places: Vec<String>,
     validated: OnceCell<Result<(), String>>,
     catalogs: Mutex<Vec<Arc<Catalog>>>,
 }
 
 impl Pipeline {
     pub fn new(origin: Origin, plugins: Vec<Arc<Plugin>>) -> Self {
-        Self { origin, plugins, validated: OnceCell::new(), catalogs: Mutex::default() }
+        Self {
+            origin,
+            plugins,
+            places: Vec::new(),
+            validated: OnceCell::new(),
+            catalogs: Mutex::default(),
+        }
     }
 
     /// Compiles every plugin and has it accept its config. No call is run before this has passed.
     pub async fn validate(&self) -> Result<(), String> {
         let validate = || async {
             // Those that the first `tools/list` is waiting for go first.
-            let (first, rest): (Vec<_>, Vec<_>) =
-                self.plugins.iter().partition(|plugin| plugin.manifest().rewrites_tools);
-            for group in [first, rest] {
-                for plugin in group {
-                    plugin
-                        .validate()
-                        .await
-                        .map_err(|error| format!("{}: {error:#}", self.origin))?;
-                }
+            let mut plugins: Vec<_> = self.plugins.iter().enumerate().collect();
+            plugins.sort_by_key(|(_, plugin)| !plugin.manifest().rewrites_tools);
+            for (index, plugin) in plugins {
+                plugin.validate().await.map_err(|error| {
+                    let place = self.places.get(index).cloned();
+                    format!("{}: {error:#}", place.unwrap_or_else(|| self.origin.to_string()))
+                })?;
             }
             Ok(())
         };
@@ -102,14 +119,28 @@ async fn tools_outside(plugin: &Arc<Plugin>, mut tools: Arc<str>) -> Result<Arc<
         tools = Value::from(listed).to_string().into();
     }
     if manifest.rewrites_tools {
-        tools = plugin.rewrite_tools(&tools).await?.into();
-        let is_tool = |tool: &Value| tool["name"].is_string() && tool["inputSchema"].is_object();
-        let listed = serde_json::from_str::<Vec<Value>>(&tools)
-            .ok()
-            .filter(|listed| listed.iter().all(is_tool));
-        listed.with_context(|| {
-            format!("the plugin `{}` did not return a JSON array of MCP tools", plugin.id)
-        })?;
+        let rewritten = plugin.rewrite_tools(&tools).await?;
+        check_rewritten(&tools, &rewritten)
+            .with_context(|| format!("the plugin `{}` made a bad tool list", plugin.id))?;
+        tools = rewritten.into();
     }
     Ok(tools)
+}
+
+/// A plugin answers only for the names that it brought in or doubled, not for upstream's.
+fn check_rewritten(given: &str, rewritten: &str) -> Result<()> {
+    let is_tool = |tool: &Value| tool["name"].is_string() && tool["inputSchema"].is_object();
+    let given: Vec<Value> = serde_json::from_str(given)?;
+    let listed = serde_json::from_str::<Vec<Value>>(rewritten)
+        .ok()
+        .filter(|listed| listed.iter().all(is_tool))
+        .context("it is not a JSON array of MCP tools")?;
+    for name in listed.iter().filter_map(|tool| tool["name"].as_str()) {
+        let count = |tools: &[Value]| tools.iter().filter(|tool| tool["name"] == name).count();
+        if count(&given) == 0 {
+            check_name("tool", name)?;
+        }
+        ensure!(count(&listed) <= count(&given).max(1), "the tool `{name}` is in it twice");
+    }
+    Ok(())
 }

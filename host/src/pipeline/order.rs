@@ -7,7 +7,7 @@ use anyhow::Error;
 use super::{Entry, Loader, PipelineFile};
 use crate::plugin::Plugin;
 
-pub fn problems(
+pub fn unmet_needs(
     loader: &Loader,
     file: &PipelineFile,
     chain: &[(&Entry, Arc<Plugin>)],
@@ -41,8 +41,19 @@ pub fn problems(
             Some(format!("`{id}` needs the part {part} from a plugin further in. {fix}"))
         });
         problems.extend(unmet.map(|message| file.error(entry, &["name"], message)));
+    }
+    problems
+}
 
-        for tool in &manifest.tools {
+pub fn shared_tools(
+    loader: &Loader,
+    file: &PipelineFile,
+    chain: &[(&Entry, Arc<Plugin>)],
+) -> Vec<Error> {
+    let mut problems = Vec::new();
+    for (position, (entry, plugin)) in chain.iter().enumerate() {
+        let (id, outer) = (&plugin.id, &chain[..position]);
+        for tool in &plugin.manifest().tools {
             let offers = |other: &Plugin| {
                 other.component.digest != plugin.component.digest
                     && other.manifest().tools.iter().any(|theirs| theirs.name == tool.name)
@@ -52,7 +63,11 @@ pub fn problems(
                 .find(|(_, other)| offers(other))
                 .map(|(_, other)| format!("`{}`", other.id));
             if let Some(owner) = owner.or_else(|| {
-                loader.reserved_tools.contains(&tool.name).then(|| "pwproxy or upstream".into())
+                loader
+                    .known_tools
+                    .iter()
+                    .any(|known| known["name"] == *tool.name)
+                    .then(|| "pwproxy or upstream".into())
             }) {
                 let message = format!(
                     "`{id}` offers the tool `{}`, and so does {owner}. Rename it, or remove one.",

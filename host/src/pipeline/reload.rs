@@ -1,14 +1,18 @@
 //! The pipeline in force. A new one is built aside, validated, and only then swapped in.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use tokio::sync::watch;
 
 use super::lock::Lock;
 use super::watch::Watcher;
 use super::{Approval, Loader, Origin, Pipeline, Source, trust};
 use crate::{platform, text};
+
+/// A download that failed may work later, with no file having changed.
+const RETRY_DOWNLOADS: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct InForce {
@@ -25,8 +29,14 @@ impl Pipelines {
     /// Loads the pipeline in the background, and follows its files for as long as this is kept.
     pub fn follow(loader: Arc<Loader>) -> Self {
         let (sender, receiver) = watch::channel(None);
-        let reloader =
-            Reloader { loader, watcher: Watcher::new(), serving: None, last_notice: None };
+        let reloader = Reloader {
+            loader,
+            watcher: Watcher::new(),
+            serving: None,
+            serving_text: String::new(),
+            downloads: false,
+            last_notice: None,
+        };
         tokio::spawn(async move {
             tokio::select! {
                 () = reloader.run(&sender) => {}
@@ -67,6 +77,10 @@ struct Reloader {
     watcher: Watcher,
     /// The last pipeline that was good.
     serving: Option<Arc<Pipeline>>,
+    /// The text of its file.
+    serving_text: String,
+    /// Whether the file that was read last has a remote plugin.
+    downloads: bool,
     last_notice: Option<Arc<str>>,
 }
 
@@ -77,7 +91,7 @@ impl Reloader {
         )));
         loop {
             let attempt = async {
-                let (pipeline, notice) = self.load().await?;
+                let (pipeline, text, notice) = self.load().await?;
                 // At the start `tools/list` need not wait for every plugin to compile. Calls do.
                 if in_force.borrow().is_none() {
                     in_force.send_replace(Some(InForce {
@@ -86,11 +100,16 @@ impl Reloader {
                     }));
                 }
                 pipeline.validate().await.map_err(|reason| anyhow!(reason))?;
+                let listed = pipeline.catalog(self.loader.innermost_tools()).await;
+                listed.with_context(|| pipeline.origin.to_string())?;
+                self.serving_text = text;
                 anyhow::Ok((pipeline, notice))
             };
-            let next = match (attempt.await, self.serving.clone()) {
+            let attempt = attempt.await;
+            let retry = (attempt.is_err() && self.downloads).then_some(RETRY_DOWNLOADS);
+            let next = match (attempt, self.serving.clone()) {
                 (Ok((pipeline, notice)), previous) => {
-                    if previous.is_some() {
+                    if previous.is_some_and(|previous| !Arc::ptr_eq(&previous, &pipeline)) {
                         tracing::info!("reloaded the pipeline from {}", pipeline.origin);
                     }
                     InForce {
@@ -113,7 +132,7 @@ impl Reloader {
                 }
             };
             in_force.send_replace(Some(next));
-            self.watcher.changed().await;
+            self.watcher.changed(retry).await;
         }
     }
 
@@ -126,9 +145,16 @@ impl Reloader {
         self.last_notice.clone()
     }
 
-    async fn load(&mut self) -> Result<(Arc<Pipeline>, Option<String>)> {
+    /// The pipeline that the files now describe, its text, and what to tell the user about it.
+    async fn load(&mut self) -> Result<(Arc<Pipeline>, String, Option<String>)> {
         self.watcher.clear();
-        self.watcher.add(&trust::file(&self.loader.settings.paths));
+        let settings = &self.loader.settings;
+        self.watcher.add(&trust::file(&settings.paths));
+        if settings.pipeline.is_none() {
+            for path in Origin::project_files(settings).chain([Origin::user_file(settings)]) {
+                self.watcher.add(&path);
+            }
+        }
         let (origin, passed_over) = self.loader.choose()?;
         // Falling back to another chain would silently drop whatever policy the file named.
         if let Some(gone) = self
@@ -145,17 +171,29 @@ impl Reloader {
             self.watcher.add(&Lock::path_for(path));
         }
         let file = self.loader.read(&origin)?;
+        self.downloads = false;
         for entry in file.entries.iter().filter(|entry| entry.is_enabled()) {
-            if let Source::File(path) = file.source(entry) {
-                self.watcher.add(&path);
+            match file.source(entry) {
+                Source::File(path) => self.watcher.add(&path),
+                Source::Remote(_) => self.downloads = true,
+                Source::BuiltIn => {}
             }
         }
-        let is_users_choice = self.serving.is_none() && !matches!(origin, Origin::Found(_));
+        let is_users_choice = self.serving.is_none() && origin.is_users_choice();
         let approval = if is_users_choice { Approval::Given } else { Approval::Required };
         let pipeline = self.loader.load(&origin, &file, approval).await?;
         let notice = passed_over.map(|found| {
             format!("pwproxy is not using {found}, which the user has not approved; {origin} runs instead. `pwproxy plugins trust` approves it.")
         });
-        Ok((Arc::new(pipeline), notice))
+        // Keeping it spares every session new instances when, say, another project was approved.
+        let text = file.toml.document.raw();
+        let is_same = |serving: &Arc<Pipeline>| {
+            let mut pairs = serving.plugins.iter().zip(&pipeline.plugins);
+            serving.origin == origin
+                && self.serving_text == text
+                && pairs.all(|(old, new)| old.component.digest == new.component.digest)
+        };
+        let unchanged = self.serving.clone().filter(is_same);
+        Ok((unchanged.unwrap_or_else(|| Arc::new(pipeline)), text.into(), notice))
     }
 }

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::Entry;
 use crate::config::Paths;
 use crate::files;
+
+const FORMAT_VERSION: u32 = 1;
 
 /// Earlier approvals of a source are kept, so that switching branches does not ask again.
 const APPROVALS_KEPT_PER_SOURCE: usize = 10;
@@ -22,6 +25,12 @@ pub struct ApprovedComponent {
 }
 
 impl ApprovedComponent {
+    /// What the user has to approve of an entry. A built-in needs nothing.
+    pub fn of(entry: &Entry, digest: &str) -> Option<Self> {
+        let source = entry.source.clone()?;
+        Some(Self { source, sha256: Some(digest.into()), allow: entry.allow.clone() })
+    }
+
     fn covers_bytes(&self, other: &Self) -> bool {
         self.source == other.source && (self.sha256.is_none() || self.sha256 == other.sha256)
     }
@@ -32,8 +41,10 @@ impl ApprovedComponent {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trust {
+    #[serde(default)]
+    version: u32,
     pipelines: BTreeMap<String, Vec<ApprovedComponent>>,
 }
 
@@ -55,18 +66,37 @@ impl Trust {
         if !path.exists() {
             return Ok(Self::default());
         }
-        serde_json::from_str(&crate::text::read_file(&path)?).with_context(|| {
-            format!("{} is damaged; remove it, and approve your pipelines again", path.display())
-        })
+        let trust: Self =
+            serde_json::from_str(&crate::text::read_file(&path)?).with_context(|| {
+                format!(
+                    "{} is damaged; remove it, and approve your pipelines again",
+                    path.display()
+                )
+            })?;
+        ensure!(
+            trust.version <= FORMAT_VERSION,
+            "{} is from a newer pwproxy. Upgrade pwproxy.",
+            path.display()
+        );
+        Ok(trust)
     }
 
     pub fn knows(&self, pipeline: &Path) -> bool {
         self.pipelines.contains_key(&key(pipeline))
     }
 
+    fn approved(&self, pipeline: &Path) -> &[ApprovedComponent] {
+        self.pipelines.get(&key(pipeline)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether every build of a source is trusted.
+    pub fn is_in_development(&self, pipeline: &Path, source: &str) -> bool {
+        self.approved(pipeline).iter().any(|known| known.source == source && known.sha256.is_none())
+    }
+
     /// What about a component has not been approved, if anything.
     pub fn objection(&self, pipeline: &Path, wanted: &ApprovedComponent) -> Option<&'static str> {
-        let approved = self.pipelines.get(&key(pipeline)).map_or(&[][..], Vec::as_slice);
+        let approved = self.approved(pipeline);
         if approved.iter().any(|approved| approved.covers(wanted)) {
             None
         } else if approved.iter().any(|approved| approved.covers_bytes(wanted)) {
@@ -77,42 +107,47 @@ impl Trust {
     }
 
     /// Approves a pipeline's path, and these components in it.
-    pub fn approve(paths: &Paths, pipeline: &Path, components: &[ApprovedComponent]) -> Result<()> {
-        Self::change(paths, pipeline, |approved| {
-            for component in components {
-                if approved.iter().any(|known| known.covers(component)) {
-                    continue;
-                }
-                // A plugin under development stays one when its grants are widened.
-                let in_development = approved
-                    .iter()
-                    .any(|known| known.source == component.source && known.sha256.is_none());
-                let sha256 = component.sha256.clone().filter(|_| !in_development);
-                approved.insert(0, ApprovedComponent { sha256, ..component.clone() });
-                let mut kept = 0;
-                approved.retain(|known| {
-                    kept += usize::from(known.source == component.source);
-                    known.source != component.source || kept <= APPROVALS_KEPT_PER_SOURCE
-                });
+    pub fn approve(&mut self, pipeline: &Path, components: &[ApprovedComponent]) {
+        self.pipelines.entry(key(pipeline)).or_default();
+        for component in components {
+            if self.objection(pipeline, component).is_none() {
+                continue;
             }
-        })
+            // A plugin under development stays one when its grants are widened.
+            let in_development = self.is_in_development(pipeline, &component.source);
+            let sha256 = component.sha256.clone().filter(|_| !in_development);
+            let approved = self.pipelines.entry(key(pipeline)).or_default();
+            approved.insert(0, ApprovedComponent { sha256, ..component.clone() });
+            let mut kept = 0;
+            approved.retain(|known| {
+                kept += usize::from(known.source == component.source);
+                known.source != component.source || kept <= APPROVALS_KEPT_PER_SOURCE
+            });
+        }
     }
 
-    /// Changes a pipeline's approvals. The file is written only if they differ.
-    pub fn change(
-        paths: &Paths,
-        pipeline: &Path,
-        change: impl FnOnce(&mut Vec<ApprovedComponent>),
-    ) -> Result<()> {
+    /// Withdraws the approval of a pipeline's path, and of all that it holds.
+    pub fn revoke(&mut self, pipeline: &Path) {
+        self.pipelines.remove(&key(pipeline));
+    }
+
+    pub fn revoke_source(&mut self, pipeline: &Path, source: &str) {
+        if let Some(approved) = self.pipelines.get_mut(&key(pipeline)) {
+            approved.retain(|known| known.source != source);
+        }
+    }
+
+    /// Changes the saved approvals. The file is written only if they differ.
+    pub fn change(paths: &Paths, change: impl FnOnce(&mut Self)) -> Result<()> {
         let lock = files::open_lock(&paths.config.join("trust.lock"))?;
         lock.lock()?;
-        let mut trust = Self::read(paths)?;
-        let before = trust.pipelines.get(&key(pipeline)).cloned();
-        let approved = trust.pipelines.entry(key(pipeline)).or_default();
-        change(approved);
-        if before.as_ref() == Some(approved) {
+        let before = Self::read(paths)?;
+        let mut trust = before.clone();
+        change(&mut trust);
+        if trust == before {
             return Ok(());
         }
+        trust.version = FORMAT_VERSION;
         files::replace(&file(paths), &serde_json::to_vec_pretty(&trust)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
@@ -56,21 +56,31 @@ impl Watcher {
 
     /// Call it before reading the file, so that no change falls between the two.
     pub fn add(&mut self, path: &Path) {
+        if self.files.iter().any(|(known, _)| known == path) {
+            return;
+        }
         self.files.push((path.into(), fingerprint(path)));
+        self.watch_folders();
     }
 
-    /// Resolves once a file differs from when it was added, and its writer has finished.
-    pub async fn changed(&mut self) {
-        self.watch_folders();
-        let mut being_written = BTreeSet::new();
+    /// Resolves once a file may differ from when it was added, and its writer has finished; or
+    /// else, if no file changes, after `at_latest`.
+    pub async fn changed(&mut self, at_latest: Option<Duration>) {
+        self.unwatch_other_folders();
+        let (since, mut being_written) = (Instant::now(), BTreeSet::new());
+        // Two files can have the same size and time, so an event counts even if they do.
+        let mut heard = false;
         loop {
-            let differs = self.files.iter().any(|(path, known)| fingerprint(path) != *known);
+            let differs =
+                heard || self.files.iter().any(|(path, known)| fingerprint(path) != *known);
             let patience = match (differs, being_written.is_empty()) {
                 (false, _) => POLL,
                 (true, true) => QUIET,
                 (true, false) => SLOW_WRITER,
             };
-            match timeout(patience, self.next_event(differs)).await {
+            let event = timeout(patience, self.next_event(differs)).await;
+            heard |= event.as_ref().is_ok_and(|event| self.is_ours(event));
+            match event {
                 Ok(Event { kind: EventKind::Modify(ModifyKind::Data(_)), paths, .. })
                     if platform::HEARS_FILES_CLOSE =>
                 {
@@ -82,17 +92,25 @@ impl Watcher {
                 Err(_) if differs => return,
                 Err(_) => {}
             }
+            if !differs && !heard && at_latest.is_some_and(|at_latest| since.elapsed() >= at_latest)
+            {
+                return;
+            }
         }
     }
 
     /// With `ours_only`, other files in the same folders cannot keep a reload waiting.
     async fn next_event(&mut self, ours_only: bool) -> Event {
         while let Some(event) = self.events.recv().await {
-            if !ours_only || event.paths.iter().any(|path| self.is_watched(path)) {
+            if !ours_only || self.is_ours(&event) {
                 return event;
             }
         }
         std::future::pending().await
+    }
+
+    fn is_ours(&self, event: &Event) -> bool {
+        event.paths.iter().any(|path| self.is_watched(path))
     }
 
     fn is_watched(&self, path: &Path) -> bool {
@@ -102,20 +120,31 @@ impl Watcher {
         })
     }
 
-    fn watch_folders(&mut self) {
-        let Some(notifier) = &mut self.notifier else { return };
+    fn wanted_folders(&self) -> BTreeSet<PathBuf> {
         let targets =
             self.files.iter().filter_map(|(_, known)| known.as_ref().map(|(target, ..)| target));
         let paths = self.files.iter().map(|(path, _)| path).chain(targets);
-        let wanted: BTreeSet<_> =
-            paths.filter_map(|path| files::folder_of(path).canonicalize().ok()).collect();
-        for folder in self.folders.difference(&wanted) {
-            let _ = notifier.unwatch(folder);
+        paths.filter_map(|path| files::folder_of(path).canonicalize().ok()).collect()
+    }
+
+    fn watch_folders(&mut self) {
+        let wanted = self.wanted_folders();
+        let Some(notifier) = &mut self.notifier else { return };
+        for folder in wanted {
+            if !self.folders.contains(&folder)
+                && notifier.watch(&folder, RecursiveMode::NonRecursive).is_ok()
+            {
+                self.folders.insert(folder);
+            }
         }
-        for folder in wanted.difference(&self.folders) {
-            let _ = notifier.watch(folder, RecursiveMode::NonRecursive);
+    }
+
+    fn unwatch_other_folders(&mut self) {
+        let wanted = self.wanted_folders();
+        let Some(notifier) = &mut self.notifier else { return };
+        for folder in self.folders.extract_if(.., |folder| !wanted.contains(folder)) {
+            let _ = notifier.unwatch(&folder);
         }
-        self.folders = wanted;
     }
 }
 

@@ -6,7 +6,7 @@ use std::thread::Thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use wasmtime::{EngineWeak, ResourceLimiter};
 
@@ -14,7 +14,7 @@ use wasmtime::{EngineWeak, ResourceLimiter};
 const TICK: Duration = Duration::from_millis(20);
 
 /// Times are for one call or event, without the time spent further in or in the browser.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub cpu_ms: u32,

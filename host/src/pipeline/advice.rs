@@ -1,0 +1,87 @@
+//! Warnings: what a pipeline file may do, and its author most likely did not mean.
+
+use anyhow::Error;
+use globset::Glob;
+use serde_json::Value;
+
+use super::fetch::without_credentials;
+use super::{Entry, Finding, PipelineFile, Survey};
+use crate::chain::{Catalog, Grants};
+use crate::text;
+
+/// Built-ins that work best in this order, outer first, and what the other order does.
+const PAIRS: [(&str, &str, &str); 8] = [
+    ("shrink", "diff", "what `diff` writes escapes the budget"),
+    ("shrink", "storage", "history holds replies that are already cut"),
+    ("diff", "storage", "`diff` cannot tell which stored page it has shown"),
+    ("storage", "redact", "`storage` sees passwords before they are masked"),
+    ("heal", "redact", "`redact` may not see the element that is really typed into"),
+    ("cache", "redact", "`cache` keeps pages that are not masked"),
+    ("scenario", "base-url", "the steps of a batch get no base URL"),
+    ("page", "settle", "the snapshot is taken before the page is quiet"),
+];
+
+/// What a plugin wants and `allow` does not cover.
+pub fn not_granted<'a>(wanted: &'a [String], allow: &[String]) -> Vec<&'a str> {
+    let grants = Grants::parse("", allow, "".as_ref()).unwrap_or_default();
+    let is_missing = |wanted: &&String| !allow.contains(wanted) && grants.require(wanted).is_err();
+    wanted.iter().filter(is_missing).map(String::as_str).collect()
+}
+
+pub fn about_entry(survey: &Survey, finding: &Finding) -> Vec<Error> {
+    let (entry, id, mut warnings) = (finding.entry, finding.entry.id(), Vec::new());
+    let mut warn = |key, message: String| warnings.push(survey.file.error(entry, &[key], message));
+    let Some(source) = &entry.source else {
+        if !entry.allow.is_empty() {
+            warn("allow", format!("`{id}` is built in and gets what it asks for. Remove `allow`."));
+        }
+        return warnings;
+    };
+    if without_credentials(source) != *source {
+        warn("source", format!("the source of `{id}` holds credentials. Do not commit them."));
+    }
+    let Some(component) = finding.loaded() else { return warnings };
+    if survey.lock.digest(source).is_some_and(|locked| locked != component.digest) {
+        let fix = format!("If the new build is meant, run `pwproxy plugins update {id}`.");
+        warn("source", format!("{source} is not the build that the lock file names. {fix}"));
+    }
+    let missing = not_granted(&component.manifest.capabilities, &entry.allow).join(", ");
+    if !missing.is_empty() {
+        warn("allow", format!("`{id}` wants {missing}, which `allow` does not grant."));
+    }
+    warnings
+}
+
+pub fn about_order(file: &PipelineFile) -> Vec<Error> {
+    let find =
+        |name: &str| file.entries.iter().find(|entry| entry.is_enabled() && entry.is_builtin(name));
+    let reversed = |(outer, inner, effect)| {
+        let entry =
+            find(outer).filter(|entry| find(inner).is_some_and(|it| it.index < entry.index))?;
+        let message = format!("`{outer}` is below `{inner}`, so {effect}. Move it above.");
+        Some(file.error(entry, &["name"], message))
+    };
+    PAIRS.into_iter().filter_map(reversed).collect()
+}
+
+/// Each glob in a `tools` key that matches no tool at any place in the chain.
+pub fn about_filters(file: &PipelineFile, catalog: &Catalog) -> Vec<Error> {
+    let lists = catalog.0.iter().filter_map(|list| serde_json::from_str::<Vec<Value>>(list).ok());
+    let tools: Vec<_> = lists.flatten().collect();
+    let names = || tools.iter().filter_map(|tool| tool["name"].as_str());
+    let unmatched = |entry: &Entry, glob: &String| {
+        let matcher = Glob::new(glob).ok()?.compile_matcher();
+        names().all(|name| !matcher.is_match(name)).then(|| {
+            let (id, nearest) = (entry.id(), text::did_you_mean(glob, names()));
+            file.error(
+                entry,
+                &["tools"],
+                format!("`{glob}` in the `tools` of `{id}` matches no tool.{nearest}"),
+            )
+        })
+    };
+    let enabled = file.entries.iter().filter(|entry| entry.is_enabled());
+    enabled
+        .flat_map(|entry| entry.tools.iter().flatten().filter_map(|glob| unmatched(entry, glob)))
+        .collect()
+}

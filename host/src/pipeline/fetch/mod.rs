@@ -1,0 +1,68 @@
+//! Remote plugins: downloading them, and keeping them by digest.
+
+mod address;
+mod https;
+mod oci;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use futures::Stream;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub use self::address::without_credentials;
+use crate::config::Paths;
+use crate::plugin::Runtime;
+use crate::{files, web};
+
+/// How long a server may send nothing.
+const SILENCE: Duration = Duration::from_secs(30);
+
+fn kept_at(paths: &Paths, sha256: &str) -> PathBuf {
+    paths.data.join("plugins").join(format!("{sha256}.wasm"))
+}
+
+/// The bytes that have this digest, if they were downloaded before.
+pub fn kept(paths: &Paths, sha256: &str) -> Option<Vec<u8>> {
+    std::fs::read(kept_at(paths, sha256)).ok().filter(|bytes| files::sha256(bytes) == sha256)
+}
+
+/// The bytes that have the digest `sha256`, or without one, what `source` serves now.
+pub async fn get(paths: &Paths, source: &str, sha256: Option<&str>) -> Result<Vec<u8>> {
+    if let Some(bytes) = sha256.and_then(|sha256| kept(paths, sha256)) {
+        return Ok(bytes);
+    }
+    let shown = without_credentials(source);
+    let download = async {
+        let url = address::parse(source)?;
+        match url.scheme() {
+            "oci" => oci::download(&url, sha256).await,
+            _ => https::download(url).await,
+        }
+    };
+    let bytes = download.await.with_context(|| format!("{shown} cannot be downloaded"))?;
+    let found = files::sha256(&bytes);
+    if let Some(expected) = sha256 {
+        ensure!(found == expected, "{shown} has the digest {found}, but {expected} was expected");
+    }
+    files::replace(&kept_at(paths, &found), &bytes)?;
+    Ok(bytes)
+}
+
+/// Collects a component, with a progress bar if standard error is a terminal.
+async fn receive<B: AsRef<[u8]>, E: Into<anyhow::Error>>(
+    chunks: impl Stream<Item = Result<B, E>>,
+    length: Option<u64>,
+) -> Result<Vec<u8>> {
+    let limit = Runtime::MAX_COMPONENT_BYTES;
+    ensure!(length <= Some(limit), "it is larger than the limit of {} MiB", limit >> 20);
+    let (bar, template) = match length {
+        Some(length) => (ProgressBar::new(length), "Downloading {bar:30} {bytes} of {total_bytes}"),
+        None => (ProgressBar::no_length(), "Downloading {spinner} {bytes}"),
+    };
+    let bar = bar
+        .with_style(ProgressStyle::with_template(template)?)
+        .with_finish(ProgressFinish::AndClear);
+    web::read_body(chunks, limit, |received| bar.set_position(received)).await
+}

@@ -1,0 +1,31 @@
+//! Where a new entry goes when the user does not say.
+
+use anyhow::Result;
+
+use super::{DEFAULT, Entry, PipelineFile};
+use crate::config::toml_file::TomlFile;
+
+/// A team's own plugins stand just below it, where they see every step with its final URL.
+const LANDMARK: &str = "base-url";
+
+/// The index for a built-in, or without a name, for a plugin of the team's own.
+pub fn default_index(file: &PipelineFile, builtin: Option<&str>) -> Result<usize> {
+    let default = PipelineFile::parse(TomlFile::parse("", DEFAULT)?, &file.folder)?.entries;
+    let rank_of = |name: &str| default.iter().position(|usual| usual.name == name);
+    let rank = |entry: &Entry| rank_of(&entry.name).filter(|_| entry.source.is_none());
+    let (entries, landmark) = (&file.entries, rank_of(LANDMARK));
+    let below_outer = |own| {
+        let outer = entries.iter().rposition(|entry| rank(entry).is_some() && rank(entry) < own);
+        outer.map_or(0, |index| index + 1)
+    };
+    let above_inner =
+        |own| entries.iter().position(|entry| rank(entry) > own).unwrap_or(entries.len());
+    Ok(match builtin.map(rank_of) {
+        Some(own) if own <= landmark => below_outer(own),
+        Some(own) => above_inner(own),
+        None => {
+            let found = entries.iter().rposition(|entry| entry.is_builtin(LANDMARK));
+            found.map_or_else(|| above_inner(landmark), |index| index + 1)
+        }
+    })
+}
