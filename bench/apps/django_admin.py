@@ -2,7 +2,6 @@
 
 import django
 from django.conf import settings
-
 from loopback import serve
 
 USERS = 300
@@ -43,12 +42,12 @@ settings.configure(
 django.setup()
 
 # These can be imported only once Django is set up.
-from django.contrib import admin  # noqa: E402
-from django.contrib.auth.models import User  # noqa: E402
-from django.contrib.staticfiles.handlers import StaticFilesHandler  # noqa: E402
-from django.core.management import call_command  # noqa: E402
-from django.core.wsgi import get_wsgi_application  # noqa: E402
-from django.urls import path  # noqa: E402
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.contrib.staticfiles.handlers import StaticFilesHandler
+from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
+from django.urls import path
 
 urlpatterns = [path("admin/", admin.site.urls)]
 

@@ -2,7 +2,6 @@
 
 from flask import Response, json, request
 from httpbin import app
-
 from loopback import serve
 
 
