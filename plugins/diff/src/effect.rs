@@ -16,8 +16,20 @@ const SMALL_CHANGE_BYTES: usize = 500;
 /// The room for the section that a link within the page leads to.
 const SECTION_BYTES: usize = 1000;
 
+/// Such a link may also change this many lines, by marking the section or itself.
+const HIGHLIGHT_LINES: usize = 2;
+
 /// A new document is shown as a change if at most one line in this many differs.
 const NEAR_IDENTICAL: usize = 5;
+
+/// After any other tool, such as a navigation or a batch, a new document always gets a first view.
+const RELOADING_TOOLS: [&str; 5] = [
+    "browser_click",
+    "browser_type",
+    "browser_press_key",
+    "browser_select_option",
+    "browser_reload",
+];
 
 const NO_CHANGES: &str = "No changes on the page.";
 
@@ -56,7 +68,9 @@ impl Action<'_> {
             let tree = Tree::parse(&beneath.tree);
             let outline = Outline::of(&tree);
             let net = Change::between(&outline, &new);
-            if net.added() + net.renewed() < change.added() + change.renewed() {
+            let [net_size, size] =
+                [&net, &change].map(|change| change.added() * 2 + change.renewed());
+            if net_size < size {
                 lines.push("The dialog or menu closed.".into());
                 return self.describe(lines, &net, &new, &new_tree);
             }
@@ -79,7 +93,9 @@ impl Action<'_> {
         tree: &Tree,
     ) -> Option<String> {
         let differing = change.added().max(change.removed());
-        if self.is_new_document() && differing * NEAR_IDENTICAL > new.line_count() {
+        // A form that is sent twice can get the same answer twice, and that answer is still the news.
+        let is_repeat = differing == 0 && self.tool != "browser_reload";
+        if self.is_new_document() && (is_repeat || differing * NEAR_IDENTICAL > new.line_count()) {
             return None;
         }
         let remark = match (self.is_new_document(), differing, change.renewed()) {
@@ -92,21 +108,25 @@ impl Action<'_> {
         lines.extend(remark.map(String::from));
 
         let room = self.room.minus(Size::of(&lines.join("\n"))).minus(FOOTER);
-        let url = &self.after.page.url;
-        let has_only_scrolled = differing == 0 && remark.is_none() && self.before.page.url != *url;
-        let view = match has_only_scrolled.then(|| anchored(tree, url)).flatten() {
-            Some(section) => {
-                Outline::within(tree, section).view(room.at_most(SECTION_BYTES), Folds::default())
-            }
-            None => change.view(room, GONE_BYTES),
-        };
+        let view = change.view(room, GONE_BYTES);
         if self.has_view && is_worse_than_view(&view, change, new, room) {
             return None;
         }
-        match view.with_footer(FETCH) {
-            text if !text.is_empty() => lines.push(text),
-            _ if remark.is_none() => lines.push("No other changes.".into()),
-            _ => {}
+        let told = lines.len();
+        lines.push(view.with_footer(FETCH));
+
+        let url = &self.after.page.url;
+        let has_only_scrolled =
+            differing <= HIGHLIGHT_LINES && remark.is_none() && self.before.page.url != *url;
+        if let Some(section) = has_only_scrolled.then(|| anchored(tree, url)).flatten() {
+            let room = room.minus(Size::of(&lines[told])).at_most(SECTION_BYTES);
+            lines.push(
+                Outline::within(tree, section).view(room, Folds::default()).with_footer(FETCH),
+            );
+        }
+        lines.retain(|line| !line.is_empty());
+        if lines.len() == told && remark.is_none() {
+            lines.push("No other changes.".into());
         }
         Some(lines.join("\n"))
     }
@@ -116,11 +136,10 @@ impl Action<'_> {
     }
 
     /// Whether a new document may be the old one again, as after a reload or a form that was refused.
-    /// An agent that goes somewhere, even to where it is, wants to see what is there.
     fn may_have_reloaded(&self) -> bool {
         let [old, new] = [self.before, self.after]
             .map(|at| (at.page.url.split(['?', '#']).next(), at.page.http_status));
-        old == new && !self.tool.starts_with("browser_navigate") && self.tool != "browser_tabs"
+        old == new && !self.failed && RELOADING_TOOLS.contains(&self.tool)
     }
 
     /// An error says by itself that nothing happened.

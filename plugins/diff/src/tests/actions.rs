@@ -62,7 +62,20 @@ fn a_refused_form_is_a_change_but_going_somewhere_is_not() {
         change,
         "The page loaded again, so all refs are new.\n+ alert [ref=e7]: Too short\n  button \"Send 0\" [ref=e8]"
     );
-    assert_eq!(rig.act("browser_navigate", &page("d3", "/form", &form(9))).1, None);
+    let again = rig.click(
+        "d3",
+        "/form",
+        &format!("- alert [ref=e17]: Too short\n- paragraph: Try 2\n{}", form(18)),
+    );
+    assert!(again.unwrap().contains("\n  alert [ref=e17]: Too short\n"));
+    assert_eq!(rig.act("browser_navigate", &page("d5", "/form", &form(9))).1, None);
+    assert_eq!(rig.click("d6", "/form", &form(20)), None);
+    assert!(
+        rig.act("browser_reload", &page("d7", "/form", &form(30)))
+            .1
+            .unwrap()
+            .starts_with("No changes, but")
+    );
     assert_eq!(rig.click("d4", "/other", &form(10)), None);
 }
 
@@ -74,6 +87,13 @@ fn a_link_within_the_page_shows_where_it_leads() {
     assert_eq!(
         rig.click("d1", "/#fees", tree).unwrap(),
         "URL: /#fees\nheading \"Fees\" [ref=e3]\ntext: None"
+    );
+    rig.click("d1", "/", tree);
+    let marked =
+        rig.click("d1", "/#fees", &format!("- paragraph: You are at Fees\n{tree}")).unwrap();
+    assert!(
+        marked.ends_with("+ text: You are at Fees\nheading \"Fees\" [ref=e3]\ntext: None"),
+        "{marked}"
     );
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use similar::algorithms::{DiffHook, myers};
 
-const WINDOW: usize = 128;
+const WINDOW: usize = 64;
 
 /// The places of equal keys, rising on both sides.
 pub(super) fn pairs(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {

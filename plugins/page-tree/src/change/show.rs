@@ -13,6 +13,8 @@ const MAX_SURVIVORS: usize = 5;
 /// With more new refs than this, only those of the content's main controls are shown.
 const MAX_RENEWED: usize = 15;
 
+const MAX_REPEATED_MESSAGES: usize = 4;
+
 impl Change<'_, '_> {
     /// As much of the change as fits. What is gone gets at most `gone_bytes` of the room.
     pub fn view(&self, room: Size, gone_bytes: usize) -> View {
@@ -48,6 +50,15 @@ impl Change<'_, '_> {
         }
         if let Some(last) = gone.last().filter(|_| unlisted > 0) {
             gone.push(Gone { line: format!("… {}", count(unlisted, "more line")), ..*last });
+        }
+
+        if self.same_element.iter().all(Option::is_none) {
+            // On a page that loaded again, a message that reads as before has been given again.
+            pinned.extend(
+                new.lines()
+                    .filter(|&line| new.items[line].zone == Zone::Urgent)
+                    .take(MAX_REPEATED_MESSAGES),
+            );
         }
 
         let plan = Plan {
@@ -171,7 +182,8 @@ impl Change<'_, '_> {
         let mut folded = vec![false; new.items.len()];
         if self.renewed() > MAX_RENEWED {
             for (index, item) in new.items.iter().enumerate() {
-                let is_aside = item.is_minor || matches!(item.zone, Zone::Frame | Zone::Footer);
+                let is_aside = item.is_minor
+                    || matches!(item.zone, Zone::Outside | Zone::Frame | Zone::Footer);
                 folded[index] = is_aside && self.marks[index] == Mark::Renewed;
             }
         }

@@ -71,7 +71,13 @@ impl<'t> Drafter<'t> {
             if control.name.is_empty() && (!is_tick(node) || words::has_words(&content)) {
                 control.name = content;
             } else if adds_words(&content, &control.name) {
-                control.value = content;
+                let beside_name =
+                    content.strip_suffix(&control.name).or(content.strip_prefix(&control.name));
+                control.value = beside_name
+                    .filter(|rest| rest.trim().len() < rest.len())
+                    .unwrap_or(&content)
+                    .trim()
+                    .into();
             }
         }
         if control.name.is_empty() && node.role() == "link" {

@@ -1,6 +1,6 @@
 //! Finds the lines that tell where another line is.
 
-use super::{Kind, Outline};
+use super::{Item, Kind, Outline};
 
 /// A wrapper with more lines than this is too large for its first line to name all of it.
 const MAX_CARD_LINES: usize = 12;
@@ -30,9 +30,13 @@ impl Outline<'_> {
         let mut headings = Vec::with_capacity(self.items.len());
         for (index, item) in self.items.iter().enumerate() {
             let is_heading = item.kind == Kind::Heading;
-            let owner_end =
-                |index| self.owner(index).map_or(self.items.len(), |owner| self.items[owner].end);
-            let end = if is_heading { owner_end(index) } else { 0 };
+            let bounds = |outer: &&Item| outer.has_line() || outer.node.is_row();
+            let container = || self.ancestors(index).map(|outer| &self.items[outer]).find(bounds);
+            let end = if is_heading {
+                container().map_or(self.items.len(), |outer| outer.end)
+            } else {
+                0
+            };
             let is_over = |(heading, until): &mut (usize, usize)| {
                 *until <= index
                     || *until == end && self.items[*heading].heading_level() >= item.heading_level()

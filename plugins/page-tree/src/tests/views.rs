@@ -72,6 +72,21 @@ fn navigation_that_was_shown_folds_to_a_line() {
 }
 
 #[test]
+fn a_long_menu_is_known_though_it_unfolds_around_the_current_page() {
+    let menu = |last: &str| {
+        format!(
+            "- navigation [ref]:\n{}  - link \"{last}\" [ref]",
+            repeat(30, |link| format!("  - link \"Chapter {link}\" [ref]\n"))
+        )
+    };
+    let navigation = view(&menu("Part A")).navigation;
+    assert_eq!(
+        view_with(&menu("Part B"), Folds { navigation: &navigation, depth: None }).text,
+        "navigation [ref=e1] … 31 lines"
+    );
+}
+
+#[test]
 fn a_long_form_keeps_its_first_fields_and_its_submit_button() {
     let fields = repeat(26 * 4, |field| {
         let name = format!("{}{}", (b'a' + (field % 26) as u8) as char, "x".repeat(field / 26));

@@ -8,13 +8,22 @@ use crate::outline::{Kind, Zone};
 /// Fewer controls than this cost about as much as the line that would replace them.
 const MIN_CONTROLS: usize = 5;
 
+/// A larger block is known by its start, since it tends to unfold around the current page.
+const MAX_EXACT_CONTROLS: usize = 24;
+
 /// The outermost banners, sidebars, footers and navigations, each with a name for its controls.
 pub(super) fn blocks(outline: &Outline) -> Vec<(usize, u64)> {
     let mut blocks = Vec::new();
     for block in outline.frames() {
         let controls =
             outline.items[outline.subtree(block)].iter().filter(|item| item.kind == Kind::Control);
-        if controls.clone().count() >= MIN_CONTROLS {
+        let count = controls.clone().count();
+        if count >= MIN_CONTROLS {
+            let controls = controls.take(if count > MAX_EXACT_CONTROLS {
+                MAX_EXACT_CONTROLS / 2
+            } else {
+                count
+            });
             blocks.push((
                 block,
                 controls.fold(0, |seed, item| xxh3_64_with_seed(item.name.as_bytes(), seed)),

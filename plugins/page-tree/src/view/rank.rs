@@ -81,10 +81,13 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
         .take(LAST_BUTTONS)
         .collect();
     let has_fields = outline.items.iter().any(|item| item.is_entry() && item.zone == Zone::Main);
-    let (mut taken_until, mut spare_until, mut folded_until) = (0, 0, 0);
+    // Where the current record ends, and the current member of a series that is spare, folded or one of very many.
+    let (mut taken_until, mut spare_until, mut folded_until, mut long_until) = (0, 0, 0, 0);
     for (index, item) in outline.items.iter().enumerate() {
         match series[index] {
-            Some(Member::Folded) => folded_until = folded_until.max(item.end),
+            Some(Member::Folded) => {
+                (folded_until, long_until) = (folded_until.max(item.end), long_until.max(item.end))
+            }
             // A title says more for its size than the rest of its card.
             Some(Member::Spare) if outline.has_heading(index) => {
                 folded_until = folded_until.max(item.end)
@@ -98,7 +101,12 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
         let is_record = index >= taken_until.max(folded_until) && is_record(plan, series, index);
         let lines: Vec<_> = if is_record || index < folded_until {
             taken_until = taken_until.max(item.end);
-            let is_part = |&inner: &usize| plan.is_wanted(inner) && !outline.items[inner].is_minor;
+            let is_part = |&inner: &usize| {
+                let part = &outline.items[inner];
+                plan.is_wanted(inner)
+                    && !part.is_minor
+                    && (is_record || part.node.role() != "button")
+            };
             without_twins(outline, outline.subtree(index).filter(is_part).collect())
         } else if plan.is_wanted(index) && (index >= taken_until || item.is_minor) {
             with_label(plan, index)
@@ -130,7 +138,7 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
             Zone::Frame if item.is_entry() => (Queue::Field, 3),
             // Small blocks, such as page numbers and breadcrumbs, say the most about this page.
             Zone::Frame => (Queue::Frame, frame_sizes[index]),
-            _ if item.kind == Kind::Heading && index >= folded_until => {
+            _ if item.kind == Kind::Heading && index >= long_until => {
                 (Queue::Heading, item.heading_level())
             }
             _ if index < spare_until.max(folded_until) => (Queue::Spare, 0),
