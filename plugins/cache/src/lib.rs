@@ -6,7 +6,7 @@
 #[cfg(test)]
 mod tests;
 
-use pwproxy_sdk::parts::{Freshness, UNCHANGED_HINT};
+use pwproxy_sdk::parts::{CHANGES_HINT, Freshness, UNCHANGED_HINT};
 use pwproxy_sdk::{Call, Event, Next, Plugin, Reply, Result, browser, log, session};
 use serde::Deserialize;
 
@@ -34,12 +34,12 @@ struct Taken {
 }
 
 impl Cache {
-    fn is_unchanged(&self) -> bool {
+    fn is_unchanged(&self, call: &Call) -> bool {
         self.last.as_ref().is_some_and(|Taken { token, time }| {
             // A clock that was set back makes the age unknown.
             let age = session::now().checked_sub(*time);
             age.is_some_and(|age| age / 1000 < self.config.max_age_seconds)
-                && browser::changes().is_ok_and(|now| now.as_ref() == Some(token))
+                && changes(call).as_ref() == Some(token)
         })
     }
 
@@ -51,6 +51,13 @@ impl Cache {
         }
         false
     }
+}
+
+/// The page's token now. It is passed on, since asking a large page takes a while.
+fn changes(call: &Call) -> Option<String> {
+    let token = call.hint(CHANGES_HINT).or_else(|| browser::changes().ok()?)?;
+    call.set_hint(CHANGES_HINT, &token);
+    Some(token)
 }
 
 impl Plugin for Cache {
@@ -67,7 +74,7 @@ impl Plugin for Cache {
                 Ok(Reply::new("The cache is cleared."))
             }
             "browser_snapshot" | "browser_find" => {
-                if self.is_unchanged() {
+                if self.is_unchanged(&call) {
                     call.set_hint(UNCHANGED_HINT, "");
                 }
                 let reply = next.run(&call);

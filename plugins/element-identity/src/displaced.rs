@@ -13,7 +13,7 @@ use crate::texts::{Text, is_subsequence};
 pub struct Acted {
     /// The refs that its actions named.
     pub on: Vec<String>,
-    /// Whether an action named none, such as a key press, and so went to the focused element.
+    /// Whether an action went to the focused element, as a key press does.
     pub on_focus: bool,
 }
 
@@ -84,7 +84,7 @@ impl<'t> Change<'_, 't> {
         let kind = before.kind(was);
         let (counted, counts) = (before.count(kind, old), after.count(kind, new));
         if counted.0 == 1 && counts.0 == 1 {
-            same_if(before.details_agree(was, after, now) || self.is_own_edit(was, now))
+            same_if(before.details_agree(was, after, now, &[]) || self.is_own_edit(was, now))
         } else if old != new {
             same_if(self.is_own_edit(was, now))
         } else if counted.1 == 1 && counts.1 == 1 {
@@ -143,14 +143,14 @@ impl<'t> Change<'_, 't> {
         if old.shape == Shape::Record && new.shape == Shape::Record && moved {
             return false;
         }
-        if matches!(
-            (old.shape, new.shape),
-            (Shape::Block | Shape::Neighbour, Shape::Block | Shape::Neighbour)
-        ) {
-            return true;
-        }
-        let keeps_key =
-            before.key(&old).is_none_or(|key| data(after, &new).any(|it| it.steady == key.steady));
+        let is_alone = |scope: &Scope| matches!(scope.shape, Shape::Block | Shape::Neighbour);
+        let keeps_key = if is_alone(&old) && is_alone(&new) {
+            // Text before a control says what it is for. Text after it says what came of it.
+            let lead = data(before, &old).next().filter(|it| it.node.index() < was.index());
+            lead.is_none_or(|lead| data(after, &new).any(|it| letters(it).eq(letters(lead))))
+        } else {
+            before.key(&old).is_none_or(|key| data(after, &new).any(|it| it.steady == key.steady))
+        };
         let is_another = old.data_hash != new.data_hash
             && before.count(after.kind(now), after.identity(now)).0 > 0;
         // A menu that opens or closes in it may take the key along.
@@ -159,20 +159,16 @@ impl<'t> Change<'_, 't> {
     }
 
     /// Whether only the text next to a free-standing control changed, as a status line does: in its
-    /// numbers, or after an action on the control's own level.
+    /// numbers, or after an action on another control beside it.
     fn is_page_status(&self, was: Node<'t>, now: Node<'t>) -> bool {
         let Self { before, after, touched } = self;
         let (old, new) = (before.scope(was), after.scope(now));
-        let words = |elements: &Elements<'t>, scope: &Scope| -> String {
-            data(elements, scope)
-                .flat_map(|it| it.text.chars())
-                .filter(|it| it.is_alphabetic())
-                .collect()
-        };
+        let (words, new_words) =
+            (data(before, &old).flat_map(letters), data(after, &new).flat_map(letters));
         (old.shape, new.shape) == (Shape::Neighbour, Shape::Neighbour)
             && before.setting(was) == after.setting(now)
-            && (words(before, &old) == words(after, &new)
-                || touched.iter().any(|it| it.parent() == was.parent()))
+            && (words.eq(new_words)
+                || touched.iter().any(|&it| it != was && it.parent() == was.parent()))
     }
 }
 
@@ -185,4 +181,8 @@ fn data<'e, 't>(
     scope: &'e Scope,
 ) -> impl Iterator<Item = &'e Text<'t>> {
     scope.data.iter().map(|&at| &elements.texts.all[at])
+}
+
+fn letters<'e>(text: &'e Text) -> impl Iterator<Item = char> + 'e {
+    text.text.chars().filter(|it| it.is_alphabetic())
 }

@@ -20,7 +20,7 @@ pub struct Elements<'t> {
     kinds: Vec<u64>,
     /// Kind and index of every node, sorted.
     by_kind: Vec<(u64, usize)>,
-    /// Hash and node index of every text, sorted.
+    /// Hash and index of every text, sorted.
     by_text: OnceCell<Vec<(u64, usize)>>,
     title_hashes: OnceCell<Vec<u64>>,
     pub(crate) scopes: RefCell<BTreeMap<(usize, usize, Shape), Rc<Scope>>>,
@@ -60,6 +60,10 @@ impl<'t> Elements<'t> {
         }
     }
 
+    pub fn tree(&self) -> &'t Tree<'t> {
+        self.tree
+    }
+
     /// A hash of all that the element is, if no other element has the same.
     pub fn fingerprint(&self, node: Node<'t>) -> Option<u64> {
         let identity = self.identity(node);
@@ -83,16 +87,19 @@ impl<'t> Elements<'t> {
 
     /// The index of the one node with this text, if there is just one.
     pub(crate) fn only_place_of(&self, text: &Text) -> Option<usize> {
+        match self.places_of(text) {
+            [(_, at)] => Some(self.texts.all[*at].node.index()),
+            _ => None,
+        }
+    }
+
+    fn places_of(&self, text: &Text) -> &[(u64, usize)] {
         let by_text = self.by_text.get_or_init(|| {
-            let mut all: Vec<_> =
-                self.texts.all.iter().map(|it| (it.steady, it.node.index())).collect();
+            let mut all: Vec<_> = self.texts.all.iter().map(|it| it.steady).zip(0..).collect();
             all.sort_unstable();
             all
         });
-        match equal_range(by_text, |it| it.0.cmp(&text.steady)) {
-            [(_, index)] => Some(*index),
-            _ => None,
-        }
+        equal_range(by_text, |it| it.0.cmp(&text.steady))
     }
 
     pub(crate) fn hashes(&self, texts: &[usize]) -> Vec<u64> {
@@ -102,7 +109,10 @@ impl<'t> Elements<'t> {
     /// The text that best says which record a scope is.
     pub(crate) fn key(&self, scope: &Scope) -> Option<&Text<'t>> {
         let data = || scope.data.iter().map(|&at| &self.texts.all[at]);
-        let unique = || data().filter(|text| self.only_place_of(text).is_some());
+        // A search box that holds a row's name does not make that name a common one.
+        let is_said = |it: &&(u64, usize)| self.texts.all[it.1].source != Source::Value;
+        let unique =
+            || data().filter(|text| self.places_of(text).iter().filter(is_said).nth(1).is_none());
         let is_words = |text: &&Text| text.text.contains(char::is_alphabetic);
         unique().find(is_words).or_else(|| unique().next()).or_else(|| data().next())
     }
@@ -191,13 +201,26 @@ impl<'t> Elements<'t> {
     }
 
     /// Whether controls and values only came or only went around two elements: none was replaced.
-    pub(crate) fn details_agree(&self, node: Node<'t>, other: &Self, other_node: Node<'t>) -> bool {
+    /// What fields of the `edited` kinds hold does not count.
+    pub(crate) fn details_agree(
+        &self,
+        node: Node<'t>,
+        other: &Self,
+        other_node: Node<'t>,
+        edited: &[u64],
+    ) -> bool {
         let details = |elements: &Self, node: Node<'t>| {
             let scope = elements.scope(node);
             // What a field holds says which field it is only in a row that has nothing else.
-            let counts_own = scope.shape == Shape::Record && scope.data.is_empty();
+            let is_all_it_has = scope.shape == Shape::Record && scope.data.is_empty();
+            let is_edited = |text: &Text| {
+                let mut holders = [Some(text.node), text.node.parent()].into_iter().flatten();
+                holders.any(|it| edited.contains(&elements.kind(it)))
+            };
             let texts = scope.details.iter().map(|&at| &elements.texts.all[at]);
-            texts.filter(|it| counts_own || !node.contains(it.node)).map(|it| it.steady).collect()
+            let counted =
+                texts.filter(|it| is_all_it_has || !(node.contains(it.node) || is_edited(it)));
+            counted.map(|it| it.steady).collect()
         };
         self.scope(node).details_hash == other.scope(other_node).details_hash || {
             let (one, two): (Vec<_>, Vec<_>) = (details(self, node), details(other, other_node));
@@ -212,7 +235,7 @@ impl<'t> Elements<'t> {
             && later_scope.shape != Shape::Record
             && self.setting(node) == later.setting(later_node)
             && is_subsequence(&self.hashes(&scope.data), &later.hashes(&later_scope.data))
-            && self.details_agree(node, later, later_node)
+            && self.details_agree(node, later, later_node, &[])
     }
 }
 

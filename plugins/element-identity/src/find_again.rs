@@ -25,30 +25,51 @@ impl<'t> Search<'t> {
     }
 }
 
-/// The one element of `after` that is what `was` was in `before`. Similar is not enough.
+/// A snapshot that came after the one in which an element was seen.
+#[derive(Clone, Copy)]
+pub struct Later<'t> {
+    pub tree: &'t Tree<'t>,
+    /// The refs named by the action that led to it.
+    pub acted_on: &'t [String],
+}
+
+/// The one element of the last snapshot that is what `was` was. Similar is not enough.
 ///
-/// `between` are the snapshots from the meantime. If the element had a twin in any of them, the one
-/// that is left may be the twin.
-pub fn find_again<'t>(
-    before: &Elements<'t>,
-    was: Node<'t>,
-    between: &[&str],
-    after: &Elements<'t>,
-) -> Search<'t> {
-    let had_twin = |snapshot: &&str| {
-        let tree = Tree::parse(snapshot);
-        let elements = Elements::new(&tree);
-        let (kind, identity) = (before.kind(was), before.identity(was));
-        let (alike, equal) = elements.count(kind, identity);
-        equal > 1 || (alike > 1 && equal == 0 && before.count(kind, identity).0 == 1)
-    };
-    match search(before, was, after) {
-        Search::Found(node) if between.iter().any(had_twin) => Search::Ambiguous(vec![node]),
-        search => search,
+/// It is followed from one snapshot to the next: if it had a twin on the way, the one that is left
+/// may be the twin.
+pub fn find_again<'t>(before: &Elements<'t>, mut was: Node<'t>, later: &[Later<'t>]) -> Search<'t> {
+    let mut holder: Option<Elements> = None;
+    let (mut outcome, mut had_twin) = (Search::Missing(Vec::new()), false);
+    for Later { tree, acted_on } in later {
+        let (before, after) = (holder.as_ref().unwrap_or(before), Elements::new(tree));
+        outcome = match was.reference().and_then(|it| tree.find(it)) {
+            Some(kept) => Search::Found(kept),
+            None => {
+                let fields = acted_on.iter().filter_map(|it| before.tree.find(it));
+                let edited: Vec<u64> =
+                    fields.filter(|it| it.is_field()).map(|it| before.kind(it)).collect();
+                search(before, was, &after, &edited)
+            }
+        };
+        match outcome {
+            Search::Found(node) => (was, holder) = (node, Some(after)),
+            Search::Ambiguous(_) => had_twin = true,
+            Search::Missing(_) => {}
+        }
+    }
+    match outcome {
+        Search::Found(node) if had_twin => Search::Ambiguous(vec![node]),
+        outcome => outcome,
     }
 }
 
-fn search<'t>(before: &Elements<'t>, was: Node<'t>, after: &Elements<'t>) -> Search<'t> {
+/// `edited` are the kinds of the fields whose values the agent has changed in between.
+fn search<'t>(
+    before: &Elements<'t>,
+    was: Node<'t>,
+    after: &Elements<'t>,
+    edited: &[u64],
+) -> Search<'t> {
     let (kind, identity) = (before.kind(was), before.identity(was));
     let peers: Vec<Node> = after.peers(kind).iter().map(|&(_, index)| after.node(index)).collect();
     let alike: Vec<Node> =
@@ -57,7 +78,7 @@ fn search<'t>(before: &Elements<'t>, was: Node<'t>, after: &Elements<'t>) -> Sea
         alike.iter().copied().filter(|&it| after.identity(it) == identity).collect();
 
     let found = match (before.count(kind, identity), &alike[..], &equal[..], &peers[..]) {
-        ((1, _), &[only], ..) if before.details_agree(was, after, only) => Some(only),
+        ((1, _), &[only], ..) if before.details_agree(was, after, only, edited) => Some(only),
         ((_, 1), _, &[only], _) => Some(only),
         (_, [], _, &[only])
             if before.peers(kind).len() == 1 && before.only_gained(was, after, only) =>

@@ -34,6 +34,6 @@ mod tests;
 pub use description::{Description, Within};
 pub use displaced::{Acted, displaced};
 pub use elements::Elements;
-pub use find_again::{Search, find_again};
+pub use find_again::{Later, Search, find_again};
 pub use selector::may_be_selector;
 pub use typed_ref::typed_ref;

@@ -15,7 +15,7 @@ mod tests;
 
 use std::rc::Rc;
 
-use pwproxy_sdk::parts::{RENDERS_PAGE_HINT, Refusal, Refused, Target, Targets};
+use pwproxy_sdk::parts::{CHANGES_HINT, RENDERS_PAGE_HINT, Refusal, Refused, Target, Targets};
 use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, Value, json, log};
 
 use crate::form::Progress;
@@ -58,20 +58,25 @@ impl Heal {
         let reply = next.run(call);
         let is_look = matches!(call.tool(), "browser_snapshot" | "browser_find");
         if is_look || !tool_arguments::only_reads(call.tool(), call.arguments()) {
-            self.sightings.note(&reply);
+            let targets = Wanted::all(call.arguments()).into_iter().map(|it| it.text);
+            self.sightings.note(&reply, targets.collect());
         }
         reply
     }
 
     /// The page as it is now, or the reply that came in its place.
     fn look(&mut self, call: &Call, next: &mut dyn Next) -> Result<Result<Rc<Sighting>, Reply>> {
-        if let Some(current) = self.sightings.if_unchanged() {
-            return Ok(Ok(current));
-        }
+        let token = match self.sightings.if_unchanged() {
+            Ok(current) => return Ok(Ok(current)),
+            Err(token) => token,
+        };
         let look = call.derive("browser_snapshot", &json!({}))?;
         look.set_hint(RENDERS_PAGE_HINT, "");
+        if let Some(token) = token {
+            look.set_hint(CHANGES_HINT, &token);
+        }
         let reply = next.run(&look);
-        Ok(self.sightings.note(&reply).ok_or(reply))
+        Ok(self.sightings.note(&reply, Vec::new()).ok_or(reply))
     }
 
     fn act(&mut self, call: &Call, next: &mut dyn Next) -> Result<Reply> {

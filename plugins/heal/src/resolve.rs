@@ -2,7 +2,9 @@
 
 use std::cell::OnceCell;
 
-use element_identity::{Description, Elements, Search, find_again, may_be_selector, typed_ref};
+use element_identity::{
+    Description, Elements, Later, Search, find_again, may_be_selector, typed_ref,
+};
 use page_tree::{Node, Tree, clip};
 use pwproxy_sdk::parts::{Refusal, Refused, Target};
 use pwproxy_sdk::{Value, log};
@@ -18,7 +20,7 @@ const MAX_DESCRIPTION_BYTES: usize = 4000;
 /// A target that is not a selector.
 pub struct Wanted {
     pub pointer: String,
-    text: String,
+    pub text: String,
     /// None for a ref.
     description: Option<Description>,
 }
@@ -124,8 +126,16 @@ impl Heal {
         let what = Description::sketch(&before, was).to_string();
         let what = format!("Ref {reference} was {}", clip(&what, 300));
 
-        let between: Vec<&str> = later.iter().map(|it| it.tree.as_str()).collect();
-        let (reason, why, nodes) = match find_again(&before, was, &between, elements) {
+        let later: Vec<&Sighting> = later.iter().rev().map(|it| &**it).collect();
+        let trees: Vec<Tree> = later.iter().map(|it| Tree::parse(&it.tree)).collect();
+        let mut steps: Vec<Later> = trees
+            .iter()
+            .zip(later)
+            .map(|(tree, it)| Later { tree, acted_on: &it.acted_on })
+            .collect();
+        steps.push(Later { tree: elements.tree(), acted_on: &current.acted_on });
+
+        let (reason, why, nodes) = match find_again(&before, was, &steps) {
             Search::Found(node)
                 if (&seen.page.document, &seen.page.url)
                     == (&current.page.document, &current.page.url) =>

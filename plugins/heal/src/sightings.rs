@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use page_tree::ref_span;
-use pwproxy_sdk::parts::{Freshness, Page, TREE};
+use pwproxy_sdk::parts::{Freshness, Page, TREE, Targets};
 use pwproxy_sdk::{Reply, browser, history};
 
 /// Older trees than fit in these limits are read from history.
@@ -13,10 +13,11 @@ const MAX_KEPT_BYTES: usize = 3 << 20;
 const MAX_FROM_HISTORY: u32 = 50;
 const MAX_SEARCHED_BYTES: usize = 16 << 20;
 
-#[derive(PartialEq)]
 pub struct Sighting {
     pub page: Page,
     pub tree: String,
+    /// The refs named by the action that led to it.
+    pub acted_on: Vec<String>,
 }
 
 #[derive(Default)]
@@ -25,6 +26,14 @@ pub struct Sightings {
     kept: VecDeque<Rc<Sighting>>,
     /// The latest holds while the browser gives this token.
     token: Option<String>,
+    /// The refs named by actions that no snapshot has followed yet.
+    acted_on: Vec<String>,
+}
+
+impl PartialEq for Sighting {
+    fn eq(&self, other: &Self) -> bool {
+        self.page == other.page && self.tree == other.tree
+    }
 }
 
 impl Sighting {
@@ -44,9 +53,11 @@ impl Sighting {
 
 impl Sightings {
     /// Keeps the page on a reply, if it has one.
-    pub fn note(&mut self, reply: &Reply) -> Option<Rc<Sighting>> {
+    pub fn note(&mut self, reply: &Reply, acted_on: Vec<String>) -> Option<Rc<Sighting>> {
         self.token = None;
-        let sighting = Sighting { page: reply.get()?, tree: reply.part(TREE)? };
+        self.acted_on.extend(acted_on);
+        let (page, tree) = (reply.get()?, reply.part(TREE)?);
+        let sighting = Sighting { page, tree, acted_on: std::mem::take(&mut self.acted_on) };
         self.token = reply.get::<Freshness>().map(|it| it.token);
         if self.kept.front().is_none_or(|latest| **latest != sighting) {
             self.kept.push_front(Rc::new(sighting));
@@ -61,12 +72,11 @@ impl Sightings {
         self.kept.front().cloned()
     }
 
-    pub fn if_unchanged(&self) -> Option<Rc<Sighting>> {
-        let token = self.token.as_ref()?;
-        self.kept
-            .front()
-            .cloned()
-            .filter(|_| browser::changes().is_ok_and(|now| now.as_ref() == Some(token)))
+    /// The latest, if the page has not changed since. Otherwise its token now, if it was asked.
+    pub fn if_unchanged(&self) -> Result<Rc<Sighting>, Option<String>> {
+        let (known, latest) = self.token.as_ref().zip(self.kept.front()).ok_or(None)?;
+        let now = browser::changes().ok().flatten();
+        if now.as_ref() == Some(known) { Ok(latest.clone()) } else { Err(now) }
     }
 
     /// Makes the next look a real one.
@@ -74,7 +84,7 @@ impl Sightings {
         self.token = None;
     }
 
-    /// The last snapshot that had this ref, and those since. History is searched only within the
+    /// The last snapshot that had this ref, and those since, the latest first, but for the current one. History is searched only within the
     /// current document.
     pub fn since(
         &self,
@@ -84,7 +94,9 @@ impl Sightings {
         let entries = std::iter::once_with(|| history::recent(Some(TREE), MAX_FROM_HISTORY));
         let stored = entries.flatten().flatten().filter_map(|entry| {
             let page = entry.get::<Page>().ok()?.filter(|it| it.document == document)?;
-            Some(Rc::new(Sighting { page, tree: entry.part(TREE).ok()?? }))
+            let targets = entry.get::<Targets>().ok()?.unwrap_or_default().targets;
+            let acted_on = targets.into_iter().map(|it| it.reference).collect();
+            Some(Rc::new(Sighting { page, tree: entry.part(TREE).ok()??, acted_on }))
         });
         let mut later: Vec<Rc<Sighting>> = Vec::new();
         let mut bytes = 0;
@@ -92,7 +104,8 @@ impl Sightings {
             if sighting.shows(reference) {
                 return Some((sighting, later));
             }
-            if sighting.page.document == document && !later.contains(&sighting) {
+            let is_known = later.contains(&sighting) || self.kept.front() == Some(&sighting);
+            if sighting.page.document == document && !is_known {
                 bytes += sighting.tree.len();
                 later.push(sighting);
             }

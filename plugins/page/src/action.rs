@@ -4,7 +4,7 @@ use pwproxy_sdk::browser::{self, Chore, Snapshot, Status};
 use pwproxy_sdk::parts::{CODE, NO_SNAPSHOT_HINT, RENDERS_PAGE_HINT};
 use pwproxy_sdk::{Call, Next, Reply, Result, json, log};
 
-use crate::sections::{Expected, Sections, defuse};
+use crate::sections::{self, Expected, Sections, defuse};
 use crate::targets::{self, Mapped};
 use crate::{PagePlugin, error_text, notices};
 
@@ -24,7 +24,9 @@ impl PagePlugin {
         let reply = next.run(&call);
 
         let text = reply.text();
-        let mut status = self.camera.status();
+        // After a read, upstream's own sections show whether there is anything to ask about.
+        let is_plain = !changes_page && self.camera.has_channel && !sections::mentions_page(&text);
+        let mut status = if is_plain { None } else { self.camera.status() };
         let sections = match Sections::read(&text, expected(&call, &reply, status.as_ref())) {
             Some(sections) => sections,
             // The host has refused the call or given up on it, and the page may still be busy.
@@ -36,7 +38,7 @@ impl PagePlugin {
         let mut has_tree = false;
         if changes_page && !is_rejection(&reply, &sections) {
             if !reply.is_error() {
-                self.refs.note_action(mapped.into_iter().map(|it| it.ours));
+                self.refs.note_action(call.tool(), mapped.into_iter().map(|it| it.ours));
             }
             if let Some(snapshot) =
                 self.after(&call, &reply, &sections, status.take(), &mut lines, next)?
@@ -71,7 +73,7 @@ impl PagePlugin {
         let linked = self.camera.read(sections);
         if let Some(status) = status {
             if is_wanted {
-                match self.camera.shoot() {
+                match self.camera.shoot(None) {
                     Ok(snapshot) => return Ok(snapshot),
                     Err(reason) => {
                         log::warn(format!("no snapshot after {}: {reason}", call.tool()));
@@ -108,10 +110,10 @@ impl PagePlugin {
             status.iter().flat_map(|it| &it.modals).map(notices::modal).collect();
         // The text of a plugin's own look may never be shown, so news waits for the next call.
         let is_shown = call.tool() != "browser_snapshot" || call.parent().is_none();
-        if let Some(status) = status.filter(|_| is_shown) {
+        if is_shown && self.camera.has_channel {
             lines.extend(self.notices.news(status, call.tool() == "browser_tabs"));
         }
-        lines.extend(notices::from_upstream(sections, status.is_some()));
+        lines.extend(notices::from_upstream(sections, self.camera.has_channel));
         lines
     }
 }

@@ -34,11 +34,11 @@ impl Camera {
             .or_else(|| self.guessed.clone().filter(|_| !self.has_channel).map(|it| it.0))
     }
 
-    /// A snapshot over the side channel.
-    pub fn shoot(&mut self) -> browser::Answer<Snapshot> {
+    /// A snapshot over the side channel. `token` is what `changes` has just said, if it was asked.
+    pub fn shoot(&mut self, token: Option<String>) -> browser::Answer<Snapshot> {
         self.token = None;
         // Asked first, so that a change during the snapshot counts as a change after it.
-        let token = browser::changes().ok().flatten();
+        let token = token.or_else(|| browser::changes().ok()?);
         let snapshot = browser::snapshot()?;
         self.has_channel |= snapshot.is_some();
         self.token = token.filter(|_| snapshot.as_ref().is_some_and(|it| it.tree.is_some()));

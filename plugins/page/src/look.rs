@@ -6,7 +6,7 @@
 use element_identity::typed_ref;
 use page_tree::{Node, Tree, inert, ref_span};
 use pwproxy_sdk::browser::{Snapshot, Status};
-use pwproxy_sdk::parts::{Freshness, Look, RENDERS_PAGE_HINT, TREE, UNCHANGED_HINT};
+use pwproxy_sdk::parts::{CHANGES_HINT, Freshness, Look, RENDERS_PAGE_HINT, TREE, UNCHANGED_HINT};
 use pwproxy_sdk::{Call, Next, Reply, Result, json, log};
 
 use crate::action::{expected, outcome};
@@ -110,7 +110,7 @@ impl PagePlugin {
         next: &mut dyn Next,
     ) -> Result<Result<Snapshot, Reply>> {
         if !with_boxes {
-            match self.camera.shoot() {
+            match self.camera.shoot(call.hint(CHANGES_HINT)) {
                 Ok(Some(snapshot)) => return Ok(Ok(snapshot)),
                 Ok(None) => {}
                 Err(reason) => log::warn(format!("no snapshot over the side channel: {reason}")),

@@ -19,13 +19,19 @@ pub struct Notices {
 
 impl Notices {
     /// What is new since the last time. A reply that lists the tabs needs no news of them.
-    pub fn news(&mut self, status: &Status, lists_tabs: bool) -> Vec<String> {
-        let known = self.tabs.replace(status.tabs.len()).filter(|_| !lists_tabs);
-        let mut lines = known.map_or_else(Vec::new, |known| tab_changes(known, &status.tabs));
+    pub fn news(&mut self, status: Option<&Status>, lists_tabs: bool) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some(Status { tabs, .. }) = status {
+            let known = self.tabs.replace(tabs.len()).filter(|_| !lists_tabs);
+            lines.extend(known.into_iter().flat_map(|known| tab_changes(known, tabs)));
+        }
         match browser::events() {
+            Ok(Some(events)) if events.items.is_empty() && events.dropped == 0 => {}
             Ok(Some(events)) => {
+                let status =
+                    status.cloned().or_else(|| browser::status().ok()?).unwrap_or_default();
                 lines.extend(downloads(&events.items));
-                lines.extend(failed_requests(&events.items, events.dropped, status));
+                lines.extend(failed_requests(&events.items, events.dropped, &status));
             }
             Ok(None) => {}
             Err(reason) => log::warn(format!("no page events: {reason}")),

@@ -97,6 +97,12 @@ impl<'a> Sections<'a> {
     }
 }
 
+/// Whether a reply may say that a tab has changed or a dialog is open.
+pub fn mentions_page(text: &str) -> bool {
+    let titles = ["Page\n", "Open tabs\n", "Modal state\n"];
+    text.split("### ").skip(1).any(|rest| titles.iter().any(|it| rest.starts_with(it)))
+}
+
 /// The sections that have not been taken yet.
 struct Rest<'a>(&'a str);
 

@@ -4,7 +4,9 @@ use page_tree::Tree;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{Acted, Description, Elements, displaced, find_again, may_be_selector, typed_ref};
+use crate::{
+    Acted, Description, Elements, Later, displaced, find_again, may_be_selector, typed_ref,
+};
 
 const PAGE: &str = r#"- main [ref=e1]:
   - text: Email
@@ -116,6 +118,14 @@ fn a_control_of_a_row_names_its_row() {
     assert_eq!(of("e20"), r#"button "Delete" in dialog "Confirm""#);
 }
 
+#[test]
+fn a_search_result_is_named_by_itself_although_the_search_box_has_its_text() {
+    let page = "- textbox: ada\n- row:\n  - link \"ada\" [ref=e1]\n  - cell \"ada@example.com\"";
+    let tree = Tree::parse(page);
+    let description = Description::of(&Elements::new(&tree), tree.find("e1").unwrap());
+    assert_eq!(description.unwrap().to_string(), "link \"ada\"");
+}
+
 fn any_page() -> impl Strategy<Value = String> {
     let role = "row|listitem|generic|button|link|textbox|heading|dialog|text|cell";
     let line = (0..4usize, role, "( \"[abé1:]{1,2}\")?", "(: [ab1])?");
@@ -147,7 +157,7 @@ proptest! {
         let (one, other) = (Tree::parse(&one), Tree::parse(&other));
         let (before, after) = (Elements::new(&one), Elements::new(&other));
         displaced(&before, &after, &Acted { on: vec!["e1".into()], on_focus: true });
-        one.nodes().for_each(|node| _ = find_again(&before, node, &[], &after));
+        one.nodes().for_each(|node| _ = find_again(&before, node, &[Later { tree: &other, acted_on: &[] }]));
         prop_assert_eq!(displaced(&before, &Elements::new(&one), &Acted::default()), []);
     }
 

@@ -3,7 +3,7 @@
 use page_tree::Tree;
 
 use super::generated_page::{Page, Random};
-use crate::{Acted, Elements, Search, displaced, find_again};
+use crate::{Acted, Elements, Later, Search, displaced, find_again};
 
 #[derive(Debug, Default)]
 struct Counts {
@@ -51,9 +51,9 @@ fn run(seed: u64, counts: &mut Counts) {
         let (last, was) =
             trees.iter().rev().find_map(|it| Some((it, it.find(reference)?))).unwrap();
         let is_live = std::ptr::eq(last, current);
-        let later = trees.iter().rev().take_while(|it| !std::ptr::eq(*it, last));
-        let between: Vec<&str> = later.skip(1).map(Tree::source).collect();
-        let found = match find_again(&Elements::new(last), was, &between, &Elements::new(current)) {
+        let later = trees.iter().skip_while(|it| !std::ptr::eq(*it, last)).skip(1);
+        let later: Vec<Later> = later.map(|tree| Later { tree, acted_on: &[] }).collect();
+        let found = match find_again(&Elements::new(last), was, &later) {
             _ if is_live => Some(was),
             Search::Found(node) => Some(node),
             _ => None,

@@ -3,7 +3,7 @@
 use page_tree::Tree;
 
 use crate::clocks::without_clocks;
-use crate::{Acted, Elements, Search, displaced, find_again};
+use crate::{Acted, Elements, Later, Search, displaced, find_again};
 
 /// Whether `e1` keeps its ref, after actions on some refs.
 fn keeps(before: &str, after: &str, acted_on: &[&str]) -> bool {
@@ -20,8 +20,7 @@ fn heals(before: &str, after: &str) -> bool {
     match find_again(
         &Elements::new(&before),
         before.find("e1").unwrap(),
-        &[],
-        &Elements::new(&after),
+        &[Later { tree: &after, acted_on: &[] }],
     ) {
         Search::Found(node) => {
             assert_eq!(node.reference(), Some("e91"));
@@ -156,8 +155,7 @@ fn a_row_that_became_like_the_lost_one_is_not_taken_for_it() {
     let search = find_again(
         &Elements::new(&before),
         before.find("e1").unwrap(),
-        &[],
-        &Elements::new(&after),
+        &[Later { tree: &after, acted_on: &[] }],
     );
     assert!(matches!(search, Search::Missing(_)));
 }
@@ -185,4 +183,35 @@ fn a_menu_button_is_the_same_open_and_closed() {
     let closed = "- listitem:\n  - button \"Account\" [ref=e1]\n  - text: ▾";
     let open = format!("{closed}\n  - link \"Profile\" [ref=e2]");
     assert!(keeps(closed, &open, &["e1"]) && keeps(&open, closed, &["e1"]));
+}
+
+#[test]
+fn a_form_that_typing_draws_anew_is_the_same_form() {
+    let form = |name: &str, first: u32| {
+        format!(
+            "- dialog:\n  - textbox \"Name\" [ref=e{first}]: {name}\n  - button \"Save\" [ref=e{first}0]"
+        )
+    };
+    let snapshots = [form("Alice", 1), form("Alicia", 2), form("Bob", 3)];
+    let trees = snapshots.each_ref().map(|it| Tree::parse(it));
+    let (before, save, typed) =
+        (Elements::new(&trees[0]), trees[0].find("e10").unwrap(), ["e1".into()]);
+    let later =
+        [Later { tree: &trees[1], acted_on: &typed }, Later { tree: &trees[2], acted_on: &[] }];
+    assert_eq!(
+        find_again(&before, save, &later[..1]),
+        Search::Found(trees[1].find("e20").unwrap())
+    );
+    assert!(matches!(find_again(&before, save, &later), Search::Missing(_)));
+}
+
+#[test]
+fn pressing_a_lone_control_may_change_its_count_or_its_outcome_but_not_its_subject() {
+    let card = |lead: &str, outcome: &str| {
+        format!(
+            "- main:\n  - generic:\n    - text: {lead}\n    - button \"Go\" [ref=e1]\n    - paragraph: {outcome}"
+        )
+    };
+    assert!(keeps(&card("Count 1", "idle"), &card("Count 2", "saved"), &["e1"]));
+    assert!(!keeps(&card("Alice", "idle"), &card("Bob", "idle"), &["e1"]));
 }

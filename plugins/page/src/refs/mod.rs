@@ -77,10 +77,17 @@ impl Refs {
     }
 
     /// Notes an action, so that its effect on its own row is not taken for another row.
-    pub fn note_action(&mut self, references: impl Iterator<Item = String>) {
-        let before = self.acted.on.len();
+    pub fn note_action(&mut self, tool: &str, references: impl Iterator<Item = String>) {
         self.acted.on.extend(references);
-        self.acted.on_focus |= self.acted.on.len() == before;
+        self.acted.on_focus |= matches!(
+            tool.trim_start_matches("browser_"),
+            "press_key"
+                | "press_sequentially"
+                | "keydown"
+                | "keyup"
+                | "handle_dialog"
+                | "file_upload"
+        );
     }
 
     pub fn forget_documents(&mut self) {

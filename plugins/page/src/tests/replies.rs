@@ -35,6 +35,14 @@ fn a_snapshot_follows_whatever_can_change_the_page() {
 }
 
 #[test]
+fn a_plain_read_does_not_ask_the_browser() {
+    let mut bench = Bench::showing(BUTTON);
+    bench.tree();
+    let reply = bench.answered("browser_network_requests", json!({}), "### Result\n1. [GET] /");
+    assert_eq!((reply.text(), bench.browser.borrow().statuses), ("1. [GET] /".into(), 0));
+}
+
+#[test]
 fn closing_the_browser_does_not_start_another() {
     let closed = "### Result\nNo open tabs. Navigate to a URL to create one.";
     let mut bench = Bench::without_channel();

@@ -18,6 +18,7 @@ pub struct Browser {
     pub tree: String,
     pub events: Vec<PageEvent>,
     pub snapshots: u32,
+    pub statuses: u32,
 }
 
 pub struct Bench {
@@ -45,6 +46,7 @@ impl Bench {
         testing::set_browser(move |operation, _| {
             let browser = &mut *shared.borrow_mut();
             let is_blocked = !browser.status.modals.is_empty();
+            browser.statuses += u32::from(operation == "status");
             browser.snapshots += u32::from(operation == "snapshot");
             Ok(browser.is_running.then(|| match operation {
                 "status" => json!(browser.status),

@@ -19,6 +19,9 @@ pub const RENDERS_PAGE_HINT: &str = "renders-page";
 /// A hint, with any value, that the page has not changed since its last snapshot, which will do.
 pub const UNCHANGED_HINT: &str = "unchanged";
 
+/// A hint: what [`crate::browser::changes`] said just before this look, so nobody need ask again.
+pub const CHANGES_HINT: &str = "changes";
+
 /// A hint that asks `page` for [`Resolved`] and nothing else: the call does not run. Its value is a
 /// JSON array of targets.
 pub const RESOLVE_HINT: &str = "resolve-targets";
