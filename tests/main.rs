@@ -5,6 +5,7 @@
 mod end_to_end;
 mod http;
 mod layering;
+mod platform;
 mod protocol;
 mod recovery;
 mod secrets;

@@ -63,6 +63,12 @@ fn syntax_hint(line: &str) -> &'static str {
     let value = line.split_once('=').map_or("", |(_, value)| value.trim()).to_lowercase();
     if line.contains(['“', '”', '‘', '’']) {
         ". Use straight quotes."
+    } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}']) {
+        ". The line has a no-break or invisible space, as text from a web page may. Type it again."
+    } else if line.starts_with("```") {
+        ". Remove the ``` lines, which are Markdown's."
+    } else if line.starts_with("<<<<<<<") {
+        ". Resolve the merge conflict."
     } else if line.contains('\\') {
         ". Put a path with backslashes in single quotes."
     } else if ["true", "false", "yes", "no", "on", "off"].contains(&value.as_str()) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result, bail};
+use anyhow::{Error, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -102,6 +102,11 @@ pub struct PipelineFile {
 
 impl PipelineFile {
     pub fn read(path: &Path) -> Result<Self> {
+        ensure!(
+            path.is_file(),
+            "there is no file at {}. Correct the path, or write one with `pwproxy pipeline init`.",
+            path.display()
+        );
         Self::parse(TomlFile::read(path)?, crate::files::folder_of(path))
     }
 

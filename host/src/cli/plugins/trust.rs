@@ -40,7 +40,8 @@ pub async fn run(Arguments { ids, yes, revoke }: Arguments, loader: &Loader) -> 
         }
         return Ok(());
     }
-    fs_err::metadata(path)?;
+    // A draft would create a named file that is not there.
+    loader.read(&origin)?;
     let mut draft = Draft::open(loader)?;
     let file = &draft.before.file;
     let entries: Vec<_> = match &ids[..] {
