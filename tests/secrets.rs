@@ -164,7 +164,9 @@ fn a_typed_or_prefilled_password_is_in_no_reply_log_database_or_file() {
 #[test]
 fn a_secret_is_typed_by_name_on_its_own_origin_only() {
     let older = repository("node_modules/playwright-mcp-older/cli.js");
-    let home = Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", older.to_str().unwrap());
+    // Without `console`, upstream would write what the page logs to a file.
+    let home = Home::new().without(&["console"]);
+    let home = home.with("PLAYWRIGHT_MCP_CLI_PATH", older.to_str().unwrap());
     let site = site();
     let config =
         format!("[secrets.APP]\nvalue = \"{CONFIGURED}\"\norigins = [\"{}\"]", site.origin);
@@ -180,6 +182,7 @@ fn a_secret_is_typed_by_name_on_its_own_origin_only() {
         let arguments = json!({ "target": target, "text": "{{secret:APP}}", "slowly": true });
         assert!(proxy.call("browser_type", arguments).has(reason).is_error);
     }
+    proxy.type_into(&page.ref_of("textbox \"Key\""), "{{secret:APP}}");
     // This version names a cell after the value of the field in it.
     proxy.type_into(&page.ref_of("textbox \"Key\""), "wren");
     proxy.type_into("textbox \"User\"", "{{secret:APP}}");

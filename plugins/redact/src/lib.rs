@@ -13,6 +13,7 @@ mod typing;
 #[cfg(test)]
 mod tests;
 
+use pwproxy_sdk::browser::{self, Chore};
 use pwproxy_sdk::parts::{CODE, Page, RENDERS_PAGE_HINT, TREE, Typed};
 use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, secrets};
 
@@ -35,6 +36,10 @@ impl Plugin for Redact {
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
         let mut probe = Probe { call: &call, next, passwords: &mut self.passwords };
         let typing = Typing::examine(&mut probe)?;
+        if probe.passwords.any_seen() {
+            // A page may log a password, and upstream's log file cannot be masked.
+            browser::take_over(&call, Chore::ConsoleLog)?;
+        }
         let reply = match (typing.refusal.clone()).or(refusal_to_write(&mut probe)?) {
             Some(reason) => Reply::error(reason),
             None => match &typing.revealed {
