@@ -35,7 +35,9 @@ await benchmark('faults', options, async (report, given) => {
   for (const [at, victim] of victims.entries()) {
     if (timed && at % KILLS_PER_COLD_START === 0) starts.push(await coldStart(shop.origin));
     recoveries[victim].push(await trial.round(victim));
-    console.error(`${at + 1}/${victims.length} ${victim}: ${number(recoveries[victim].at(-1) ?? NaN)} ms`);
+    console.error(
+      `${at + 1}/${victims.length} ${victim}: ${number(recoveries[victim].at(-1) ?? NaN)} ms`,
+    );
   }
   const refIdsLost = await trial.finish();
 
@@ -56,9 +58,14 @@ await benchmark('faults', options, async (report, given) => {
     const cold = median(starts.map((start) => (restartsNode ? start.upstream : start.browser)));
     const ratio = median(times) / cold;
     report.atMost(`Recovery of the ${victim} over a cold start`, ratio, 1.5, { digits: 2 });
-    return [[victim, ...[times.length, median(times), quantile(times, 1), cold].map((it) => number(it))]];
+    return [
+      [victim, ...[times.length, median(times), quantile(times, 1), cold].map((it) => number(it))],
+    ];
   });
-  report.table(['Killed', 'Kills', 'Median to the page, ms', 'Longest, ms', 'Cold start, ms'], rows);
+  report.table(
+    ['Killed', 'Kills', 'Median to the page, ms', 'Longest, ms', 'Cold start, ms'],
+    rows,
+  );
   const latest = number(quantile(trial.lostAfter, 1));
   report.paragraph(
     `${trial.killsInFlight} of ${victims.length} kills fell during a call. ` +
@@ -88,7 +95,10 @@ function seeded(seed) {
  */
 function schedule(kills, random) {
   const names = Object.keys(VICTIMS);
-  return Array.from({ length: kills }, (_, at) => ({ victim: names[at % names.length], order: random() }))
+  return Array.from({ length: kills }, (_, at) => ({
+    victim: names[at % names.length],
+    order: random(),
+  }))
     .sort((one, other) => one.order - other.order)
     .map(({ victim }) => victim);
 }

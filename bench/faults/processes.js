@@ -34,7 +34,8 @@ export async function family(root) {
 /** @type {Record<string, (family: Process[]) => Process[]>} */
 export const VICTIMS = {
   renderer: (all) => all.filter(({ command }) => command.includes('--type=renderer')),
-  browser: (all) => all.filter(({ command }) => command.includes('--remote-debugging-')).slice(0, 1),
+  browser: (all) =>
+    all.filter(({ command }) => command.includes('--remote-debugging-')).slice(0, 1),
   child: (all) => all.filter(({ pid }) => pid === VICTIMS.browser(all)[0]?.parent),
   proxy: (all) => all.slice(0, 1),
 };

@@ -21,7 +21,8 @@ function passwords() {
   const nameOf = (/** @type {Element} */ field) => field.getAttribute('name') || field.id;
   const memory = {
     has: (/** @type {Element} */ field) => fields.has(field) || names.has(nameOf(field)),
-    add: (/** @type {Element} */ field) => void (fields.add(field), nameOf(field) && names.add(nameOf(field))),
+    add: (/** @type {Element} */ field) =>
+      void (fields.add(field), nameOf(field) && names.add(nameOf(field))),
   };
   Object.defineProperty(self, key, { value: memory });
 
@@ -33,7 +34,8 @@ function passwords() {
   // The observer sees neither a replacement nor the inside of a shadow root, so look ahead of each click.
   const onClick = (/** @type {Event} */ event) => {
     for (const root of event.composedPath()) {
-      if (root instanceof Document || root instanceof ShadowRoot) root.querySelectorAll('input[type=password]').forEach(memory.add);
+      if (root instanceof Document || root instanceof ShadowRoot)
+        root.querySelectorAll('input[type=password]').forEach(memory.add);
     }
   };
   addEventListener('click', onClick, { capture: true, passive: true });
@@ -43,7 +45,9 @@ function passwords() {
 /** @param {Element} field */
 function isPassword(field) {
   const looksLikeOne =
-    (field instanceof HTMLInputElement && (field.type === 'password' || /\b(current|new)-password\b/i.test(field.getAttribute('autocomplete') ?? ''))) ||
+    (field instanceof HTMLInputElement &&
+      (field.type === 'password' ||
+        /\b(current|new)-password\b/i.test(field.getAttribute('autocomplete') ?? ''))) ||
     !['', 'none'].includes(getComputedStyle(field).getPropertyValue('-webkit-text-security'));
   if (looksLikeOne) passwords().add(field);
   return looksLikeOne || passwords().has(field);
@@ -56,7 +60,8 @@ function isPassword(field) {
  * @returns {Target | null}
  */
 function describe(element, secret) {
-  const takesText = (/** @type {Element | null | undefined} */ it) => it instanceof HTMLElement && (it.matches('input, textarea, select') || it.isContentEditable);
+  const takesText = (/** @type {Element | null | undefined} */ it) =>
+    it instanceof HTMLElement && (it.matches('input, textarea, select') || it.isContentEditable);
   const field = takesText(element) ? element : element.closest('label')?.control;
   if (!field || !takesText(field)) return null;
   if (secret) passwords().add(field);
@@ -100,7 +105,10 @@ function scan({ targets, shownLength }) {
     if (!element.value && !hasFocus && element.type !== 'password') return;
     const password = isPassword(element) ? { value: element.value, name: element.name } : undefined;
     focusOnPassword ||= hasFocus && Boolean(password);
-    const normalized = element.value.replace(/[\u200b\u00ad]/g, '').trim().replace(/\s+/g, ' ');
+    const normalized = element.value
+      .replace(/[\u200b\u00ad]/g, '')
+      .trim()
+      .replace(/\s+/g, ' ');
     const shown = [...normalized.slice(0, 2 * shownLength)].slice(0, shownLength).join('');
     if (shown || password) filled.push({ shown, password });
   });

@@ -44,7 +44,8 @@ async function askPage(page, milliseconds, ask) {
  * @param {Wanted} wanted
  */
 async function describeTarget(page, { target, secret }) {
-  const locator = (await upstream.locate(page, target)) ?? page.locator(REF.test(target) ? `aria-ref=${target}` : target);
+  const locator =
+    (await upstream.locate(page, target)) ?? page.locator(REF.test(target) ? `aria-ref=${target}` : target);
   const handles = await locator.elementHandles();
   try {
     if (handles.length !== 1) return null;
@@ -102,10 +103,13 @@ function watch(page) {
 function withoutSecrets(url) {
   if (url.startsWith('data:')) return 'data:…';
   const isSecret = (/** @type {string} */ name) =>
-    /pass|pwd|token|secret|key|signature|^(code|sig|auth|jwt)$/i.test(name) || [...new URLSearchParams(name).keys()].some((key) => passwordNames.has(key));
+    /pass|pwd|token|secret|key|signature|^(code|sig|auth|jwt)$/i.test(name) ||
+    [...new URLSearchParams(name).keys()].some((key) => passwordNames.has(key));
   return url
     .replace(/^(\w+:\/\/)[^/?#]*@/, '$1')
-    .replace(/([?&#])([^?&#=]+)=[^&#]+/g, (pair, lead, name) => (isSecret(name) ? `${lead}${name}=[redacted]` : pair));
+    .replace(/([?&#])([^?&#=]+)=[^&#]+/g, (pair, lead, name) =>
+      isSecret(name) ? `${lead}${name}=[redacted]` : pair,
+    );
 }
 
 module.exports = { fields, watch, withoutSecrets };

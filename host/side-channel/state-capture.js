@@ -95,7 +95,9 @@ async function readPages(pages, origins, thorough) {
     const storage = attempt(awaited.storage, frame, () => readFrame(frame, origins));
     readings.push(storage.then((read) => read || !isTop));
     if (isFirst) {
-      const databases = attempt(awaited.databases, frame, () => origins.readDatabases(frame, origin, thorough));
+      const databases = attempt(awaited.databases, frame, () =>
+        origins.readDatabases(frame, origin, thorough),
+      );
       readings.push(databases.then(() => true));
     }
   }
@@ -144,7 +146,14 @@ async function capture({ since, thorough = false }) {
   const stored = origins.saved();
   if (pages.length < session.pages().length) stored.omitted.push('the tabs of isolated contexts');
   const viewport = current?.viewportSize() ?? undefined;
-  const state = JSON.stringify({ version: VERSION, browser: origins.browser, cookies, ...stored, viewport, tabs });
+  const state = JSON.stringify({
+    version: VERSION,
+    browser: origins.browser,
+    cookies,
+    ...stored,
+    viewport,
+    tabs,
+  });
   const digest = createHash('sha256').update(state).digest('base64');
   const shown = tabs.find((tab) => tab.current);
   return {

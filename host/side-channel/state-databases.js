@@ -39,7 +39,9 @@ function isPlain(value, seen) {
   if (value === null) return true;
   if (seen.has(value)) return false;
   seen.add(value);
-  const members = Array.isArray(value) ? [...value] : Object.getPrototypeOf(value) === Object.prototype && Object.values(value);
+  const members = Array.isArray(value)
+    ? [...value]
+    : Object.getPrototypeOf(value) === Object.prototype && Object.values(value);
   return members && members.every((member) => isPlain(member, seen));
 }
 
@@ -50,7 +52,8 @@ function isPlain(value, seen) {
  * @returns {any}
  */
 function encode(value, ids) {
-  const base64 = (/** @type {Uint8Array} */ bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
+  const base64 = (/** @type {Uint8Array} */ bytes) =>
+    btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
   if (typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) return value;
   if (typeof value === 'bigint') return { bi: String(value) };
   if (value === null || typeof value !== 'object') return { v: String(value) };
@@ -66,7 +69,8 @@ function encode(value, ids) {
   ids.set(value, id);
   if (Array.isArray(value)) return { id, a: [...value].map((item) => encode(item, ids)) };
   if (value instanceof Set) return { id, s: [...value].map((item) => encode(item, ids)) };
-  if (value instanceof Map) return { id, m: [...value].map(([key, item]) => ({ k: encode(key, ids), v: encode(item, ids) })) };
+  if (value instanceof Map)
+    return { id, m: [...value].map(([key, item]) => ({ k: encode(key, ids), v: encode(item, ids) })) };
   if (Object.getPrototypeOf(value) !== Object.prototype) throw new TypeError(value.constructor.name);
   return { id, o: Object.entries(value).map(([key, item]) => ({ k: key, v: encode(item, ids) })) };
 }
@@ -77,7 +81,8 @@ function encode(value, ids) {
  * @returns {any}
  */
 function decode(code, objects) {
-  const buffer = (/** @type {string} */ text) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0)).buffer;
+  const buffer = (/** @type {string} */ text) =>
+    Uint8Array.from(atob(text), (char) => char.charCodeAt(0)).buffer;
   if (typeof code !== 'object' || code === null) return code;
   if ('ref' in code) return objects.get(code.ref);
   if ('v' in code) return code.v === 'null' ? null : code.v === 'undefined' ? undefined : Number(code.v);
@@ -94,7 +99,8 @@ function decode(code, objects) {
   for (const item of code.a ?? []) value.push(decode(item, objects));
   for (const item of code.s ?? []) value.add(decode(item, objects));
   for (const { k, v } of code.m ?? []) value.set(decode(k, objects), decode(v, objects));
-  for (const { k, v } of code.o ?? []) Object.defineProperty(value, k, { value: decode(v, objects), enumerable: true });
+  for (const { k, v } of code.o ?? [])
+    Object.defineProperty(value, k, { value: decode(v, objects), enumerable: true });
   return value;
 }
 
@@ -117,9 +123,11 @@ function result(request) {
  */
 async function readStore(store, onOmitted) {
   /** @param {{keyPath: string | string[] | null}} keyed */
-  const pathOf = ({ keyPath }) => (Array.isArray(keyPath) ? { keyPathArray: keyPath } : { keyPath: keyPath ?? undefined });
+  const pathOf = ({ keyPath }) =>
+    Array.isArray(keyPath) ? { keyPathArray: keyPath } : { keyPath: keyPath ?? undefined };
   /** @type {(name: string, value: unknown) => object} */
-  const member = (name, value) => (isPlain(value, new Set()) ? { [name]: value } : { [`${name}Encoded`]: encode(value, new Map()) });
+  const member = (name, value) =>
+    isPlain(value, new Set()) ? { [name]: value } : { [`${name}Encoded`]: encode(value, new Map()) };
 
   const indexes = Array.from(store.indexNames, (name) => store.index(name)).map((index) => ({
     name: index.name,
@@ -159,7 +167,9 @@ async function readDatabase(name, limits) {
 
     /** @type {string | undefined} */
     let omitted;
-    const stores = await Promise.all(open.map((store) => readStore(store, () => (omitted = 'its files and keys'))));
+    const stores = await Promise.all(
+      open.map((store) => readStore(store, () => (omitted = 'its files and keys'))),
+    );
     if (JSON.stringify(stores).length > limits.bytes) return { name, omitted: 'too large' };
     return { name, database: { name, version: connection.version, stores }, omitted };
   } finally {
@@ -191,8 +201,12 @@ async function writeDatabase({ name, version, stores }) {
   const opening = indexedDB.open(name, version);
   opening.onupgradeneeded = () => {
     for (const { name, autoIncrement, keyPath, keyPathArray, indexes, records } of stores) {
-      const store = opening.result.createObjectStore(name, { autoIncrement, keyPath: keyPathArray ?? keyPath });
-      for (const index of indexes) store.createIndex(index.name, index.keyPathArray ?? index.keyPath ?? '', index);
+      const store = opening.result.createObjectStore(name, {
+        autoIncrement,
+        keyPath: keyPathArray ?? keyPath,
+      });
+      for (const index of indexes)
+        store.createIndex(index.name, index.keyPathArray ?? index.keyPath ?? '', index);
       for (const record of records) {
         const value = 'value' in record ? record.value : decode(record.valueEncoded, new Map());
         store.put(value, record.key ?? decode(record.keyEncoded, new Map()));

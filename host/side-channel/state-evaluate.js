@@ -26,7 +26,9 @@ async function evaluate(frame, run, argument, callees = []) {
   const input = `JSON.parse(${JSON.stringify(JSON.stringify(argument ?? null))})`;
   const source = `(async () => { ${callees.join('\n')}\nreturn JSON.stringify([await (${run})(${input})]); })()`;
   const world = await implementationOf(frame)?.utilityContext?.();
-  const answer = await (world ? world.evaluateExpression(source, { isFunction: false }) : frame.evaluate(source));
+  const answer = await (world
+    ? world.evaluateExpression(source, { isFunction: false })
+    : frame.evaluate(source));
   return JSON.parse(answer)[0];
 }
 

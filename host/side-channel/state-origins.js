@@ -41,7 +41,10 @@ class Origins {
 
   /** @param {Origin} saved */
   remember({ origin, localStorage = [], indexedDB = [] }) {
-    this.update(origin, { localStorage, readings: indexedDB.map((database) => ({ name: database.name, database })) });
+    this.update(origin, {
+      localStorage,
+      readings: indexedDB.map((database) => ({ name: database.name, database })),
+    });
   }
 
   /**
@@ -51,12 +54,17 @@ class Origins {
    */
   async readDatabases(frame, origin, thorough) {
     const before = this.#known.get(origin)?.readings ?? [];
-    const costly = before.filter(({ milliseconds = 0, database }) => milliseconds > SLOW_DATABASE_MS && (database?.stores.some(isLong) ?? true));
+    const costly = before.filter(
+      ({ milliseconds = 0, database }) =>
+        milliseconds > SLOW_DATABASE_MS && (database?.stores.some(isLong) ?? true),
+    );
     const skipped = thorough ? [] : costly;
     const options = { skip: skipped.map(({ name }) => name), limits: DATABASE_LIMITS };
     const read = await evaluate(frame, databases.readDatabases, options, databases.readingCallees);
     if (read.origin !== origin) return;
-    const readings = read.readings.map((reading) => skipped.find(({ name }) => name === reading.name) ?? reading);
+    const readings = read.readings.map(
+      (reading) => skipped.find(({ name }) => name === reading.name) ?? reading,
+    );
     this.update(origin, { readings });
   }
 
@@ -68,7 +76,9 @@ class Origins {
       return { origin, localStorage, ...(indexedDB.length > 0 && { indexedDB }) };
     });
     const omitted = sorted.flatMap(([origin, { readings }]) =>
-      readings.filter((reading) => reading.omitted).map(({ name, omitted }) => `IndexedDB "${name}" of ${origin} (${omitted})`),
+      readings
+        .filter((reading) => reading.omitted)
+        .map(({ name, omitted }) => `IndexedDB "${name}" of ${origin} (${omitted})`),
     );
     return { origins, omitted };
   }

@@ -24,7 +24,10 @@ const SCROLL_TIMEOUT_MS = 1000;
  */
 function reason(error) {
   const [line] = (error instanceof Error ? error.message : String(error)).split('\n');
-  return line.replace(/^\w+\.\w+: /, '').replace(/ at \S+$/, '').replace(/\w+:\/\/\S+/g, withoutSecrets);
+  return line
+    .replace(/^\w+\.\w+: /, '')
+    .replace(/ at \S+$/, '')
+    .replace(/\w+:\/\/\S+/g, withoutSecrets);
 }
 
 /**
@@ -57,7 +60,7 @@ async function seedSessionStorage(page, saved) {
  * @param {{x: number, y: number, timeout: number}} wanted
  */
 async function scrollBack({ x, y, timeout }) {
-  for (const end = Date.now() + timeout; Date.now() < end; ) {
+  for (const end = Date.now() + timeout; Date.now() < end;) {
     scrollTo({ left: x, top: y, behavior: 'instant' });
     if (Math.abs(scrollX - x) <= 1 && Math.abs(scrollY - y) <= 1) return true;
     await new Promise((resolve) => setTimeout(resolve, 25));
@@ -78,7 +81,10 @@ async function load(page, { url, scroll }) {
   if (page.url() !== url) return [`${withoutSecrets(url)} (it now leads to ${withoutSecrets(page.url())})`];
   if (!scroll?.x && !scroll?.y) return [];
   const scrolling = evaluate(page.mainFrame(), scrollBack, { ...scroll, timeout: SCROLL_TIMEOUT_MS });
-  const scrolled = await within(2 * SCROLL_TIMEOUT_MS, scrolling.catch(() => false));
+  const scrolled = await within(
+    2 * SCROLL_TIMEOUT_MS,
+    scrolling.catch(() => false),
+  );
   return scrolled === true ? [] : [`the scroll position of ${withoutSecrets(url)}`];
 }
 
@@ -91,12 +97,20 @@ async function load(page, { url, scroll }) {
 async function reopen(page, tab, withViewport) {
   const { url, posted, viewport, sessionStorage = [] } = tab;
   const shown = withoutSecrets(String(url));
-  const lost = posted ? [`${withoutSecrets(posted)} (it answered a form, which is not sent again; the tab is at the page before)`] : [];
+  const lost = posted
+    ? [
+        `${withoutSecrets(posted)} (it answered a form, which is not sent again; the tab is at the page before)`,
+      ]
+    : [];
   try {
     if (!RELOADABLE.test(url)) throw new Error('not a URL that can be loaded');
     const size = page.viewportSize();
-    const resizes = withViewport && viewport && (viewport.width !== size?.width || viewport.height !== size?.height);
-    await Promise.all([resizes && page.setViewportSize(viewport), ...sessionStorage.map((saved) => seedSessionStorage(page, saved))]);
+    const resizes =
+      withViewport && viewport && (viewport.width !== size?.width || viewport.height !== size?.height);
+    await Promise.all([
+      resizes && page.setViewportSize(viewport),
+      ...sessionStorage.map((saved) => seedSessionStorage(page, saved)),
+    ]);
     if (url === BLANK) return lost;
     // If the site is down, later checkpoints still know where the tab belongs.
     memoryOf(page).url = url;

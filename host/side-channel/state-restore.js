@@ -1,6 +1,7 @@
 // Puts saved state into the browser: cookies and storage first, and only then the tabs.
 'use strict';
 
+const action = require('./action');
 const session = require('./session');
 const { VERSION } = require('./state-capture');
 const { originsOf } = require('./state-origins');
@@ -8,6 +9,7 @@ const { reopen } = require('./state-reopen');
 const { addCookies, clearCookies, writeOrigins } = require('./state-storage');
 const { BLANK, memoryOf, originOf } = require('./state-tabs');
 const upstream = require('./upstream');
+const { wait } = require('./wait');
 
 /**
  * @typedef {import('playwright-core').BrowserContext} BrowserContext
@@ -18,6 +20,7 @@ const upstream = require('./upstream');
  */
 
 const LEAVE_TIMEOUT_MS = 1000;
+const QUIET_TIMEOUT_MS = 3000;
 
 /**
  * @param {string} text
@@ -28,7 +31,10 @@ function parse(text) {
   if (state.version > VERSION) throw new Error(`its format, version ${state.version}, needs a newer pwproxy`);
   for (const list of ['cookies', 'origins', 'tabs', 'omitted']) {
     const kind = list === 'omitted' ? 'string' : 'object';
-    if (!Array.isArray(state[list]) || state[list].some((/** @type {unknown} */ item) => !item || typeof item !== kind)) {
+    if (
+      !Array.isArray(state[list]) ||
+      state[list].some((/** @type {unknown} */ item) => !item || typeof item !== kind)
+    ) {
       throw new Error(`its \`${list}\` is not a list of ${kind}s`);
     }
   }
@@ -46,7 +52,9 @@ function survivors(tabs, live) {
   /** @param {(page: Page) => boolean} test */
   const take = (test) => [...free].find((page) => test(page) && free.delete(page));
   const byId = tabs.map((tab) => take((page) => memoryOf(page).id === tab.id));
-  return tabs.map((tab, at) => byId[at] ?? take((page) => page.url() !== BLANK && page.url() === (tab.posted ?? tab.url)));
+  return tabs.map(
+    (tab, at) => byId[at] ?? take((page) => page.url() !== BLANK && page.url() === (tab.posted ?? tab.url)),
+  );
 }
 
 /**
@@ -89,8 +97,12 @@ async function restore({ state: text, login = false, viewport = true, tabs: with
   const before = session.pages().filter((page) => page.context() === context);
   const live = before.filter((page) => !session.hasCrashed(page));
   const kept = login ? [] : survivors(tabs, live);
-  const spares = live.filter((page) => page.url() === BLANK && !kept.includes(page) && !memoryOf(page).sessionStorage.size);
-  const replaced = live.filter((page) => login && tabs.length > 0 && page === session.currentPage() && !spares.includes(page));
+  const spares = live.filter(
+    (page) => page.url() === BLANK && !kept.includes(page) && !memoryOf(page).sessionStorage.size,
+  );
+  const replaced = live.filter(
+    (page) => login && tabs.length > 0 && page === session.currentPage() && !spares.includes(page),
+  );
   const take = async () => spares.shift() ?? (await context.newPage());
 
   // The page that a login replaces must not write over it, or see it.
@@ -106,18 +118,26 @@ async function restore({ state: text, login = false, viewport = true, tabs: with
     const inUse = new Set(login ? [] : live.map((page) => originOf(page.url())));
     const origins = state.origins.filter(({ origin }) => !inUse.has(origin));
     const homes = pages.map((page, at) => ({ page, url: tabs[at].url })).filter((_, at) => !kept[at]);
-    const losses = await Promise.all([addCookies(context, state.cookies), ...writeStorage(origins, homes, take)]);
+    const losses = await Promise.all([
+      addCookies(context, state.cookies),
+      ...writeStorage(origins, homes, take),
+    ]);
     lost.push(...state.omitted, ...losses.flat());
   }
   await close(context, [...before.filter(session.hasCrashed), ...replaced]);
 
+  action.begin('browser_navigate');
   const loads = tabs.map((tab, at) => (kept[at] ? [] : reopen(pages[at], tab, viewport && !login)));
   lost.push(...(await Promise.all(loads)).flat());
   if (session.context() !== context) throw new Error('the browser closed again');
   const crashed = pages.filter(session.hasCrashed);
   await close(context, crashed);
   const current = pages[tabs.findIndex((tab) => tab.current)] ?? pages[0];
-  if (current && !current.isClosed()) await upstream.select(current);
+  if (current && !current.isClosed()) {
+    await upstream.select(current);
+    // An application that fetches its content has shown nothing yet.
+    await wait({ cap_ms: QUIET_TIMEOUT_MS });
+  }
   return { browser, tabs: pages.length - crashed.length, crashed: crashed.length > 0, lost };
 }
 

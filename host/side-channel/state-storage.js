@@ -27,7 +27,11 @@ const EMPTY_PAGE = '<link rel="icon" href="data:,">';
  * @returns {Promise<string[]>} What was lost.
  */
 async function addCookies(context, cookies) {
-  const add = (/** @type {typeof cookies} */ some) => context.addCookies(some).then(() => true, () => false);
+  const add = (/** @type {typeof cookies} */ some) =>
+    context.addCookies(some).then(
+      () => true,
+      () => false,
+    );
   if (await add(cookies)) return [];
   const added = await Promise.all(cookies.map((cookie) => add([cookie])));
   return cookies.filter((_, at) => !added[at]).map(({ name, domain }) => `the cookie "${name}" of ${domain}`);
@@ -42,7 +46,9 @@ async function clearCookies(context, { cookies, origins }) {
   const hosts = origins.flatMap(({ origin }) => (originOf(origin) ? new URL(origin).hostname : []));
   const bare = (/** @type {unknown} */ domain) => String(domain).replace(/^\./, '');
   const sites = new Set([...hosts, ...cookies.map(({ domain }) => bare(domain))]);
-  const domains = (await context.cookies()).map(({ domain }) => domain).filter((domain) => sites.has(bare(domain)));
+  const domains = (await context.cookies())
+    .map(({ domain }) => domain)
+    .filter((domain) => sites.has(bare(domain)));
   for (const domain of new Set(domains)) await context.clearCookies({ domain });
 }
 
@@ -73,7 +79,8 @@ async function writeOrigins(page, origins, url) {
     }
   };
   /** @param {import('playwright-core').Route} route */
-  const answerEmpty = (route) => route.fulfill({ contentType: 'text/html', body: EMPTY_PAGE }).catch(() => {});
+  const answerEmpty = (route) =>
+    route.fulfill({ contentType: 'text/html', body: EMPTY_PAGE }).catch(() => {});
   await page.route('**/*', answerEmpty);
   const deadline = Date.now() + STORAGE_TIMEOUT_MS;
   const lost = [];

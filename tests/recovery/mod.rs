@@ -2,6 +2,9 @@
 
 mod faults;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
 use crate::support::*;
 
 const EVERYTHING: &str = "local kept, session kept, database 5,7,a, scroll 700";
@@ -14,10 +17,12 @@ fn site() -> Site {
             std::thread::sleep(PATIENCE);
             Response::not_found()
         }
-        _ => {
-            let user = request.header("cookie").strip_prefix("user=").unwrap_or("nobody");
-            Response::html(include_str!("../pages/account/home.html").replace("USER", user))
+        "/user" => {
+            // Late enough that a restore which did not wait for it would show an empty page.
+            std::thread::sleep(Duration::from_millis(150));
+            Response::html(request.header("cookie").strip_prefix("user=").unwrap_or("nobody"))
         }
+        _ => Response::html(include_str!("../pages/account/home.html")),
     })
 }
 
@@ -172,10 +177,9 @@ fn a_page_that_crashes_as_it_is_restored_is_given_up() {
     sign_in(&mut proxy, &site);
     // Each load of this page but the first kills its renderer.
     let pid = proxy.pid();
-    let loads = std::sync::atomic::AtomicUsize::new(0);
+    let loads = AtomicUsize::new(0);
     let deadly = Site::new(move |request| {
-        if request.path == "/script" && loads.fetch_add(1, std::sync::atomic::Ordering::SeqCst) > 0
-        {
+        if request.path == "/script" && loads.fetch_add(1, Ordering::SeqCst) > 0 {
             kill_renderers(pid);
             std::thread::sleep(PATIENCE);
         }
