@@ -8,6 +8,7 @@ mod layering;
 mod platform;
 mod protocol;
 mod recovery;
+mod scenarios;
 mod secrets;
 mod sessions;
 mod settle;

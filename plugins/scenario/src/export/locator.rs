@@ -49,6 +49,8 @@ fn ways(description: &Description, scope: &str) -> Option<String> {
         |role: &str, options: &str| format!("{scope}.getByRole({}{options})", literal(role));
     let exactly = |role, name| by_role(role, &format!(", {{ name: {name}, exact: true }}"));
     Some(match (description.role.as_deref(), name.as_deref()) {
+        (Some(role), Some("\"\"")) if ROLELESS.contains(&role) => return None,
+        (Some(role), Some("\"\"")) => by_role(role, ", { name: /^$/ }"),
         (None, name) => format!("labelled({scope}, {})", name?),
         (Some(role), name) if ROLELESS.contains(&role) => {
             let by = |method| Some(format!("{scope}.{method}({}, {{ exact: true }})", name?));

@@ -1,11 +1,11 @@
 //! One reply for many steps: how far they got, what each had to say, and the page at the end.
 
-use page_tree::clip;
+use page_tree::{clip, quote};
 use pwproxy_sdk::parts::{CODE, Look, Page, Part, TREE};
 use pwproxy_sdk::{Reply, Result};
 
 use super::plan::{Planned, Source};
-use super::runner::{Answered, Outcome, Stop, is_look};
+use super::runner::{Answered, Outcome, Stop, is_look, news};
 
 /// So that one long result cannot push the others, and the page, out of the budget.
 const MAX_STEP_BYTES: usize = 2000;
@@ -68,10 +68,10 @@ fn progress(plan: &[Planned], stop: &Stop) -> String {
 }
 
 fn result(planned: &Planned, answer: &Answered, is_shown: bool) -> Option<String> {
-    let whole = answer.reply.text();
+    let whole = news(&answer.reply);
     let mut text = match &answer.ref_id {
         Some(ref_id) if !is_shown && clip(&whole, MAX_STEP_BYTES) != whole => format!(
-            "{}\n({} bytes in all: get_content ref_id={ref_id})",
+            "{}\n({} bytes in all: get_content(ref_id=\"{ref_id}\"))",
             clip(&whole, MAX_STEP_BYTES),
             whole.len()
         ),
@@ -79,7 +79,11 @@ fn result(planned: &Planned, answer: &Answered, is_shown: bool) -> Option<String
     };
     if is_look(&planned.step) && !is_shown && text.is_empty() {
         let ref_id = answer.ref_id.as_ref()?;
-        text = format!("only a last look is shown. This one: get_content ref_id={ref_id}");
+        let search = answer.reply.get::<Look>().and_then(|look| look.search);
+        let rest = search.map_or("view=\"full\"".into(), |it| format!("search_for={}", quote(&it)));
+        text = format!(
+            "only a last look is shown. For this one: get_content(ref_id=\"{ref_id}\", {rest})"
+        );
     }
     (!text.is_empty()).then(|| format!("Step {}: {text}", planned.label))
 }

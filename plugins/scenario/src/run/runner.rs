@@ -163,7 +163,7 @@ impl<'a> Runner<'a> {
         let reply = self.next.run(&call);
         self.note_page(&call, &reply);
         if !reply.is_error() {
-            let text = reply.text();
+            let text = news(&reply);
             let notices = text.lines().filter(|line| !line.starts_with("Waited for "));
             self.outcome.notices.extend(notices.map(String::from));
         }
@@ -195,6 +195,13 @@ impl<'a> Runner<'a> {
     fn page(&self) -> Option<Page> {
         self.outcome.latest.as_ref()?.get()
     }
+}
+
+/// A reply's text, unless it only says that there is nothing to say.
+pub fn news(reply: &Reply) -> String {
+    let text = reply.text();
+    let said = text.strip_suffix("Done.").filter(|rest| rest.is_empty() || rest.ends_with('\n'));
+    said.unwrap_or(&text).trim_end().into()
 }
 
 pub fn is_look(step: &Step) -> bool {

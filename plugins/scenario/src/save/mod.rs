@@ -93,6 +93,7 @@ fn given(steps: &Value, toolbox: &Toolbox) -> Result<Scenario> {
     let mut scenario: Scenario = scenario::typed(&schema, &json!({ "steps": steps }))?;
     for (number, step) in (1..).zip(&mut scenario.steps) {
         *step = toolbox.prepare(step).map_err(|problem| format!("step {number}: {problem}"))?;
+        record::drop_defaults(step);
     }
     record::describe_refs(&mut scenario.steps);
     let first_url = scenario.steps.iter().find_map(Step::url).filter(|url| address::is_web(url));

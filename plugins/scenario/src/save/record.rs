@@ -2,7 +2,7 @@
 
 use pwproxy_sdk::history::{self, Entry};
 use pwproxy_sdk::parts::{CODE, Page, Part, Targets};
-use pwproxy_sdk::{Result, json, session};
+use pwproxy_sdk::{Result, Value, json, session};
 use tool_arguments::{only_reads, quote, targets};
 
 use crate::address;
@@ -96,6 +96,7 @@ fn is_action(entry: &Entry, toolbox: &Toolbox) -> bool {
 /// The call as a step that names its elements in a way that outlasts the page.
 fn durable(entry: &Entry) -> Result<Step> {
     let mut step = Step::call(&entry.tool(), entry.arguments());
+    drop_defaults(&mut step);
     let described = entry.get::<Targets>()?.unwrap_or_default().targets;
     let pointers = targets(&step.arguments);
     for pointer in &pointers {
@@ -121,13 +122,22 @@ fn durable(entry: &Entry) -> Result<Step> {
 }
 
 fn replace_ref(step: &mut Step, pointer: &str, target: String) {
-    let reference = step.argument(pointer).to_owned();
-    // A form's field that was given no name is named after its target.
-    let name = pointer.replace("/target", "/name");
-    for pointer in [pointer, &name] {
-        if let Some(value) = step.arguments.pointer_mut(pointer).filter(|it| **it == *reference) {
-            *value = target.as_str().into();
-        }
+    if let Some(value) = step.arguments.pointer_mut(pointer) {
+        *value = target.into();
+    }
+}
+
+/// Takes out of a form's fields what `tool-arguments` fills in, and fills in again at a replay.
+pub fn drop_defaults(step: &mut Step) {
+    let is_form = step.tool() == "browser_fill_form";
+    let fields = step.arguments.get_mut("fields").filter(|_| is_form).and_then(Value::as_array_mut);
+    for field in fields.into_iter().flatten().filter_map(Value::as_object_mut) {
+        let target = field.get("target").cloned();
+        field.retain(|key, value| match key.as_str() {
+            "name" => Some(&*value) != target.as_ref(),
+            "type" => value != "textbox",
+            _ => true,
+        });
     }
 }
 

@@ -26,6 +26,12 @@ fn takes_parameters_from_the_environment_and_only_the_support_it_needs() {
 }
 
 #[test]
+fn an_empty_name_means_an_element_that_has_none() {
+    assert_says(&click("button \"\""), false, "getByRole(\"button\", { name: /^$/ })");
+    assert_says(&click("generic \"\""), true, "no role or text");
+}
+
+#[test]
 fn recorded_text_stays_in_its_literal() {
     let text = "\"'`${x}*/\\\n\r\u{2028}</script>";
     let reply = export(Step::call("browser_type", json!({ "target": "#a", "text": text })));

@@ -152,7 +152,7 @@ impl Next for Site {
         let took_snapshot = call.hint(NO_SNAPSHOT_HINT).is_none();
         let arguments = call.arguments().clone();
         self.seen.push(Seen { tool: call.tool().into(), arguments, took_snapshot });
-        let mut reply = Reply::new("");
+        let mut reply = Reply::new(if took_snapshot { "" } else { "Done." });
         if call.tool() == "browser_take_screenshot" {
             reply
                 .add_block(&json!({ "type": "image", "data": "AA==", "mimeType": "image/png" }))
