@@ -8,6 +8,7 @@ mod layering;
 mod platform;
 mod protocol;
 mod recovery;
+mod replies;
 mod scenarios;
 mod secrets;
 mod sessions;
