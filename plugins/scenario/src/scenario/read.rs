@@ -18,8 +18,9 @@ pub fn read(text: &str) -> Result<Scenario, String> {
     let source = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let file = File { source: &source };
     let table = DeTable::parse(&source).map_err(|error| {
-        let problem = format!("this is not valid TOML: {}.", inert(error.message()));
-        file.at(error.span().map_or(0, |span| span.start), &problem)
+        let offset = error.span().map_or(0, |span| span.start);
+        let advice = file.pasted_at(offset).unwrap_or_default();
+        file.at(offset, &format!("this is not valid TOML: {}.{advice}", inert(error.message())))
     })?;
     let table = table.get_ref();
     if table.is_empty() {
@@ -46,6 +47,16 @@ impl File<'_> {
     fn at(&self, offset: usize, problem: &str) -> String {
         let breaks = self.source.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         format!("line {}: {problem}", breaks + 1)
+    }
+
+    /// Names what copying from a web page may have left on a line. Some of it cannot be seen.
+    fn pasted_at(&self, offset: usize) -> Option<&'static str> {
+        let start = self.source.get(..offset)?.rfind('\n').map_or(0, |end| end + 1);
+        let line = self.source[start..].lines().next()?;
+        if line.starts_with("```") {
+            return Some(" Remove the Markdown fence.");
+        }
+        line.contains('\u{a0}').then_some(" The line has a no-break space; use a plain one.")
     }
 
     fn table(&self, table: &DeTable, schema: &Value) -> Result<Value, String> {

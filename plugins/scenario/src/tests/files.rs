@@ -43,6 +43,8 @@ fn a_damaged_file_names_its_fault() {
         ("expect.url = \"/users/*\"", "expect.element = '#id'", "must be a description"),
         ("password = {}", "password = {}\nPASSWORD = {}", "differ only in case"),
         ("http://localhost:8000", "localhost", "base URL must be like"),
+        ("name = ", "name =\u{a0}", "no-break space"),
+        ("version = 1", "```toml\nversion = 1", "Markdown fence"),
         (LOGIN, "", "it is empty"),
         (LOGIN, &"#".repeat(2 << 20), "the limit is"),
         (LOGIN, &format!("a = {}", "[".repeat(100_000)), "not valid TOML"),
