@@ -8,6 +8,7 @@ mod layering;
 mod platform;
 mod protocol;
 mod recovery;
+mod refs;
 mod replies;
 mod scenarios;
 mod secrets;
