@@ -7,6 +7,7 @@ mod http;
 mod layering;
 mod platform;
 mod protocol;
+mod providers;
 mod recovery;
 mod refs;
 mod replies;

@@ -2,19 +2,6 @@
 
 use crate::support::*;
 
-/// `/login?NAME` signs in with an HttpOnly cookie, and every other page says who is signed in.
-fn site() -> Site {
-    Site::new(|request| match request.path.strip_prefix("/login?") {
-        Some(name) => {
-            Response::redirect("/").header("Set-Cookie", &format!("user={name}; HttpOnly"))
-        }
-        None => Response::html(format!(
-            "<meta name=viewport content='width=device-width'><h1>Cookie: [{}]</h1><p id=size></p><script>size.textContent = 'Width ' + innerWidth</script>",
-            request.header("cookie")
-        )),
-    })
-}
-
 fn browsers(proxy: &Proxy) -> usize {
     descendants(proxy.pid()).iter().filter(|process| process.command.contains("cli.js --")).count()
 }
@@ -76,7 +63,7 @@ fn a_bad_session_id_gets_an_error_that_says_what_to_do() {
 
 #[test]
 fn sessions_are_isolated_and_a_fork_starts_with_the_login() {
-    let (home, site) = (Home::new(), site());
+    let (home, site) = (Home::new(), Site::with_login());
     let mut proxy = home.proxy();
     let first = proxy.ok("create_new_session", json!({})).field("session_id");
     proxy.navigate(&site.url("/login?ada")).has("[user=ada]");
@@ -99,7 +86,7 @@ fn sessions_are_isolated_and_a_fork_starts_with_the_login() {
 
 #[test]
 fn a_killed_proxys_session_can_be_resumed_by_exactly_one_other() {
-    let (home, site) = (Home::new(), site());
+    let (home, site) = (Home::new(), Site::with_login());
     let mut proxy = home.proxy();
     let id = proxy.ok("create_new_session", json!({})).field("session_id");
     proxy.navigate(&site.url("/login?ada"));
@@ -154,7 +141,7 @@ fn an_idle_session_hibernates_and_so_does_one_that_has_to_make_room() {
 
 #[test]
 fn changing_the_profile_carries_the_state_over() {
-    let (home, site) = (Home::new(), site());
+    let (home, site) = (Home::new(), Site::with_login());
     let mut proxy = home.proxy();
     let id = proxy.ok("create_new_session", json!({ "viewport": "700x500" })).field("session_id");
     proxy.navigate(&site.url("/login?ada")).has("Width 700");
@@ -187,7 +174,7 @@ fn a_persistent_profile_keeps_its_cookies_and_allows_one_session() {
 fn a_person_signs_in_once_and_the_login_moves_as_a_storage_state() {
     use std::io::Write;
     use std::process::Stdio;
-    let (home, site) = (Home::new(), site());
+    let (home, site) = (Home::new(), Site::with_login());
     let mut login =
         home.command(&["sessions", "login", "work", &site.url("/login?ada"), "--headless"]);
     let mut login =

@@ -41,7 +41,7 @@ export function neutralEnvironment() {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !setting.test(name)));
 }
 
-function browserFlags() {
+export function browserFlags() {
   return ['--headless', '--executable-path', browserPath(), ...SANDBOX_FLAGS];
 }
 
@@ -93,6 +93,6 @@ export function proxyCommand(home, args) {
 }
 
 /** @param {string} home */
-function proxyEnvironment(home) {
+export function proxyEnvironment(home) {
   return { ...neutralEnvironment(), PWPROXY_HOME: home, PLAYWRIGHT_MCP_CLI_PATH: upstreamCli() };
 }

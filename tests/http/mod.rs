@@ -1,6 +1,7 @@
 //! `pwproxy serve` and `pwproxy connect`.
 
 mod access;
+mod conformance;
 mod inspector;
 mod mcp;
 mod rest;

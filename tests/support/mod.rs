@@ -3,6 +3,7 @@
 mod home;
 mod processes;
 mod proxy;
+mod service;
 mod site;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ pub use serde_json::{Value, json};
 pub use self::home::Home;
 pub use self::processes::{Process, descendants, signal};
 pub use self::proxy::{Proxy, Reply};
+pub use self::service::{Service, free_port};
 pub use self::site::{Response, Site};
 
 /// Long enough for a loaded machine. No test asserts on how long anything takes.

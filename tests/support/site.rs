@@ -92,6 +92,19 @@ impl Site {
         })
     }
 
+    /// `/login?NAME` signs in with an HttpOnly cookie, and every other page says who is signed in.
+    pub fn with_login() -> Self {
+        Self::new(|request| match request.path.strip_prefix("/login?") {
+            Some(name) => {
+                Response::redirect("/").header("Set-Cookie", &format!("user={name}; HttpOnly"))
+            }
+            None => Response::html(format!(
+                "<meta name=viewport content='width=device-width'><h1>Cookie: [{}]</h1><p id=size></p><script>size.textContent = 'Width ' + innerWidth</script>",
+                request.header("cookie")
+            )),
+        })
+    }
+
     pub fn url(&self, path: &str) -> String {
         format!("{}{path}", self.origin)
     }

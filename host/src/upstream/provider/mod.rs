@@ -89,7 +89,15 @@ impl Provider {
                 .context("the provider `azure` needs AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN.")?;
             lines += &format!("\nAuthorization: Bearer {token}");
         }
-        let remote = Remote { url, headers: parse_headers(&lines, secrets)? };
+        let mut remote = Remote { url, headers: parse_headers(&lines, secrets)? };
+        if kind == "playwright" {
+            let wanted = settings.upstream.browser.as_deref().unwrap_or_default();
+            let engine = ["firefox", "webkit"].into_iter().find(|engine| wanted.contains(engine));
+            remote
+                .headers
+                .entry("x-playwright-browser")
+                .or_insert(HeaderValue::from_static(engine.unwrap_or("chromium")));
+        }
         Ok(Some(match kind {
             "cdp" => Self::Cdp(remote),
             "playwright" => Self::PlaywrightServer(remote),
@@ -175,7 +183,8 @@ impl Remote {
             web::client().timeout(REQUEST_TIMEOUT).default_headers(self.headers.clone()).build()?;
         let mut request = client.request(method, url).header("Accept", "application/json");
         if let Some(body) = body {
-            request = request.json(&body);
+            // Selenium refuses JSON whose character set is not named.
+            request = request.header("Content-Type", "application/json; charset=utf-8").json(&body);
         }
         let unreachable = || {
             format!(

@@ -230,9 +230,9 @@ async function update() {
 let updating = Promise.resolve();
 const refresh = () => (updating = updating.then(update));
 
-for (;;) {
+async function keepRefreshing() {
   if (!document.hidden) await refresh();
-  await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+  setTimeout(keepRefreshing, REFRESH_MS);
 }
 
-export {};
+void keepRefreshing();

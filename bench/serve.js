@@ -1,0 +1,16 @@
+// What `pwproxy serve` holds up under: many browsers, many calls and many sleeping sessions.
+
+import { benchmark } from './lib/report.js';
+import { browsers, hibernated } from './serve/sessions.js';
+import { throughput } from './serve/throughput.js';
+
+const PARTS = { browsers, throughput, hibernated };
+
+const OPTIONS = { parts: { help: 'which parts to run', default: Object.keys(PARTS).join(',') } };
+
+await benchmark('serve', OPTIONS, async (report, options) => {
+  for (const [name, measure] of options.pick('parts', PARTS)) {
+    console.error(`Measuring ${name}`);
+    await measure(report);
+  }
+});

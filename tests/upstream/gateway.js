@@ -1,0 +1,41 @@
+// Stands in front of a real Chromium's CDP endpoint: gateway.js CDP_URL TOKEN. It prints its own URL.
+//
+// /cdp wants the token as a header, as a hosted browser would. /playwrightworkspaces/ID/browsers is a
+// stand-in for Azure Playwright Workspaces, whose endpoints are good for one connection. /drop cuts
+// every connection, and /state counts them.
+
+const { randomUUID } = require('node:crypto');
+const http = require('node:http');
+const net = require('node:net');
+
+const [browser, token] = [new URL(process.argv[2]), process.argv[3]];
+const [unused, open] = [new Set(), new Set()];
+const isAuthorized = (request) => request.headers.authorization === `Bearer ${token}`;
+let started = 0;
+
+const server = http.createServer((request, response) => {
+  const url = new URL(request.url, `ws://${request.headers.host}`);
+  if (url.pathname === '/drop') open.forEach((socket) => socket.destroy());
+  if (!url.pathname.endsWith('/browsers')) return response.end(JSON.stringify({ started, open: open.size }));
+  if (!isAuthorized(request)) return response.writeHead(401).end();
+  if (url.pathname.includes('/full/')) return response.writeHead(429).end();
+  if (!url.searchParams.has('api-version')) return response.writeHead(400).end();
+  const path = `/session?key=${randomUUID()}`;
+  unused.add(path);
+  started++;
+  response.end(JSON.stringify({ endpoint: url.origin + path }));
+});
+
+server.on('upgrade', (request, client) => {
+  const isAdmitted = request.url.startsWith('/cdp') ? isAuthorized(request) : unused.delete(request.url);
+  if (!isAdmitted) return client.end('HTTP/1.1 401 Unauthorized\r\n\r\n');
+  const upstream = net.connect(browser.port, browser.hostname);
+  const headers = Object.entries({ ...request.headers, host: browser.host }).map(([name, value]) => `${name}: ${value}\r\n`);
+  upstream.write(`GET ${browser.pathname} HTTP/1.1\r\n${headers.join('')}\r\n`);
+  open.add(client);
+  for (const [from, to] of [[client, upstream], [upstream, client]]) {
+    from.on('error', () => {}).on('close', () => open.delete(client) && to.destroy()).pipe(to);
+  }
+});
+
+server.listen(0, '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}`));
