@@ -172,11 +172,13 @@ impl Reply {
         self.structured = structured;
     }
 
-    /// Whether the client would get the very same thing from both.
+    /// Whether both hold the very same content and parts. It reads neither.
     pub fn has_content_of(&self, other: &Self) -> bool {
         self.is_error == other.is_error
             && self.blocks.len() == other.blocks.len()
             && self.blocks.iter().zip(&other.blocks).all(|(a, b)| a.is(b))
+            && self.parts.len() == other.parts.len()
+            && self.parts.values().zip(other.parts.values()).all(|(a, b)| Arc::ptr_eq(a, b))
     }
 
     pub fn scrub_content(&mut self, secrets: &Secrets) {

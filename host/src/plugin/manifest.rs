@@ -124,7 +124,8 @@ impl Manifest {
             .wit_version
             .context("it is a component, but does not export pwproxy's interceptor")?;
         let served = semver::Version::parse(&built_for).is_ok_and(|version| {
-            version.major == SERVED_WIT.major && version.minor <= SERVED_WIT.minor
+            version.major == SERVED_WIT.major
+                && semver::Version { patch: 0, ..version } <= SERVED_WIT
         });
         ensure!(
             served,

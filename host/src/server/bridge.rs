@@ -37,7 +37,10 @@ pub async fn connect(mcp_url: &str, token: &str) -> Result<()> {
     };
     let mut input_ended_at = None;
     while input_ended_at.is_none() || !unanswered.is_empty() {
-        let given_up = async { tokio::time::sleep_until(input_ended_at? + DRAIN).await.into() };
+        let given_up = async {
+            tokio::time::sleep_until(input_ended_at? + DRAIN).await;
+            Some(())
+        };
         tokio::select! {
             message = client.receive(), if input_ended_at.is_none() => match message {
                 Some(message) => {

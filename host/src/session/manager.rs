@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use parking_lot::Mutex;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::sync::{Semaphore, mpsc};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
@@ -57,9 +56,9 @@ impl Services {
 
 pub struct Sessions {
     pub services: Arc<Services>,
-    owned: Mutex<HashMap<String, (Arc<Session>, Arc<SessionEnd>)>>,
+    pub(super) owned: Mutex<HashMap<String, Arc<Session>>>,
     /// One for each upstream that may run at a time.
-    seats: Arc<Semaphore>,
+    pub(super) seats: Arc<Semaphore>,
     stopping: CancellationToken,
 }
 
@@ -77,12 +76,7 @@ impl Sessions {
     }
 
     pub fn owned(&self) -> Vec<Arc<Session>> {
-        self.owned.lock().values().map(|(session, _)| session.clone()).collect()
-    }
-
-    /// How many have an upstream running.
-    pub fn live_count(&self) -> usize {
-        self.services.settings.sessions.max_live - self.seats.available_permits()
+        self.owned.lock().values().cloned().collect()
     }
 
     /// A blank session. It is stored, and so listed, once it has been used or announced.
@@ -90,7 +84,7 @@ impl Sessions {
         let record = self.new_record(&Profile::default());
         // Where no lock can be made no database can be either, so nobody else can know of it.
         let ownership = self.services.directory.acquire(&record.id).ok();
-        Ok(self.spawn(record, Activation::New, ownership)?.0)
+        self.spawn(record, Activation::New, ownership)
     }
 
     /// A new session that starts from another's latest checkpoint.
@@ -112,8 +106,8 @@ impl Sessions {
             ..self.new_record(&Profile::default())
         };
         let ownership = directory.acquire(&record.id).ok();
-        let (session, end) = self.spawn(record, Activation::Resumed, ownership)?;
-        end.journal.add_checkpoint(checkpoint);
+        let session = self.spawn(record, Activation::Resumed, ownership)?;
+        session.end.journal.add_checkpoint(checkpoint);
         Ok(session)
     }
 
@@ -127,9 +121,8 @@ impl Sessions {
             bail!(Refusal::Conflict(closed(&info)));
         }
         let ownership = self.services.directory.acquire(&info.session_id)?;
-        let (session, end) =
-            self.spawn(info.record.clone(), Activation::Resumed, Some(ownership))?;
-        end.journal.touch_session();
+        let session = self.spawn(info.record.clone(), Activation::Resumed, Some(ownership))?;
+        session.end.journal.touch_session();
         Ok((session, info))
     }
 
@@ -163,17 +156,6 @@ impl Sessions {
             session.ask(Job::Checkpoint).await
         };
         announced.await.map_err(|reason| anyhow!(reason))
-    }
-
-    /// Starts a session's upstream ahead of its first call, if there is room.
-    pub fn warm_up(&self, session: &Session) {
-        if self.services.launcher.has_remote_sessions() {
-            return;
-        }
-        let Some((_, end)) = self.owned.lock().get(&session.id).cloned() else { return };
-        if futures::FutureExt::now_or_never(end.take_seat()).is_some_and(|seated| seated.is_ok()) {
-            end.supervisor.start();
-        }
     }
 
     /// Stops a session's browser and lets go of it. It can be resumed.
@@ -214,42 +196,10 @@ impl Sessions {
         self.services.directory.store.flush().await;
     }
 
-    /// Waits for a place to run an upstream, and has the longest idle session give up its own.
-    pub(super) async fn free_seat(&self) -> Result<OwnedSemaphorePermit, String> {
-        let mut asked: Option<Arc<SessionEnd>> = None;
-        loop {
-            if let Ok(seat) = self.seats.clone().try_acquire_owned() {
-                return Ok(seat);
-            }
-            if !self.services.may_hibernate(&*self.services.pipelines.ready().await?) {
-                let most = self.services.settings.sessions.max_live;
-                return Err(format!(
-                    "{most} sessions are running, which is the limit (PWPROXY_MAX_LIVE_SESSIONS). Use one of them."
-                ));
-            }
-            if asked.as_ref().is_none_or(|end| !end.is_seated()) {
-                let owned = self.owned.lock();
-                let idle = owned.values().filter(|(session, end)| {
-                    end.is_seated() && session.calls.load(Ordering::SeqCst) == 0
-                });
-                let longest_idle = idle.min_by_key(|(session, _)| *session.last_used.lock());
-                asked = longest_idle
-                    .filter(|(session, _)| session.jobs.send(Job::Hibernate).is_ok())
-                    .map(|(_, end)| end.clone());
-            }
-            if let Ok(Ok(seat)) =
-                tokio::time::timeout(Duration::from_millis(250), self.seats.clone().acquire_owned())
-                    .await
-            {
-                return Ok(seat);
-            }
-        }
-    }
-
     fn owned_by_prefix(&self, given: &str) -> Option<Arc<Session>> {
         let (prefix, owned) = (given.trim().to_lowercase(), self.owned.lock());
-        let mut matching = owned.values().filter(|(session, _)| session.id.starts_with(&prefix));
-        matching.next().filter(|_| matching.next().is_none()).map(|(session, _)| session.clone())
+        let mut matching = owned.values().filter(|session| session.id.starts_with(&prefix));
+        matching.next().filter(|_| matching.next().is_none()).cloned()
     }
 
     fn new_record(&self, profile: &Profile) -> SessionRecord {
@@ -269,13 +219,14 @@ impl Sessions {
         record: SessionRecord,
         activation: Activation,
         ownership: Option<Ownership>,
-    ) -> Result<(Arc<Session>, Arc<SessionEnd>)> {
+    ) -> Result<Arc<Session>> {
         let (services, mut owned) = (&self.services, self.owned.lock());
         ensure!(!self.stopping.is_cancelled(), "pwproxy is shutting down.");
         if owned.len() >= services.settings.sessions.max_open {
             // Those that have long been asleep make room, and can be resumed.
-            owned.retain(|_, (session, end)| {
-                let is_asleep = !end.is_seated() && session.calls.load(Ordering::SeqCst) == 0;
+            owned.retain(|_, session| {
+                let is_asleep =
+                    !session.end.is_seated() && session.calls.load(Ordering::SeqCst) == 0;
                 let lets_go = is_asleep
                     && session.last_used.lock().elapsed()
                         > 2 * services.settings.sessions.idle_timeout;
@@ -302,20 +253,21 @@ impl Sessions {
         let profile = serde_json::from_str(&record.profile).unwrap_or_default();
         let supervisor = Supervisor::new(services.launcher.clone(), &record.id, profile);
         let (jobs, queue) = mpsc::unbounded_channel();
-        let session = Arc::new(Session {
-            id: record.id.clone(),
-            supervisor: supervisor.clone(),
-            jobs,
-            calls: 0.into(),
-            last_used: Mutex::new(Instant::now()),
-            stopping: self.stopping.child_token(),
-        });
         let journal = Arc::new(Journal::new(
             services.directory.store.clone(),
             services.secrets.clone(),
             record,
         ));
-        let end = Arc::new(SessionEnd::new(supervisor, journal, Arc::downgrade(self)));
+        let end = Arc::new(SessionEnd::new(supervisor.clone(), journal, Arc::downgrade(self)));
+        let session = Arc::new(Session {
+            id: record.id.clone(),
+            supervisor,
+            end: end.clone(),
+            jobs,
+            calls: 0.into(),
+            last_used: Mutex::new(Instant::now()),
+            stopping: self.stopping.child_token(),
+        });
         let worker = Worker {
             services: services.clone(),
             session: session.clone(),
@@ -325,8 +277,8 @@ impl Sessions {
             ownership,
         };
         tokio::spawn(worker.run(queue));
-        owned.insert(session.id.clone(), (session.clone(), end.clone()));
-        Ok((session, end))
+        owned.insert(session.id.clone(), session.clone());
+        Ok(session)
     }
 }
 

@@ -7,6 +7,7 @@ mod listing;
 mod manager;
 mod metrics;
 mod ownership;
+mod seats;
 mod tools;
 mod worker;
 
@@ -42,6 +43,7 @@ pub fn short(id: &str) -> &str {
 pub struct Session {
     pub id: String,
     pub supervisor: Arc<Supervisor>,
+    end: Arc<endpoint::SessionEnd>,
     jobs: mpsc::UnboundedSender<Job>,
     /// The calls that are waiting or running.
     calls: AtomicUsize,

@@ -68,14 +68,6 @@ impl Store {
     pub async fn size(&self) -> Result<u64> {
         self.run(|database| used_bytes(&database.connection)).await
     }
-
-    /// SQLite's own verdict, which is `ok` for a sound database.
-    pub async fn check(&self) -> Result<String> {
-        self.run(|database| {
-            Ok(database.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?)
-        })
-        .await
-    }
 }
 
 fn delete_expired(database: &mut Database) -> Result<usize> {

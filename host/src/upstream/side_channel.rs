@@ -18,6 +18,9 @@ pub const PREFIX: &[u8] = br#"{"pwproxy":"#;
 
 const OPERATION_TIMEOUT: Duration = Duration::from_secs(45);
 
+/// Why a browser's state is gone, and that in words.
+pub type Loss = (Replacement, String);
+
 type Answer = Result<String, BrowserFailure>;
 
 #[derive(Default)]
@@ -32,7 +35,7 @@ struct State {
     /// Whether upstream holds anything that its death would lose.
     has_state: bool,
     browser_is_open: bool,
-    loss: Option<(Replacement, String)>,
+    loss: Option<Loss>,
     last_id: u64,
     waiting: HashMap<u64, oneshot::Sender<Answer>>,
     console: Feed,
@@ -165,11 +168,11 @@ impl SideChannel {
     }
 
     /// Why the browser's state is gone, if the plugins have not been told yet.
-    pub fn loss(&self) -> Option<(Replacement, String)> {
+    pub fn loss(&self) -> Option<Loss> {
         self.0.lock().loss.clone()
     }
 
-    pub fn take_loss(&self) -> Option<(Replacement, String)> {
+    pub fn take_loss(&self) -> Option<Loss> {
         self.0.lock().loss.take()
     }
 

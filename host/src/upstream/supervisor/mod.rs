@@ -14,7 +14,7 @@ use tokio::task::JoinHandle;
 
 use super::child::{Connection, result_json};
 use super::link::{Link, Progress};
-use super::side_channel::SideChannel;
+use super::side_channel::{Loss, SideChannel};
 use super::transport::PROXY_ERROR;
 use super::{Client, Launcher, Profile};
 use crate::chain::{Call, Replacement, Reply, RpcError, Turn};
@@ -48,7 +48,7 @@ pub struct Supervisor {
     tools: Mutex<Option<Arc<str>>>,
     /// Held while a tool call is in flight. A server that is busy with one may not answer pings.
     calling: tokio::sync::Mutex<()>,
-    monitor: Mutex<Option<(JoinHandle<()>, oneshot::Sender<(Replacement, String)>)>>,
+    monitor: Mutex<Option<(JoinHandle<()>, oneshot::Sender<Loss>)>>,
 }
 
 impl Supervisor {

@@ -12,6 +12,7 @@ use super::{State, Supervisor};
 use crate::chain::Replacement;
 use crate::upstream::child::{Connection, Process};
 use crate::upstream::restarts::{Restarts, Verdict};
+use crate::upstream::side_channel::Loss;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -21,7 +22,7 @@ const MISSED_PINGS: usize = 3;
 /// Time for a child whose output has ended to say how it did.
 const LAST_BREATH: Duration = Duration::from_millis(200);
 
-pub async fn run(supervisor: Arc<Supervisor>, mut stop: oneshot::Receiver<(Replacement, String)>) {
+pub async fn run(supervisor: Arc<Supervisor>, mut stop: oneshot::Receiver<Loss>) {
     let (name, settings) = (supervisor.launcher.name(), &supervisor.launcher.settings);
     let mut restarts = Restarts::new(settings.max_restarts, settings.restart_window);
     let mut discover = false;

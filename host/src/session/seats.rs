@@ -1,0 +1,60 @@
+//! The limited places for a running upstream, and who gives one up.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tokio::sync::OwnedSemaphorePermit;
+
+use super::{Job, Session, Sessions};
+
+impl Sessions {
+    /// How many have an upstream running.
+    pub fn live_count(&self) -> usize {
+        self.services.settings.sessions.max_live - self.seats.available_permits()
+    }
+
+    /// Starts a session's upstream ahead of its first call, if there is room.
+    pub fn warm_up(&self, session: &Session) {
+        if self.services.launcher.has_remote_sessions() {
+            return;
+        }
+        if futures::FutureExt::now_or_never(session.end.take_seat())
+            .is_some_and(|seated| seated.is_ok())
+        {
+            session.supervisor.start();
+        }
+    }
+
+    /// Waits for a place to run an upstream, and has the longest idle session give up its own.
+    pub(super) async fn free_seat(&self) -> Result<OwnedSemaphorePermit, String> {
+        let mut asked: Option<Arc<Session>> = None;
+        loop {
+            if let Ok(seat) = self.seats.clone().try_acquire_owned() {
+                return Ok(seat);
+            }
+            if !self.services.may_hibernate(&*self.services.pipelines.ready().await?) {
+                let most = self.services.settings.sessions.max_live;
+                return Err(format!(
+                    "{most} sessions are running, which is the limit (PWPROXY_MAX_LIVE_SESSIONS). Use one of them."
+                ));
+            }
+            if asked.as_ref().is_none_or(|session| !session.end.is_seated()) {
+                let owned = self.owned.lock();
+                let idle = owned.values().filter(|session| {
+                    session.end.is_seated() && session.calls.load(Ordering::SeqCst) == 0
+                });
+                let longest_idle = idle.min_by_key(|session| *session.last_used.lock());
+                asked = longest_idle
+                    .filter(|session| session.jobs.send(Job::Hibernate).is_ok())
+                    .cloned();
+            }
+            if let Ok(Ok(seat)) =
+                tokio::time::timeout(Duration::from_millis(250), self.seats.clone().acquire_owned())
+                    .await
+            {
+                return Ok(seat);
+            }
+        }
+    }
+}
