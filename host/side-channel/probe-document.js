@@ -4,9 +4,10 @@
 /**
  * Watches the document and its shadow trees for changes.
  * @param {import('./probe-causes').Causes} causes
- * @param {(cause: import('./probe-causes').Cause) => void} stir
+ * @param {(cause: import('./probe-causes').Cause) => void} onChange
+ * @param {(cause: import('./probe-causes').Cause) => void} stir Hears of scrolling.
  */
-function watchDocument({ current, now, posted, wrap }, stir) {
+function watchDocument({ current, now, posted, wrap }, onChange, stir) {
   const INPUT_EVENTS =
     'change click focusin focusout input keydown keyup pointerdown pointerout pointerover pointerup';
   /** What else can change styles or layout without touching the DOM. */
@@ -33,7 +34,7 @@ function watchDocument({ current, now, posted, wrap }, stir) {
     const cause = current();
     const time = now();
     version++;
-    stir(cause);
+    onChange(cause);
     latestRoot.change = Math.max(latestRoot.change, cause.root);
     for (const record of records) {
       if (record.type === 'attributes') restyled.set(record.target, time);

@@ -60,10 +60,20 @@ function installProbe(key, parts) {
     stirredBy[kind] = Math.max(stirredBy[kind], root);
   }
 
+  /** The newest cause of a change to the document that has not been through a frame yet. */
+  let unpaintedBy = -Infinity;
+
+  /** @param {import('./probe-causes').Cause} cause */
+  function onChange(cause) {
+    // With other frames about, a message may be on its way to one that has already answered.
+    if (cause.repeats || window.length > 0 || window !== top) stir(cause);
+    else unpaintedBy = Math.max(unpaintedBy, cause.root);
+  }
+
   const causes = parts.followCauses();
   const jobs = parts.trackJobs(causes);
   const results = parts.trackResults(causes, jobs, stir);
-  const watched = parts.watchDocument(causes, stir);
+  const watched = parts.watchDocument(causes, onChange, stir);
   const animations = parts.watchAnimations(causes, watched);
   const departures = parts.watchDepartures(causes);
 
@@ -82,7 +92,10 @@ function installProbe(key, parts) {
   /** Observers of size and visibility, and what they queue, have all run by the end of this. */
   function nextFrame() {
     return new NativePromise((resolve) => {
-      beforePaint(() => afterDelay(resolve));
+      beforePaint(() => {
+        unpaintedBy = -Infinity;
+        afterDelay(resolve);
+      });
       afterDelay(resolve, UNPAINTED_FRAME_MS);
     });
   }
@@ -94,7 +107,7 @@ function installProbe(key, parts) {
   async function report({ shortMs, debounceMs, windowMs, ...question }) {
     const name = attach();
     const since = question.document === name ? question.since : -1;
-    stirredBy.loop = stirredBy.other = -Infinity;
+    stirredBy.loop = stirredBy.other = unpaintedBy = -Infinity;
     await nextFrame();
     const unchanged = since >= 0 && watched.latestRoot.change < since;
     const work = jobs.outlook(since, unchanged ? debounceMs : shortMs);
@@ -106,7 +119,7 @@ function installProbe(key, parts) {
       timers: work.short,
       // What fades in as a document loads is there already.
       animations: since >= 0 && animationEndMs <= shortMs,
-      stirred: stirredBy.other >= since,
+      stirred: Math.max(stirredBy.other, unpaintedBy) >= since,
       growing: since >= 0 && work.looping && watched.latestRoot.growth >= since,
       nextInMs: stirredBy.loop >= since ? 0 : Math.min(work.nextInMs, animationEndMs),
       departureAgoMs: departures.askedAgoMs(since),

@@ -140,9 +140,12 @@ function judge(scene) {
 
   const departureDue = (/** @type {Report} */ { departureAgoMs }) =>
     departureAgoMs < DEPARTURE_MS && traffic.departed < asked - departureAgoMs;
+  // Up to the horizon, the probe's own report covers what follows from a script's request.
+  const endedUnseen = (/** @type {Exchange} */ exchange) =>
+    (exchange.ended ?? -Infinity) > asked && !(isScripted(exchange) && now < horizon);
   const lingering =
     reports.some((report) => now + report.nextInMs < horizon || departureDue(report)) ||
-    caused.some(({ ended }) => ended !== undefined && ended > asked) ||
+    caused.some(endedUnseen) ||
     (now < horizon && reports.length < scene.reports.length) ||
     (now < started + sleepMs &&
       (expectsPush(scene, caused) || traffic.diverted > Math.max(began, traffic.departed))) ||
