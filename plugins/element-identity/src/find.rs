@@ -4,6 +4,7 @@ use page_tree::Node;
 
 use crate::scope::{Scope, Shape};
 use crate::texts::label;
+use crate::titles::look_alike;
 use crate::{Description, Elements, Within};
 
 type NameTest<'a, 't> = dyn Fn(Node<'t>, &str) -> bool + 'a;
@@ -76,7 +77,10 @@ impl<'t> Elements<'t> {
         let holds = |it: Node<'t>| {
             it.name() == *text || self.has_text(&self.scope_over(it.subtree(), Shape::Record), text)
         };
-        let in_own_scope = || self.has_text(&self.scope(node), text);
+        let in_own_scope = || {
+            let scope = self.scope(node);
+            self.has_text(&scope, text) && !self.is_in_another_card(node, &scope, text)
+        };
         match role.as_deref() {
             None => in_own_scope() || self.titles(node).iter().any(|(_, title)| title == text),
             // People say "row" or "card" whatever the markup is.
@@ -86,6 +90,19 @@ impl<'t> Elements<'t> {
             }
             Some(role) => node.ancestors().any(|it| it.role() == role && holds(it)),
         }
+    }
+
+    /// The block around a lone control can take in cards beside its own, which have no such control.
+    fn is_in_another_card(&self, node: Node<'t>, scope: &Scope, text: &str) -> bool {
+        let beside_own = |card: Node<'t>| {
+            !card.contains(node)
+                && node
+                    .ancestors()
+                    .any(|own| own.parent() == card.parent() && look_alike(own, card))
+        };
+        let texts = scope.data.iter().chain(&scope.details).map(|&at| &self.texts.all[at]);
+        scope.shape == Shape::Block
+            && texts.filter(|it| it.text == text).all(|it| it.node.ancestors().any(beside_own))
     }
 
     fn has_text(&self, scope: &Scope, text: &str) -> bool {

@@ -30,7 +30,17 @@ pub fn captions(tree: &Tree, texts: &Texts) -> Vec<Option<u32>> {
     captions
 }
 
-fn is_caption(node: Node, next: Node, texts: &Texts) -> bool {
+/// Whether two blocks begin the same way, as the cards of one series do.
+pub fn look_alike<'t>(one: Node<'t>, other: Node<'t>) -> bool {
+    let opening = |block: Node<'t>| {
+        let first =
+            block.children().next().filter(|it| !it.is_control() && it.subtree().len() == 1);
+        first.map(|first| (block.role(), first.role()))
+    };
+    opening(one).is_some() && opening(one) == opening(other)
+}
+
+fn is_caption<'t>(node: Node<'t>, next: Node<'t>, texts: &Texts) -> bool {
     if node.role() == "heading" {
         return true;
     }
@@ -46,6 +56,9 @@ fn is_caption(node: Node, next: Node, texts: &Texts) -> bool {
     // The first of several cards is no header of the others.
     if starts_with_heading(node, texts) {
         return !starts_with_heading(next, texts);
+    }
+    if look_alike(node, next) {
+        return false;
     }
     // Plain text leads a card. With a number in it, it is more likely to be a count.
     parent.role() == "generic"

@@ -119,6 +119,17 @@ fn a_control_of_a_row_names_its_row() {
 }
 
 #[test]
+fn a_card_without_a_button_does_not_lend_its_name_to_the_next() {
+    let page = "- main:\n  - generic:\n    - generic:\n      - paragraph: Free plan\n      \
+                - paragraph: Always free\n    - generic:\n      - paragraph: Large plan\n      \
+                - button \"Choose\" [ref=e1]";
+    let tree = Tree::parse(page);
+    let count = |target| Description::parse(target).unwrap().find(&Elements::new(&tree)).len();
+    assert_eq!(count(r#"button "Choose" in "Free plan""#), 0);
+    assert_eq!(count(r#"button "Choose" in "Large plan""#), 1);
+}
+
+#[test]
 fn a_search_result_is_named_by_itself_although_the_search_box_has_its_text() {
     let page = "- textbox: ada\n- row:\n  - link \"ada\" [ref=e1]\n  - cell \"ada@example.com\"";
     let tree = Tree::parse(page);
