@@ -46,6 +46,7 @@ await benchmark('faults', options, async (report, given) => {
   report.atMost('Processes left', trial.leftBehind.size, 0);
   report.atMost('Checkpointed logins lost', trial.checkpointedLoginsLost, 0);
   report.atMost('Kills not reported, or with no page after', trial.pagesNotShown, 0);
+  report.atMost('Calls that hung until their timeout', trial.timeouts, 0);
   const integrity = integrityOf(trial.home);
   report.check('`integrity_check`', integrity, 'ok', integrity === 'ok');
   if (!timed) return;

@@ -24,6 +24,7 @@ export class Trial {
   lostAfter = [];
   checkpointedLoginsLost = 0;
   pagesNotShown = 0;
+  timeouts = 0;
   killsInFlight = 0;
   /** @type {Set<number>} */
   leftBehind = new Set();
@@ -144,6 +145,7 @@ export class Trial {
     this.#inFlight = false;
     const id = /^ref_id: (\S+)/m.exec(reply?.text ?? '')?.[1];
     if (id) this.refIds.add(id);
+    if (reply?.text.includes('MCP_TIMEOUT_SECONDS')) this.timeouts++;
     this.#told += `${reply?.text ?? ''}\n`;
     return reply?.isError === false ? reply.text : undefined;
   }

@@ -2,6 +2,7 @@
 'use strict';
 
 const { capture } = require('./state-capture');
+const { onCrash } = require('./state-crash');
 const { restore } = require('./state-restore');
 const { memoryOf } = require('./state-tabs');
 
@@ -31,6 +32,7 @@ const { memoryOf } = require('./state-tabs');
 /** @param {import('playwright-core').Page} page */
 function watch(page) {
   memoryOf(page);
+  page.once('crash', onCrash);
 }
 
 module.exports = { capture, restore, watch };
