@@ -80,6 +80,28 @@ fn a_flag_or_setting_that_cannot_hold_is_refused_with_the_fix() {
 }
 
 #[test]
+fn a_projects_own_dotenv_does_not_stop_the_proxy_or_redirect_the_token() {
+    let home = Home::new();
+    home.write(".env", "BASE_URL=/\nexport PWPROXY_SERVER_PORT=1\n");
+    assert_has(&home.run(&["stats"]).stderr, ".env:1: BASE_URL is ignored");
+    home.ok(&["stats"]);
+    assert_has(&home.fails(&["connect"]), "cannot say where the token is sent");
+}
+
+#[test]
+fn a_folder_grant_cannot_lead_through_a_link() {
+    let home = Home::new();
+    std::fs::copy(repository("host/builtin/base-url.wasm"), home.path("own.wasm")).unwrap();
+    std::os::unix::fs::symlink(home.data(""), home.path("out")).unwrap();
+    let home = home.with_pipeline(
+        "[[interceptor]]\nname = \"own\"\nsource = \"own.wasm\"\nallow = [\"dir:out\"]",
+    );
+    home.scripted()
+        .fails("echo", json!({}))
+        .has("pipeline.toml:4: `dir:out` leads through a symbolic link");
+}
+
+#[test]
 fn the_committed_components_were_built_from_todays_source() {
     let check = std::process::Command::new(repository("scripts/build-plugins"))
         .arg("--check")

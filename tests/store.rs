@@ -155,6 +155,13 @@ fn retention_prunes_by_age_and_by_size() {
     assert!(home.data("proxy.db").metadata().unwrap().len() <= 1 << 20);
     home.fails(&["history", "show", &recent[0]]);
     home.ok(&["history", "show", &recent[29]]);
+
+    let kept = count(&home, "requests");
+    home.database()
+        .execute("INSERT INTO logins VALUES ('large', '', 0, zeroblob(3000000))", [])
+        .unwrap();
+    home.ok(&["db", "prune"]);
+    assert!(count(&home, "requests") + 2 >= kept, "history was pruned to make room for a login");
 }
 
 #[test]

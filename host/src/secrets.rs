@@ -14,7 +14,7 @@ pub const MASK: &str = "[redacted]";
 /// A configured secret that is shorter would blank ordinary words, so it is masked by field only.
 const SHORTEST_CONFIGURED: usize = 6;
 const LONGEST_VALUE: usize = 16 << 10;
-const MOST_BYTES: usize = 4 << 20;
+const MOST_BYTES: usize = 128 << 10;
 
 /// What JavaScript's `encodeURIComponent` escapes.
 const URI_COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
@@ -35,6 +35,8 @@ const NOT_UNRESERVED: &AsciiSet = &URI_COMPONENT.add(b'!').add(b'*').add(b'\'').
 #[derive(Clone)]
 pub struct NamedSecret {
     pub value: String,
+    /// The variable that it came from, if any.
+    pub variable: Option<String>,
     /// Origins, or `*`.
     pub origins: Vec<String>,
 }
@@ -47,7 +49,8 @@ pub struct Secrets {
 
 #[derive(Default)]
 struct Known {
-    forms: BTreeSet<String>,
+    /// Each with whether the user configured it.
+    values: Vec<(String, bool)>,
     matcher: Option<AhoCorasick>,
 }
 
@@ -60,28 +63,42 @@ impl Secrets {
 
     /// Masks `value` from now on, in all the forms that it takes in pages, URLs and code.
     pub fn conceal(&self, value: &str) -> Result<(), String> {
-        let mut known = self.known.write();
-        if value.is_empty() || MASK.contains(value) || known.forms.contains(value) {
-            return Ok(());
-        }
-        let held: usize = known.forms.iter().map(String::len).sum();
-        if value.len() > LONGEST_VALUE || held > MOST_BYTES {
-            return Err("a secret is at most 16 KiB, and all of them together 4 MiB".into());
-        }
-        known.forms.extend(encoded_forms(value));
-        let matcher =
-            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&known.forms);
-        known.matcher = Some(matcher.map_err(|error| error.to_string())?);
-        Ok(())
+        self.add(value, false)
     }
 
     /// Masks a value from the user's settings, unless it is short enough to be an ordinary word.
     pub fn conceal_configured(&self, value: &str) {
         if value.len() >= SHORTEST_CONFIGURED
-            && let Err(reason) = self.conceal(value)
+            && let Err(reason) = self.add(value, true)
         {
             tracing::warn!("a configured secret cannot be masked: {reason}");
         }
+    }
+
+    fn add(&self, value: &str, is_configured: bool) -> Result<(), String> {
+        let Known { values, matcher } = &mut *self.known.write();
+        if value.is_empty()
+            || MASK.contains(value)
+            || values.iter().any(|(known, _)| known == value)
+        {
+            return Ok(());
+        }
+        if value.len() > LONGEST_VALUE {
+            return Err("a secret is at most 16 KiB".into());
+        }
+        values.push((value.into(), is_configured));
+        // A page can offer passwords without end. Real ones are short, so the longest make room.
+        values.sort_by_key(|(value, is_configured)| (!is_configured, value.len()));
+        let mut bytes = 0;
+        values.retain(|(value, is_configured)| {
+            bytes += value.len();
+            *is_configured || bytes <= MOST_BYTES
+        });
+        let forms: BTreeSet<_> =
+            values.iter().flat_map(|(value, _)| encoded_forms(value)).collect();
+        let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(forms);
+        *matcher = Some(built.map_err(|error| error.to_string())?);
+        Ok(())
     }
 
     /// Masks what grants access in an endpoint's URL: its password, and anything like a token.
@@ -140,6 +157,11 @@ impl Secrets {
             return value.to_string().into();
         }
         scrubbed
+    }
+
+    /// The variables that named secrets came from.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.named.values().filter_map(|secret| secret.variable.as_deref())
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -214,6 +236,15 @@ mod tests {
     }
 
     #[test]
+    fn a_flood_of_long_values_does_not_crowd_out_a_password() {
+        let secrets = Secrets::default();
+        secrets.conceal("first-password").unwrap();
+        (0..12).for_each(|n| secrets.conceal(&format!("{n}{}", "x".repeat(16_000))).unwrap());
+        secrets.conceal("later-password").unwrap();
+        assert_eq!(secrets.scrub("first-password later-password"), "[redacted] [redacted]");
+    }
+
+    #[test]
     fn json_stays_json() {
         let secrets = Secrets::default();
         secrets.conceal("20261225").unwrap();
@@ -234,7 +265,11 @@ mod tests {
 
     #[test]
     fn a_named_secret_is_revealed_only_on_its_origins() {
-        let secret = NamedSecret { value: "admin".into(), origins: vec!["https://a.test".into()] };
+        let secret = NamedSecret {
+            value: "admin".into(),
+            variable: None,
+            origins: vec!["https://a.test".into()],
+        };
         let secrets = Secrets::new([("PW".into(), secret)].into());
         assert_eq!(secrets.reveal("PW", "https://a.test").unwrap(), "admin");
         assert!(secrets.reveal("PW", "https://a.test.b.test").is_err());

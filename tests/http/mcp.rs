@@ -56,6 +56,17 @@ fn progress_and_cancellation_cross_the_bridge() {
 }
 
 #[test]
+fn a_client_is_told_when_its_session_was_closed_behind_it() {
+    let home = Home::new();
+    let server = Server::scripted(&home);
+    let mut client = home.proxy_with(&["connect", &server.url()]);
+    let session = client.ok("create_new_session", json!({})).field("session_id");
+    server.send(&format!("DELETE /sessions/{session}"), "").json(200);
+    client.ok("echo", json!({})).has(&format!("The session {session} has ended"));
+    client.ok("echo", json!({})).lacks("has ended");
+}
+
+#[test]
 fn the_bridge_says_when_the_server_is_missing_or_the_token_is_wrong() {
     let home = Home::new();
     let server = Server::scripted(&home);

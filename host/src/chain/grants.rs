@@ -41,7 +41,17 @@ impl Grants {
             } else if capability == "dir:*" {
                 grants.names_any_file = true;
             } else if kind == "dir" && !detail.is_empty() {
-                grants.folders.push((detail.into(), resolve(&base.join(detail))));
+                let written =
+                    plain(&base.canonicalize().unwrap_or_else(|_| base.into()).join(detail));
+                // A link in a cloned repository could make an approved grant mean any folder.
+                let real = resolve(&written)
+                    .filter(|real| *real == written || Path::new(detail).is_absolute());
+                let Some(real) = real else {
+                    bail!(
+                        "`{capability}` leads through a symbolic link. Write the folder's real path."
+                    );
+                };
+                grants.folders.push((detail.into(), real));
             } else {
                 let forms = ["browser:<operation>", "http:<host>", "call:<tool>", "dir:<path>"];
                 let nearest = text::did_you_mean(capability, PLAIN.into_iter().chain(forms));
@@ -82,7 +92,11 @@ impl Grants {
             // Upstream resolves a relative path against the client's workspace, which we do not know.
             let inside =
                 path.as_str().map(Path::new).filter(|path| path.is_absolute()).is_some_and(
-                    |path| self.folders.iter().any(|(_, folder)| resolve(path).starts_with(folder)),
+                    |path| {
+                        self.folders.iter().any(|(_, folder)| {
+                            resolve(path).is_some_and(|real| real.starts_with(folder))
+                        })
+                    },
                 );
             if !inside {
                 let denial = self.denial("dir:<folder>");
@@ -107,8 +121,7 @@ impl Grants {
     }
 }
 
-/// Where a path really leads, as upstream reads it: `..` first, then the links that exist.
-fn resolve(path: &Path) -> PathBuf {
+fn plain(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         match component {
@@ -116,10 +129,24 @@ fn resolve(path: &Path) -> PathBuf {
             other => plain.push(other),
         }
     }
-    let real = |existing: &Path| {
-        Some(existing.canonicalize().ok()?.join(plain.strip_prefix(existing).ok()?))
+    plain
+}
+
+/// Where a path really leads, as upstream reads it: `..` first, then links. Nothing for a link to
+/// what is not there yet, which a write would follow.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let plain = plain(path);
+    let Some(existing) = plain.ancestors().find(|part| part.symlink_metadata().is_ok()) else {
+        return Some(plain);
     };
-    plain.ancestors().find_map(real).unwrap_or(plain)
+    Some(
+        existing
+            .canonicalize()
+            .ok()?
+            .join(plain.strip_prefix(existing).ok()?)
+            .components()
+            .collect(),
+    )
 }
 
 #[cfg(test)]

@@ -87,6 +87,13 @@ pub struct RpcError {
     pub data: Option<Value>,
 }
 
+impl RpcError {
+    pub fn scrub(&mut self, secrets: &Secrets) {
+        secrets.scrub_in_place(&mut self.message);
+        self.data.iter_mut().for_each(|data| secrets.scrub_json(data));
+    }
+}
+
 /// Cloning one is cheap, whatever its size.
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
@@ -197,8 +204,7 @@ impl Reply {
             Arc::make_mut(rest).values_mut().for_each(|value| secrets.scrub_json(value));
         }
         if let Some(error) = &mut self.rpc_error {
-            secrets.scrub_in_place(&mut error.message);
-            error.data.iter_mut().for_each(|data| secrets.scrub_json(data));
+            error.scrub(secrets);
         }
     }
 

@@ -130,6 +130,8 @@ async fn listen(addresses: Vec<SocketAddr>) -> Result<Vec<TcpListener>> {
 }
 
 pub async fn connect(ConnectArguments { url }: ConnectArguments, app: &App) -> Result<()> {
+    let is_projects = url.is_none() && app.settings.sources.is_from_dotenv("SERVER_PORT");
+    ensure!(!is_projects, "a .env file cannot say where the token is sent. Give the server's URL.");
     let (host, port) = configured_address(&app.settings)?;
     let mut url = url.map_or_else(|| base_url(&host, port).parse(), Ok)?;
     ensure!(

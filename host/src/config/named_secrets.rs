@@ -32,7 +32,7 @@ pub fn read(file: Option<&TomlFile>) -> Result<BTreeMap<String, NamedSecret>> {
                 format!("the secret {name} {problem}"),
             )
         };
-        let value = match (table.value, table.env) {
+        let value = match (table.value, &table.env) {
             (Some(value), None) => Some(value),
             // Each client starts the proxy with its own environment, so a missing one is no error.
             (None, Some(variable)) => std::env::var(variable).ok(),
@@ -45,7 +45,7 @@ pub fn read(file: Option<&TomlFile>) -> Result<BTreeMap<String, NamedSecret>> {
         };
         let origins = table.origins.iter().map(checked).collect::<Result<_>>()?;
         if let Some(value) = value {
-            secrets.insert(name, NamedSecret { value, origins });
+            secrets.insert(name, NamedSecret { value, variable: table.env, origins });
         }
     }
     Ok(secrets)

@@ -138,6 +138,11 @@ impl Sources {
             let ignored =
                 format!("{place} is ignored. Set it in the environment or in config.toml.");
             match variables.iter().find(|(variable, _)| *variable == name) {
+                // Many projects have a BASE_URL of their own, such as `/`, which is not meant for us.
+                Some(_) if name == "BASE_URL" && super::web_address(&value).is_err() => {
+                    self.warnings
+                        .push(format!("{place} is ignored: it is not an http(s) address."));
+                }
                 Some((_, setting)) if setting.harmless => self.offer(setting, &value, place, None),
                 Some(_) => self.warnings.push(ignored),
                 None if name.ends_with("PROXY_HOME") => self.warnings.push(ignored),
@@ -204,6 +209,11 @@ impl Sources {
                 .map_err(|expected| anyhow!("{place} is {value:?}, but must be {expected}."))
         };
         self.given.get(name).map(check).transpose()
+    }
+
+    /// Whether the project's `.env` gave it, and not the user.
+    pub fn is_from_dotenv(&self, name: &str) -> bool {
+        self.given.get(name).is_some_and(|given| given.place.contains(".env:"))
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {

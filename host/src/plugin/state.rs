@@ -37,6 +37,7 @@ pub struct Entry {
     pub cpu: CpuMeter,
     pub log_lines: u32,
     pub browser_requests: u32,
+    pub images_fitted: u32,
     /// Its last words, which for a panic are the reason.
     pub last_error: Option<String>,
     /// Set only within `handle`.
@@ -57,6 +58,12 @@ impl State {
         let mut wasi = WasiCtx::builder();
         wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
         for (name, folder) in plugin.grants.folders() {
+            let is_unmoved = folder.canonicalize().map_or(true, |real| real == *folder);
+            anyhow::ensure!(
+                is_unmoved,
+                "its folder {} has become a symbolic link",
+                folder.display()
+            );
             let opened =
                 wasi.preopened_dir(folder, name, FsPerms::ReadWrite).map_err(anyhow::Error::from);
             opened.with_context(|| format!("its folder {} cannot be opened", folder.display()))?;

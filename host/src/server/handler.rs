@@ -65,8 +65,10 @@ impl Handler {
         }
         let Ok(session) = self.connection.warm_up(self.client(context)) else { return };
         if !self.fronts_browser()
-            && let Ok(Ok(info)) =
-                tokio::time::timeout(OTHER_SERVER_PATIENCE, session.supervisor.try_start()).await
+            && let Ok(Ok(info)) = tokio::time::timeout(OTHER_SERVER_PATIENCE, async {
+                session.upstream().await?.try_start().await
+            })
+            .await
         {
             let _ = self.upstream_info.set(info);
         }
@@ -106,12 +108,17 @@ impl Handler {
         let session = self.connection.warm_up(self.client(context)).map_err(internal)?;
         let services = &self.connection.sessions.services;
         let asked = session
-            .supervisor
+            .upstream()
+            .await
+            .map_err(internal)?
             .request(method, Some(json!(params)).filter(|params| !params.is_null()));
         let answer = tokio::time::timeout(services.settings.call_timeout, asked).await;
-        let mut result = answer
-            .map_err(|_| internal("upstream did not answer in time"))?
-            .map_err(protocol_error)?;
+        let mut result = answer.map_err(|_| internal("upstream did not answer in time"))?.map_err(
+            |mut error| {
+                error.scrub(&services.secrets);
+                protocol_error(error)
+            },
+        )?;
         services.secrets.scrub_json(&mut result);
         serde_json::from_value(result).map_err(internal)
     }

@@ -260,7 +260,7 @@ impl Sessions {
         ));
         let end = Arc::new(SessionEnd::new(supervisor.clone(), journal, Arc::downgrade(self)));
         let session = Arc::new(Session {
-            id: record.id.clone(),
+            id: end.journal.session_id.clone(),
             supervisor,
             end: end.clone(),
             jobs,

@@ -125,7 +125,7 @@ impl Session {
             answer: answered,
             timeout,
             deadline: Instant::now() + timeout,
-            expired: self.stopping.child_token(),
+            expired: CancellationToken::new(),
             sent: Arc::default(),
             notice: notice.clone(),
         };

@@ -7,6 +7,14 @@ use std::time::Duration;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::{Job, Session, Sessions};
+use crate::upstream::Supervisor;
+
+impl Session {
+    /// Its upstream, once there is a place for that to run.
+    pub async fn upstream(&self) -> Result<&Arc<Supervisor>, String> {
+        self.end.take_seat().await.map(|()| &self.supervisor)
+    }
+}
 
 impl Sessions {
     /// How many have an upstream running.

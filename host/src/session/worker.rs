@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
 
 use super::endpoint::{SessionBrowser, SessionEnd};
 use super::ownership::Ownership;
@@ -103,7 +104,7 @@ impl Worker {
             sent,
             answer,
         } = job;
-        if cancelled.is_cancelled() || expired.is_cancelled() {
+        if [&cancelled, &expired, &self.session.stopping].iter().any(|token| token.is_cancelled()) {
             return;
         }
         if client.is_some() {
@@ -214,20 +215,17 @@ impl Worker {
 
     /// A call that has timed out keeps the session until it ends, or until upstream is restarted.
     async fn run_to_end(&self, chain: &Chain, call: Call, turn: &Arc<Turn>) -> Reply {
-        let overtime = async {
-            turn.expired.cancelled().await;
-            let settings = &self.services.settings;
-            sleep(match self.session.stopping.is_cancelled() {
-                true => settings.upstream.shutdown_timeout / 2,
-                false => settings.call_timeout.min(LONGEST_OVERTIME),
-            })
-            .await;
+        let settings = &self.services.settings;
+        let after = async |token: &CancellationToken, grace: Duration| {
+            token.cancelled().await;
+            sleep(grace).await;
         };
         let mut running = std::pin::pin!(chain.run(call, turn.clone()));
         tokio::select! {
             biased;
             reply = &mut running => return reply,
-            () = overtime => {}
+            () = after(&turn.expired, settings.call_timeout.min(LONGEST_OVERTIME)) => {}
+            () = after(&self.session.stopping, settings.upstream.shutdown_timeout / 2) => turn.expired.cancel(),
         }
         let cause = "a call never finished, so upstream was stopped";
         tokio::join!(running, self.session.supervisor.stop(Replacement::Crash, cause)).0

@@ -120,6 +120,9 @@ impl Store {
     ) -> Result<()> {
         let name = name.to_owned();
         self.run(move |database| {
+            if let Some(reason) = &database.health.lock().off {
+                anyhow::bail!("The login was not saved: {reason}");
+            }
             let values = params![name, url, at, database.cipher.seal(&state)?];
             database
                 .connection

@@ -283,16 +283,21 @@ impl Journal {
             return Ok(());
         }
         let (secrets, session) = (self.secrets.clone(), self.session.lock().clone());
-        self.store
-            .run(move |database| {
-                writes.iter_mut().for_each(|write| write.scrub(&secrets));
-                let commit =
-                    |database: &mut Database| commit(database, &session, &writes, turn.as_ref());
-                commit(database).or_else(|error| {
-                    if database.degrade_after(&error) { commit(database) } else { Err(error) }
-                })
-            })
-            .await
+        let attempt = self.store.run(move |database| {
+            writes.iter_mut().for_each(|write| write.scrub(&secrets));
+            let commit =
+                |database: &mut Database| commit(database, &session, &writes, turn.as_ref());
+            let done = commit(database).or_else(|error| {
+                if database.degrade_after(&error) { commit(database) } else { Err(error) }
+            });
+            Ok(done.map_err(|error| (error, writes)))
+        });
+        attempt.await?.map_err(|(error, writes)| {
+            // Plugins take these for saved and will not write them again, so the next commit does.
+            let is_state = |write: &Write| matches!(write, Write::Checkpoint(_) | Write::Value(..));
+            self.held.lock().splice(..0, writes.into_iter().filter(is_state));
+            error
+        })
     }
 }
 

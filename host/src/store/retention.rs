@@ -79,7 +79,13 @@ fn delete_expired(database: &mut Database) -> Result<usize> {
 fn is_too_large(database: &mut Database) -> Result<bool> {
     let in_memory = database.health.lock().off.is_some();
     let limit = if in_memory { MAX_BYTES_IN_MEMORY } else { database.retention.max_bytes };
-    Ok(used_bytes(&database.connection)? > limit)
+    let Some(excess @ 1..) = used_bytes(&database.connection)?.checked_sub(limit) else {
+        return Ok(false);
+    };
+    // The limit is on history. If what pruning cannot delete counted, all history would go for it.
+    let sql = "SELECT (SELECT total(length(state)) FROM checkpoints) + (SELECT total(length(state)) FROM logins)
+               + (SELECT total(octet_length(key) + octet_length(value)) FROM plugin_state)";
+    Ok(excess as f64 > database.connection.query_row(sql, [], |row| row.get(0))?)
 }
 
 fn delete_excess(database: &mut Database) -> Result<usize> {

@@ -38,7 +38,7 @@ pub struct Launcher {
     target: Target,
     /// None for a local browser, or one that the flags name.
     provider: Option<Provider>,
-    secrets: Arc<Secrets>,
+    pub(super) secrets: Arc<Secrets>,
     paths: Paths,
     /// Node, and upstream's `cli.js`.
     programs: OnceCell<(PathBuf, PathBuf)>,
@@ -194,6 +194,9 @@ impl Launcher {
             flags.set("config", [file.display().to_string()]);
         }
         let mut command = Command::new(node);
+        for variable in self.secrets.variables() {
+            command.env_remove(variable);
+        }
         // The browser's profile goes there too, so that no cookie outlives a killed child.
         command
             .arg(cli)

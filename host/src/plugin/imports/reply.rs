@@ -21,6 +21,9 @@ const BLOCK_KINDS: [(&str, &[&str]); 5] = [
     ("resource_link", &["/uri", "/name"]),
 ];
 
+/// How many images a plugin may have fitted in one call before the time is charged to it.
+const FREE_IMAGES: u32 = 4;
+
 impl State {
     /// A reply that is about to grow by `bytes`.
     fn growing(&mut self, reply: &Resource<Reply>, bytes: usize) -> Result<&mut Reply> {
@@ -126,7 +129,11 @@ impl HostReply for State {
         };
         let work =
             tokio::task::spawn_blocking(move || image::fit(&block, max_side, max_bytes as usize));
-        let (fitted, change) = match self.stopwatch.pause_for(work).await? {
+        // A huge screenshot takes a while, but a loop of them must still run out of time.
+        self.entry.images_fitted += 1;
+        let is_free = self.entry.images_fitted <= FREE_IMAGES;
+        let fitted = if is_free { self.stopwatch.pause_for(work).await } else { work.await };
+        let (fitted, change) = match fitted? {
             Ok(Some(fitted)) => fitted,
             unchanged => return Ok(unchanged.map(|_| None).map_err(reason)),
         };

@@ -11,6 +11,7 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use tokio_util::sync::CancellationToken;
 
 use super::State;
+use crate::config::Settings;
 use crate::framing::MAX_MESSAGE_BYTES;
 use crate::server::Handler;
 use crate::session::{Connection, Sessions};
@@ -26,21 +27,24 @@ pub struct Endpoint {
     config: StreamableHttpServerConfig,
     mcp_sessions: Arc<LocalSessionManager>,
     /// By name, the most recently heard first.
-    stateless_clients: Mutex<VecDeque<(String, Arc<Connection>)>>,
+    named_clients: Mutex<VecDeque<(String, Arc<Connection>)>>,
 }
 
 impl Endpoint {
-    pub fn new(closing: CancellationToken) -> Self {
+    pub fn new(closing: CancellationToken, settings: &Settings) -> Self {
+        // A client that is forgotten loses its current session, so that waits as long as the session does.
+        let mut mcp_sessions = LocalSessionManager::default();
+        mcp_sessions.session_config.keep_alive = Some(settings.sessions.max_age);
         // `access` has checked Host and Origin for every route.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .with_max_request_body_bytes(MAX_MESSAGE_BYTES)
             .with_cancellation_token(closing);
-        Self { config, mcp_sessions: Arc::default(), stateless_clients: Mutex::default() }
+        Self { config, mcp_sessions: Arc::new(mcp_sessions), named_clients: Mutex::default() }
     }
 
-    fn stateless_client(&self, name: &str, sessions: &Arc<Sessions>) -> Arc<Connection> {
-        let mut clients = self.stateless_clients.lock();
+    fn named_client(&self, name: &str, sessions: &Arc<Sessions>) -> Arc<Connection> {
+        let mut clients = self.named_clients.lock();
         let known = clients
             .iter()
             .position(|(known, _)| known == name)
@@ -57,8 +61,8 @@ pub async fn handle(api: State, request: Request) -> Response {
     let headers = request.headers();
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let is_stateless = header("mcp-protocol-version") >= FIRST_STATELESS_VERSION;
-    let known = is_stateless
-        .then(|| api.mcp.stateless_client(&text::clip(header(CLIENT_HEADER), 100), &api.sessions));
+    let known = (is_stateless || !header(CLIENT_HEADER).is_empty())
+        .then(|| api.mcp.named_client(&text::clip(header(CLIENT_HEADER), 100), &api.sessions));
     let sessions = api.sessions.clone();
     let handler = move || {
         let connection =

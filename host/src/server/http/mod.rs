@@ -43,7 +43,7 @@ pub async fn serve(
     let (no_new_requests, no_open_streams) = (CancellationToken::new(), CancellationToken::new());
     let api = Api {
         connection: Connection::new(sessions.clone()),
-        mcp: mcp::Endpoint::new(no_open_streams.clone()),
+        mcp: mcp::Endpoint::new(no_open_streams.clone(), &sessions.services.settings),
         sessions: sessions.clone(),
     };
     let router = routes()

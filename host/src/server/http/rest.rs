@@ -46,6 +46,13 @@ async fn call(
     outcome
 }
 
+/// For work that must not be left half done if the client goes away.
+async fn to_the_end<T: Send + 'static>(
+    work: impl Future<Output = anyhow::Result<T>> + Send + 'static,
+) -> anyhow::Result<T> {
+    tokio::spawn(work).await?
+}
+
 pub async fn health(api: State) -> Json<Value> {
     let services = &api.sessions.services;
     let upstream_is_down = api.sessions.owned().iter().any(|session| session.supervisor.is_down());
@@ -63,7 +70,8 @@ pub async fn health(api: State) -> Json<Value> {
 }
 
 pub async fn create_session(api: State, body: Body) -> Answer {
-    let session = Connection::new(api.sessions.clone()).create_session(&parse(body)?).await?;
+    let (connection, arguments) = (Connection::new(api.sessions.clone()), parse(body)?);
+    let session = to_the_end(async move { connection.create_session(&arguments).await }).await?;
     Ok(Json(json!({ "session_id": session.id })))
 }
 
@@ -76,7 +84,8 @@ pub async fn list_sessions(api: State, query: Arguments) -> Answer {
 }
 
 pub async fn close_session(api: State, Path(id): Path<String>) -> Answer {
-    Ok(Json(json!({ "session_id": api.sessions.close(&id).await?, "status": "closed" })))
+    let id = to_the_end(async move { api.sessions.close(&id).await }).await?;
+    Ok(Json(json!({ "session_id": id, "status": "closed" })))
 }
 
 pub async fn resume_session(api: State, Path(id): Path<String>) -> Answer {

@@ -97,7 +97,10 @@ impl Connection {
         let services = &self.sessions.services;
         let upstream = match (self.current(), services.launcher.known_tools()) {
             (None, Some(known)) => known,
-            _ => self.session().map_err(|error| error.to_string())?.supervisor.tools().await?,
+            (Some(session), Some(_)) => session.supervisor.tools().await?,
+            (_, None) => {
+                self.session().map_err(|error| error.to_string())?.upstream().await?.tools().await?
+            }
         };
         if let Ok(pipeline) = services.pipelines.in_force().await.pipeline {
             match tools::catalog(&pipeline, &upstream).await {
@@ -122,11 +125,18 @@ impl Connection {
     /// Gives a call its place in its session's queue. Calls run in the order that this returns.
     pub async fn submit(&self, tool: &str, arguments: JsonObject, options: CallOptions) -> Pending {
         let mut notice = self.news().await;
+        let timeout = options.timeout.unwrap_or(self.sessions.services.settings.call_timeout);
         let routed = match options.session.clone() {
             Some(session) => Ok(Routed::Queue(session, Call::new(tool, arguments))),
-            None => self.route(tool, arguments, &mut notice).await,
+            // A session tool may wait for a busy session, and later calls wait for it.
+            None => tokio::time::timeout(timeout, self.route(tool, arguments, &mut notice))
+                .await
+                .unwrap_or_else(|_| {
+                    Err(anyhow::anyhow!(
+                        "The call timed out while it waited for a busy session. Try it again."
+                    ))
+                }),
         };
-        let timeout = options.timeout.unwrap_or(self.sessions.services.settings.call_timeout);
         let mut reply = match routed {
             Ok(Routed::Queue(session, call)) => {
                 match session.submit(call, notice.clone(), options, timeout) {
@@ -202,6 +212,18 @@ impl Connection {
         }
         if named.is_none() && is_first && self.sessions.services.settings.sessions.auto_rehydrate {
             self.rehydrate(notice).await?;
+        }
+        let current = self.state.lock().current.clone();
+        if let Some(ended) =
+            current.filter(|session| named.is_none() && session.stopping.is_cancelled())
+        {
+            let id = super::short(&ended.id);
+            add_line(
+                notice,
+                &format!(
+                    "The session {id} has ended, so this is a new, blank one. resume_session may bring it back."
+                ),
+            );
         }
         let session = match named {
             Some(id) => self.sessions.get(&id).await?,

@@ -20,6 +20,9 @@ const NAME: &str = "Selenium Grid";
 /// A node ends a session that has had no WebDriver command for five minutes, and CDP does not count.
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
 
+/// The default of a Grid's `--session-request-timeout`.
+const LONGEST_WAIT_IN_QUEUE: Duration = Duration::from_secs(300);
+
 #[derive(Clone)]
 pub struct Grid {
     pub remote: Remote,
@@ -32,8 +35,8 @@ pub struct GridSession {
     grid: Grid,
     /// Its `se:name`. Unlike its id, this is known even if the proxy dies while it is being made.
     label: String,
-    _owned: File,
-    _keep_alive: Option<AbortOnDropHandle<()>>,
+    owned: File,
+    keep_alive: Option<AbortOnDropHandle<()>>,
 }
 
 impl Grid {
@@ -109,7 +112,7 @@ impl Grid {
         }));
         Ok((
             endpoint,
-            GridSession { grid: self.clone(), label, _owned: owned, _keep_alive: Some(keep_alive) },
+            GridSession { grid: self.clone(), label, owned, keep_alive: Some(keep_alive) },
         ))
     }
 
@@ -119,9 +122,7 @@ impl Grid {
                 File::open(entry.path()).ok().filter(|file| file.try_lock().is_ok())
             {
                 let label = entry.file_name().to_string_lossy().into_owned();
-                GridSession { grid: self.clone(), label, _owned: owned, _keep_alive: None }
-                    .end()
-                    .await;
+                GridSession { grid: self.clone(), label, owned, keep_alive: None }.end().await;
             }
         }
     }
@@ -136,7 +137,13 @@ impl GridSession {
                 .iter()
                 .map(|slot| &slot["session"])
                 .filter(|session| session["capabilities"]["se:name"] == *self.label);
-            for id in ours.filter_map(|session| session["sessionId"].as_str()) {
+            let ours: Vec<_> = ours.filter_map(|session| session["sessionId"].as_str()).collect();
+            // The Grid may still be making one that was asked for just before its proxy went.
+            let age = self.owned.metadata()?.modified()?.elapsed().unwrap_or_default();
+            if ours.is_empty() && self.keep_alive.is_none() && age < LONGEST_WAIT_IN_QUEUE {
+                return Ok(());
+            }
+            for id in ours {
                 self.grid.ask(Method::DELETE, &["session", id], None).await?;
             }
             anyhow::Ok(fs_err::remove_file(self.grid.ledger.join(&self.label))?)

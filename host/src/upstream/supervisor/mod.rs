@@ -192,8 +192,12 @@ impl Supervisor {
         let _calling = self.calling.lock().await;
         *self.link.progress.lock() =
             turn.progress_token.clone().map(|clients| Progress { clients, upstreams: None });
-        side_channel.begin(call);
+        // In this order, a call that is reported as not run cannot be sent after all.
         turn.mark_sent();
+        if turn.is_abandoned() {
+            return Reply::error("The call was given up before it was sent.");
+        }
+        side_channel.begin(call);
         let answer = self.exchange(&connection, call, turn).await;
         *self.link.progress.lock() = None;
 

@@ -55,7 +55,8 @@ pub async fn run(supervisor: Arc<Supervisor>, mut stop: oneshot::Receiver<Loss>)
         } else {
             format!("Its last stderr:\n{stderr}")
         };
-        let reason = format!("{cause} ({status}). {said}");
+        let reason =
+            supervisor.launcher.secrets.scrub(&format!("{cause} ({status}). {said}")).into_owned();
         match restarts.after_failure(Instant::now()) {
             Verdict::GiveUpUntil(until) => return give_up(&supervisor, reason, until),
             Verdict::RestartAfter(delay) => {
@@ -70,6 +71,7 @@ pub async fn run(supervisor: Arc<Supervisor>, mut stop: oneshot::Receiver<Loss>)
 }
 
 fn give_up(supervisor: &Supervisor, reason: String, until: Instant) {
+    let reason = supervisor.launcher.secrets.scrub(&reason).into_owned();
     tracing::error!("{reason}");
     supervisor.state.send_replace(State::Down { reason, until });
 }
