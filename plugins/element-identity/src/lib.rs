@@ -15,6 +15,7 @@
 //! assert_eq!(description.find(&elements)[0].reference(), Some("e2"));
 //! ```
 
+mod abridge;
 mod clocks;
 mod describe;
 mod description;
@@ -31,6 +32,7 @@ mod typed_ref;
 #[cfg(test)]
 mod tests;
 
+pub use abridge::Abridged;
 pub use description::{Description, Within};
 pub use displaced::{Acted, displaced};
 pub use elements::Elements;

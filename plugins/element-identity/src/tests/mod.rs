@@ -1,3 +1,4 @@
+mod abridged;
 mod descriptions;
 mod generated;
 mod generated_page;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::ops::Range;
 
-use element_identity::{Acted, Elements, displaced};
+use element_identity::{Abridged, Acted, Elements, displaced};
 use page_tree::{Node, Tree, ref_span};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -94,10 +94,15 @@ impl Document {
         live: &Numbers,
         acted: &Acted,
     ) -> BTreeSet<u64> {
-        let (earlier, tree) = (Tree::parse(earlier), Tree::parse(tree));
+        let abridged = Abridged::new(earlier, tree);
+        let (earlier, tree) = (Tree::parse(&abridged.before), Tree::parse(&abridged.after));
         let (before, after) = (Elements::new(&earlier), Elements::new(&tree));
         let mut retired: BTreeSet<u64> =
             displaced(&before, &after, acted).into_iter().filter_map(number_of).collect();
+        let left_out =
+            abridged.also_displaced(|it| number(it).is_some_and(|it| retired.contains(&it)));
+        // Merging sorted sets is much quicker than inserting one number at a time.
+        retired.append(&mut left_out.into_iter().filter_map(number).collect());
 
         let back: BTreeMap<u64, u64> =
             self.hidden.extract_if(.., |it, _| live.contains_key(it)).map(|(_, it)| it).collect();
