@@ -1,5 +1,7 @@
 //! Everything that differs between operating systems.
 
+pub mod memory;
+
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]

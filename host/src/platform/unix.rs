@@ -42,17 +42,6 @@ pub fn cpu_time() -> Duration {
         .unwrap_or_default()
 }
 
-/// Gives freed memory back to the system, which glibc otherwise keeps at its high-water mark.
-pub fn release_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        unsafe extern "C" {
-            safe fn malloc_trim(keep: usize) -> i32;
-        }
-        malloc_trim(0);
-    }
-}
-
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }

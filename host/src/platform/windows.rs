@@ -26,8 +26,6 @@ pub fn cpu_time() -> std::time::Duration {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
-pub fn release_memory() {}
-
 pub fn is_root() -> bool {
     false
 }

@@ -25,7 +25,11 @@ impl Instance {
         store.epoch_deadline_callback(|mut store| {
             let state = store.data_mut();
             let limit = state.plugin.limits.cpu_ms;
-            let within = state.entry.cpu.sample() <= Duration::from_millis(limit.into());
+            // Yielding resumes every plugin further out as well, so it is not done for nothing.
+            let Some(used) = state.entry.cpu.sample() else {
+                return Ok(UpdateDeadline::Continue(1));
+            };
+            let within = used <= Duration::from_millis(limit.into());
             wasmtime::ensure!(within, "it went over its CPU limit of {limit} ms");
             Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
         });

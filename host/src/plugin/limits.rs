@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::task::Poll;
 use std::thread::Thread;
 use std::time::Duration;
 
@@ -88,13 +89,11 @@ pub struct CpuMeter {
 
 impl CpuMeter {
     /// A tick counts for no more than the process really ran, so a busy machine costs a plugin nothing.
-    pub fn sample(&mut self) -> Duration {
+    /// Gives nothing at the first tick, which mostly passed while others ran.
+    pub fn sample(&mut self) -> Option<Duration> {
         let now = crate::platform::cpu_time();
-        self.used += self
-            .last_sample
-            .replace(now)
-            .map_or(Duration::ZERO, |last| now.saturating_sub(last).min(TICK));
-        self.used
+        self.used += now.saturating_sub(self.last_sample.replace(now)?).min(TICK);
+        Some(self.used)
     }
 
     /// What ran since the last sample was not this plugin.
@@ -120,15 +119,18 @@ impl Stopwatch {
         result
     }
 
+    /// Resolves when the time is up. It must be polled along with the work that pauses it: it then
+    /// needs no timer while paused, which is all the time that a plain plugin ever waits.
     pub async fn run_out(&self) {
-        loop {
-            let deadline = *self.0.lock();
-            match deadline {
-                Some(deadline) if deadline <= Instant::now() => return,
-                Some(deadline) => tokio::time::sleep_until(deadline).await,
-                None => tokio::time::sleep(Duration::from_millis(250)).await,
-            }
-        }
+        let mut timer = None;
+        std::future::poll_fn(|context| {
+            let Some(deadline) = *self.0.lock() else { return Poll::Pending };
+            let timer = timer.get_or_insert_with(|| Box::pin(tokio::time::sleep_until(deadline)));
+            timer.as_mut().reset(deadline);
+            // A plugin that spins is always ready, and would starve the timer of its turn.
+            if deadline <= Instant::now() { Poll::Ready(()) } else { timer.as_mut().poll(context) }
+        })
+        .await
     }
 }
 

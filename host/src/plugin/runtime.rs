@@ -18,6 +18,7 @@ use super::limits::Ticker;
 use super::state::State;
 use crate::config::Settings;
 use crate::files;
+use crate::platform::memory;
 use crate::secrets::Secrets;
 
 pub struct Runtime {
@@ -68,13 +69,16 @@ impl Runtime {
             bytes.len() as u64 <= Self::MAX_COMPONENT_BYTES,
             "it is larger than the limit of 100 MiB"
         );
-        let digest = files::sha256(&bytes);
+        let (digest, manifest) = (files::sha256(&bytes), Manifest::read(&bytes));
+        if let Cow::Borrowed(embedded) = bytes {
+            memory::release_embedded(embedded);
+        }
         let mut loaded = self.loaded.lock();
         if let Some(component) = loaded.get(&digest).and_then(Weak::upgrade) {
             return Ok(component);
         }
         let component = Arc::new(Component {
-            manifest: Manifest::read(&bytes)?,
+            manifest: manifest?,
             digest: digest.clone(),
             size: bytes.len(),
             runtime: self.clone(),

@@ -1,7 +1,7 @@
 //! The task that runs one session: its turns, and the events between them.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use tokio::sync::mpsc;
@@ -12,11 +12,12 @@ use super::endpoint::{SessionBrowser, SessionEnd};
 use super::ownership::Ownership;
 use super::{CallJob, Job, Outcome, Services, Session, short, tools};
 use crate::chain::{Activation, Call, Catalog, Chain, Event, Replacement, Reply, Turn};
+use crate::clock;
 use crate::pipeline::Pipeline;
+use crate::platform::memory;
 use crate::plugin::Surroundings;
 use crate::store::TurnRecord;
 use crate::upstream::Profile;
-use crate::{clock, platform};
 
 /// How long a call that has timed out may go on, at most, before upstream is restarted to end it.
 const LONGEST_OVERTIME: Duration = Duration::from_secs(10);
@@ -150,8 +151,10 @@ impl Worker {
         tokio::task::yield_now().await;
         self.announce(&Event::ReplySent {}).await;
         if raw_bytes > LARGE_TURN_BYTES {
-            platform::release_memory();
+            memory::release_freed();
         }
+        static AFTER_FIRST_TURN: Once = Once::new();
+        AFTER_FIRST_TURN.call_once(memory::release_start_up_code);
         self.session.supervisor.end_spent_lease().await;
     }
 
