@@ -16,7 +16,7 @@ pub use self::call::{Call, Chore, JsonObject};
 pub use self::event::{Activation, Event, Replacement};
 pub use self::grants::Grants;
 pub use self::reply::{Block, Reply, RpcError};
-pub use self::turn::{Catalog, Report, Turn};
+pub use self::turn::{Catalog, Report, Step, Turn};
 
 #[async_trait]
 pub trait Interceptor: Send + Sync {

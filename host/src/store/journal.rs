@@ -256,11 +256,6 @@ impl Journal {
         }
     }
 
-    /// Writes the log lines that are held, and forgets all else.
-    pub fn discard(&self) {
-        self.take_writes();
-    }
-
     fn take_writes(&self) -> Vec<Write> {
         let mut writes = std::mem::take(&mut *self.held.lock());
         writes.retain(|write| {

@@ -65,6 +65,11 @@ impl Store {
         off.map_or(Ok(store), |reason| Err(anyhow!(reason)))
     }
 
+    /// An empty database that ends with its last handle.
+    pub fn in_memory(settings: &Settings) -> Self {
+        Self::spawn(settings, |_, _| open::in_memory())
+    }
+
     fn spawn(settings: &Settings, open: fn(&Path, &mut Health) -> Connection) -> Self {
         let (jobs, queue) = mpsc::channel::<Job>();
         let store = Self { jobs, health: Arc::default() };

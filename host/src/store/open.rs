@@ -123,7 +123,7 @@ fn replace_damaged(path: &Path, health: &mut Health) -> Result<Connection> {
     open(path)
 }
 
-fn in_memory() -> Connection {
+pub fn in_memory() -> Connection {
     let mut connection =
         Connection::open_in_memory().expect("SQLite can open a database in memory");
     prepare(&mut connection).expect("the migrations apply to an empty database");

@@ -1,16 +1,19 @@
 //! `pwproxy plugins`
 
 mod add;
+mod build;
 mod candidate;
 mod capabilities;
 mod draft;
 mod entry;
 mod inspect;
 mod list;
+mod new;
 mod pack;
 mod review;
 mod summary;
 mod switch;
+mod test;
 mod trust;
 mod update;
 
@@ -45,6 +48,9 @@ pub enum Command {
     },
     Update(update::Arguments),
     Trust(trust::Arguments),
+    New(new::Arguments),
+    Build(build::Arguments),
+    Test(test::Arguments),
     Pack(pack::Arguments),
 }
 
@@ -58,6 +64,9 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
         Command::Disable { ids } => switch::set_enabled(&ids, false, false, &*app.loader()?).await,
         Command::Update(arguments) => update::run(arguments, &*app.loader()?).await,
         Command::Trust(arguments) => trust::run(arguments, &*app.loader()?).await,
+        Command::New(arguments) => new::run(arguments),
+        Command::Build(arguments) => build::run(arguments),
+        Command::Test(arguments) => test::run(arguments, app).await,
         Command::Pack(arguments) => pack::run(arguments),
     }
 }
