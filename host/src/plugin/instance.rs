@@ -121,11 +121,14 @@ impl Watch {
 
 /// Makes one error of a trap and of an `err` that the plugin returned.
 fn explain<T>(outcome: wasmtime::Result<Result<T, String>>, store: &mut Store<State>) -> Result<T> {
+    let printed = store.data_mut().log_printed();
     let reason = match outcome {
         Ok(Ok(value)) => return Ok(value),
         Ok(Err(reason)) => reason,
         Err(error) => {
-            match (error.downcast_ref::<Trap>(), store.data_mut().entry.last_error.take()) {
+            // The Rust SDK logs a panic, and other languages print an exception.
+            let last_words = store.data_mut().entry.last_error.take().or(printed);
+            match (error.downcast_ref::<Trap>(), last_words) {
                 (Some(Trap::UnreachableCodeReached), Some(last_words)) => last_words,
                 _ => error.root_cause().to_string(),
             }

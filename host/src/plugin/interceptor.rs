@@ -31,6 +31,8 @@ struct Slot {
     /// What the next instance is told.
     activation: Activation,
     failures_in_a_row: u32,
+    /// Whether a reply has said that it keeps failing, since it last worked.
+    is_reported: bool,
 }
 
 impl WasmInterceptor {
@@ -38,7 +40,12 @@ impl WasmInterceptor {
         Self {
             plugin,
             surroundings,
-            slot: Mutex::new(Slot { instance: None, activation, failures_in_a_row: 0 }),
+            slot: Mutex::new(Slot {
+                instance: None,
+                activation,
+                failures_in_a_row: 0,
+                is_reported: false,
+            }),
         }
     }
 
@@ -81,7 +88,7 @@ impl WasmInterceptor {
     }
 
     /// The action never runs twice: once anything went inward, the call is not passed on again.
-    async fn recover(&self, visit: Visit, error: &Error, failures_in_a_row: u32) -> Reply {
+    async fn recover(&self, visit: Visit, error: &Error, slot: &mut Slot) -> Reply {
         let (id, reason) = (&self.plugin.id, self.reason(error));
         let outcome = match (self.plugin.on_error, visit.answer, visit.calls) {
             (OnError::Skip, Some(answer), _) => Ok(answer),
@@ -97,9 +104,10 @@ impl WasmInterceptor {
         let mut reply = outcome.unwrap_or_else(|how_far| {
             Reply::error(format!("The plugin `{id}` failed: {reason}. {how_far}"))
         });
-        if failures_in_a_row == REPORT_AFTER
-            || (failures_in_a_row > REPORT_AFTER && self.plugin.on_error == OnError::Fail)
+        if slot.failures_in_a_row >= REPORT_AFTER
+            && (!slot.is_reported || self.plugin.on_error == OnError::Fail)
         {
+            slot.is_reported = true;
             reply.prepend_notice(&format!(
                 "The plugin `{id}` keeps failing ({reason}). The user can fix it, or run `pwproxy plugins disable {id}`."
             ));
@@ -129,7 +137,7 @@ impl Interceptor for WasmInterceptor {
         };
         match handled {
             Ok(reply) => {
-                slot.failures_in_a_row = 0;
+                (slot.failures_in_a_row, slot.is_reported) = (0, false);
                 slot.instance.take_if(|instance| {
                     self.plugin.built_in && instance.memory() > RECYCLE_ABOVE_BYTES
                 });
@@ -139,7 +147,7 @@ impl Interceptor for WasmInterceptor {
                 self.record_failure(&mut slot, mark, &text::clip(&tool, 60), &error);
                 let visit =
                     visit.expect("the visit stays in the state until `handle` takes it back");
-                self.recover(visit, &error, slot.failures_in_a_row).await
+                self.recover(visit, &error, &mut slot).await
             }
         }
     }

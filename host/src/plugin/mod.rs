@@ -11,6 +11,7 @@ mod interceptor;
 mod limits;
 mod manifest;
 mod pack;
+mod printed;
 mod runtime;
 mod state;
 
@@ -90,6 +91,13 @@ impl Plugin {
     /// Has it rewrite a JSON array of tools.
     pub async fn rewrite_tools(self: &Arc<Self>, tools: &str) -> Result<String> {
         let rewrite = async { Instance::start(self, None).await?.tools(tools).await };
-        rewrite.await.with_context(|| format!("the plugin `{}` failed to list its tools", self.id))
+        let failure = || format!("the plugin `{}` failed to list its tools", self.id);
+        match rewrite.await.with_context(failure) {
+            Err(error) if self.on_error == OnError::Skip => {
+                tracing::error!("{error:#}");
+                Ok(tools.into())
+            }
+            rewritten => rewritten,
+        }
     }
 }

@@ -9,6 +9,7 @@ use wasmtime::component::{Resource, ResourceTable};
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
 use super::limits::{CpuMeter, Memory, Stopwatch};
+use super::printed::Printed;
 use super::{Plugin, Surroundings};
 use crate::chain::{Call, Next, Reply};
 use crate::store::Journal;
@@ -16,7 +17,7 @@ use crate::text;
 
 const MAX_HANDLES: usize = 20_000;
 const MAX_LOG_LINES: u32 = 200;
-const MAX_LOG_LINE_BYTES: usize = 64 << 10;
+pub const MAX_LOG_LINE_BYTES: usize = 64 << 10;
 
 pub struct State {
     pub plugin: Arc<Plugin>,
@@ -28,6 +29,7 @@ pub struct State {
     /// The bytes under each of its keys, in the session's scope, once known.
     pub stored: Option<BTreeMap<String, usize>>,
     pub entry: Entry,
+    printed: Printed,
     wasi: WasiCtx,
 }
 
@@ -55,7 +57,8 @@ pub struct Visit {
 
 impl State {
     pub fn new(plugin: Arc<Plugin>, surroundings: Option<Surroundings>) -> anyhow::Result<Self> {
-        let mut wasi = WasiCtx::builder();
+        let (mut wasi, printed) = (WasiCtx::builder(), Printed::default());
+        wasi.stdout(printed.clone()).stderr(printed.clone());
         wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
         for (name, folder) in plugin.grants.folders() {
             let is_unmoved = folder.canonicalize().map_or(true, |real| real == *folder);
@@ -77,6 +80,7 @@ impl State {
             stored: None,
             entry: Entry::default(),
             wasi: wasi.build(),
+            printed,
             table,
             plugin,
             surroundings,
@@ -102,7 +106,15 @@ impl State {
         bytes: usize,
     ) -> wasmtime::Result<Resource<T>> {
         self.memory.charge_host(bytes)?;
-        Ok(self.table.push(value)?)
+        let full = |_| wasmtime::format_err!("it went over its limit of {MAX_HANDLES} handles");
+        self.table.push(value).map_err(full)
+    }
+
+    /// Logs what it printed, and returns that. A required plugin's may hold what is not yet masked.
+    pub fn log_printed(&mut self) -> Option<String> {
+        let printed = self.printed.take().filter(|_| !self.plugin.manifest().required)?;
+        self.log(Level::INFO, &printed);
+        Some(printed).filter(|printed| printed.len() <= MAX_LOG_LINE_BYTES)
     }
 
     pub fn log(&mut self, level: Level, message: &str) {
@@ -110,6 +122,11 @@ impl State {
         // A line that was cut could end in half a secret, which would not be masked.
         let message =
             if message.len() > MAX_LOG_LINE_BYTES { "(a line of over 64 KiB)" } else { message };
+        // Below its first line, a panic may quote what a required plugin had not yet made safe.
+        let message = match level == Level::ERROR && self.plugin.manifest().required {
+            true => message.lines().next().unwrap_or_default(),
+            false => message.trim_end(),
+        };
         if level == Level::ERROR {
             self.entry.last_error = Some(message.into());
         }
