@@ -1,5 +1,6 @@
 //! What the tests share: a home folder, the real binary in it, and a web site on loopback.
 
+mod guests;
 mod home;
 mod processes;
 mod proxy;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use serde_json::{Value, json};
 
+pub use self::guests::{build_folder, built_once, wasm_path};
 pub use self::home::Home;
 pub use self::processes::{Process, descendants, signal};
 pub use self::proxy::{Proxy, Reply};

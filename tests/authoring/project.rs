@@ -1,0 +1,95 @@
+//! From an empty folder to a plugin in a running proxy.
+
+use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Child;
+
+use super::*;
+
+struct Watching(Child);
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn a_new_project_is_tested_built_and_rebuilt_into_a_running_proxy() {
+    let home = Home::new().with_pipeline("");
+    // Another workspace around it must not claim it.
+    home.write("Cargo.toml", "[workspace]");
+    home.ok(&["plugins", "new", "greeter"]);
+    // The same versions as the built-in plugins, whose dependencies are built already.
+    fs::copy(repository("plugins/Cargo.lock"), home.path("greeter/Cargo.lock")).unwrap();
+    assert_has(&cargo_test(&home, home.path("greeter")), "1 passed");
+
+    let log = File::create(home.path("greeter/watch.log")).unwrap();
+    let mut watch = home.command(&["plugins", "build", "greeter", "--watch"]);
+    watch.env("PATH", wasm_path()).env("CARGO_TARGET_DIR", build_folder("wasm"));
+    let _watching = Watching(watch.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
+    let after_builds = |count| {
+        let read = || fs::read_to_string(home.path("greeter/watch.log")).ok();
+        eventually("a build", || read().filter(|log| log.matches("Waiting for").count() == count))
+    };
+    assert_has(&after_builds(1), "Built greeter/greeter.wasm");
+
+    let mut proxy = home.scripted();
+    proxy.ok("add_tool", json!({ "name": "browser_navigate" }));
+    let mut hears = |text: &str| {
+        let has = || proxy.call("browser_navigate", json!({})).text.contains(text).then_some(());
+        eventually(text, has);
+    };
+    home.ok(&["plugins", "add", "--dev", "greeter/greeter.wasm", "--yes"]);
+    hears("Hello from greeter.");
+
+    let source = fs::read_to_string(home.path("greeter/src/lib.rs")).unwrap();
+    let save = |text: String| {
+        fs::rename(home.write("saved", text), home.path("greeter/src/lib.rs")).unwrap();
+    };
+    save(source.replace("self.note", "self.nope"));
+    let log = after_builds(2);
+    assert_has(&log, "no field `nope`");
+    assert_has(&log, "the build failed");
+    hears("Hello from greeter.");
+    save(source.replace("Hello", "Goodbye"));
+    hears("Goodbye from greeter.");
+}
+
+#[test]
+fn new_refuses_a_bad_name_and_an_existing_folder() {
+    let home = Home::new();
+    let mine = home.write("taken/mine.txt", "mine");
+    for (name, cause) in [
+        ("../up", "not a valid plugin name"),
+        ("two words", "not a valid plugin name"),
+        ("", "not a valid plugin name"),
+        ("shrink", "built-in"),
+        ("taken", "exists already"),
+    ] {
+        assert_has(&home.fails(&["plugins", "new", name]), cause);
+    }
+    let count = |folder: &str| home.path(folder).read_dir().unwrap().count();
+    assert_eq!([count(""), count("taken")], [1, 1]);
+    assert!(mine.exists() && !home.path("../up").exists());
+}
+
+#[test]
+fn build_says_what_is_missing() {
+    let home = Home::new();
+    assert_has(&home.fails(&["plugins", "build"]), "pwproxy plugins new");
+    home.ok(&["plugins", "new", "a"]);
+    let build = ["plugins", "build", "a"];
+
+    let rustc = home.write("rustc", "#!/bin/sh\necho no-such-folder\n");
+    fs::set_permissions(&rustc, fs::Permissions::from_mode(0o755)).unwrap();
+    let home = home.with("RUSTC", rustc.to_str().unwrap());
+    assert_has(&home.fails(&build), "rustup target add wasm32-unknown-unknown");
+    let home = home.with("RUSTC", "no-such-rustc");
+    assert_has(&home.fails(&build), "Rust is not installed");
+
+    let home = home.with("RUSTC", "").with("PATH", &wasm_path());
+    home.write("a/plugin.toml", "name = 'a'\nversion = '1'\ncapabilities = ['secret']");
+    assert_has(&home.fails(&build), "Did you mean `secrets`?");
+}
