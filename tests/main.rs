@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod authoring;
 mod end_to_end;
 mod http;
 mod layering;
@@ -11,6 +12,7 @@ mod providers;
 mod recovery;
 mod refs;
 mod replies;
+mod sandbox;
 mod scenarios;
 mod secrets;
 mod sessions;
