@@ -35,7 +35,8 @@ impl Call {
 
     /// A JSON object, so `call.arguments()["url"].as_str()` is safe.
     pub fn arguments(&self) -> &Value {
-        self.arguments.get_or_init(|| serde_json::from_str(&self.raw.arguments()).unwrap_or_default())
+        self.arguments
+            .get_or_init(|| serde_json::from_str(&self.raw.arguments()).unwrap_or_default())
     }
 
     /// The same call with other arguments. Running it needs `call:<tool>`.

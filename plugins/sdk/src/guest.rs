@@ -57,7 +57,9 @@ impl<P: Plugin> Guest for Exported<P> {
     }
 
     fn tools(tools: String) -> Result<String, String> {
-        Self::with(|plugin| Ok(serde_json::to_string(&plugin.tools(serde_json::from_str(&tools)?)?)?))
+        Self::with(|plugin| {
+            Ok(serde_json::to_string(&plugin.tools(serde_json::from_str(&tools)?)?)?)
+        })
     }
 
     fn on_event(name: String, detail: String) -> Result<(), String> {

@@ -69,7 +69,8 @@ macro_rules! export {
             static MANIFEST: [u8; TEXT.len()] = *TEXT.first_chunk().unwrap();
 
             type Exported = $crate::guest::Exported<$plugin>;
-            $crate::guest::bindings::export_world!(Exported with_types_in $crate::guest::bindings);
+            use $crate::guest::bindings;
+    bindings::export_world!(Exported with_types_in bindings);
         };
 
         // Native builds have no export, which would leave the plugin looking unused.

@@ -65,9 +65,18 @@ pub struct ConsoleMessage {
 #[non_exhaustive]
 pub enum PageEvent {
     /// A request got a status of 400 or more, or no answer; `reason` is the status or the error.
-    RequestFailed { method: String, url: String, reason: String },
-    DownloadStarted { name: String },
-    DownloadFinished { name: String, path: String },
+    RequestFailed {
+        method: String,
+        url: String,
+        reason: String,
+    },
+    DownloadStarted {
+        name: String,
+    },
+    DownloadFinished {
+        name: String,
+        path: String,
+    },
     #[serde(other)]
     Other,
 }

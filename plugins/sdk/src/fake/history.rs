@@ -92,7 +92,9 @@ pub fn recent(part: Option<&str>, limit: u32) -> Result<Vec<Entry>, String> {
     let wanted = |entry: &&Entry| {
         entry.session == session && part.is_none_or(|name| entry.reply.part(name).is_some())
     };
-    Ok(with(|host| host.history.iter().rev().filter(wanted).take(limit as usize).cloned().collect()))
+    Ok(with(|host| {
+        host.history.iter().rev().filter(wanted).take(limit as usize).cloned().collect()
+    }))
 }
 
 pub fn cursor(name: &str) -> Result<Option<Entry>, String> {

@@ -104,7 +104,8 @@ impl Reply {
 
     pub fn text(&self) -> String {
         let contents = self.0.borrow();
-        let texts: Vec<_> = contents.blocks.iter().filter_map(|block| block["text"].as_str()).collect();
+        let texts: Vec<_> =
+            contents.blocks.iter().filter_map(|block| block["text"].as_str()).collect();
         texts.join("\n")
     }
 
@@ -153,7 +154,12 @@ impl Reply {
     }
 
     /// The fake has no image codecs, so every image already fits.
-    pub fn fit_image(&self, _index: u32, _side: u32, _bytes: u32) -> Result<Option<String>, String> {
+    pub fn fit_image(
+        &self,
+        _index: u32,
+        _side: u32,
+        _bytes: u32,
+    ) -> Result<Option<String>, String> {
         Ok(None)
     }
 
