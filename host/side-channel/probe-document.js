@@ -6,17 +6,16 @@
  * @param {import('./probe-causes').Causes} causes
  * @param {(cause: import('./probe-causes').Cause) => void} onChange
  * @param {(cause: import('./probe-causes').Cause) => void} stir Hears of scrolling.
+ * @param {import('./probe-scrolls').Scrolls} scrolls
  */
-function watchDocument({ current, now, posted, wrap }, onChange, stir) {
+function watchDocument({ current, now, posted, wrap }, onChange, stir, scrolls) {
   const INPUT_EVENTS =
     'change click focusin focusout input keydown keyup pointerdown pointerout pointerover pointerup';
   /** What else can change styles or layout without touching the DOM. */
   const OTHER_EVENTS =
     'animationend beforetoggle error fullscreenchange hashchange load message resize transitionend';
   const OBSERVED = { attributes: true, characterData: true, childList: true, subtree: true };
-  const SCROLL_START_MS = 100;
 
-  const trackedTimeout = setTimeout.bind(window);
   const { apply } = Reflect;
   const { addEventListener } = EventTarget.prototype;
 
@@ -50,7 +49,10 @@ function watchDocument({ current, now, posted, wrap }, onChange, stir) {
     version++;
     observed.add(root);
     observer.observe(root, OBSERVED);
-    if (root !== document) shadows.add(new WeakRef(/** @type {ShadowRoot} */ (root)));
+    if (root === document) return;
+    const shadow = /** @type {ShadowRoot} */ (root);
+    shadows.add(new WeakRef(shadow));
+    scrolls.attach(shadow);
   }
 
   wrap(Element.prototype, 'attachShadow', (call) => {
@@ -70,26 +72,6 @@ function watchDocument({ current, now, posted, wrap }, onChange, stir) {
     stir(current());
   };
 
-  /**
-   * A smooth scroll takes a few frames to begin. This timer, being tracked, bridges them.
-   * @param {any} [options]
-   */
-  function mayScroll(options) {
-    const root = document.documentElement;
-    const behavior = options?.behavior ?? (root && getComputedStyle(root).scrollBehavior);
-    if (behavior === 'smooth') trackedTimeout(() => {}, SCROLL_START_MS);
-  }
-  for (const owner of [window, Element.prototype]) {
-    for (const name of ['scroll', 'scrollBy', 'scrollIntoView', 'scrollTo']) {
-      wrap(owner, name, (call, [options]) => {
-        const result = call();
-        mayScroll(options);
-        return result;
-      });
-    }
-  }
-  const onJump = () => mayScroll();
-
   /** Safe to repeat, and has to be: `document.open()` drops listeners, and a window can get a second document. */
   function attach() {
     /** @type {(target: EventTarget, types: string, listener: () => void) => void} */
@@ -99,7 +81,7 @@ function watchDocument({ current, now, posted, wrap }, onChange, stir) {
     listen(window, INPUT_EVENTS, onInput);
     listen(window, OTHER_EVENTS, onOther);
     listen(window, 'scroll', onScroll);
-    listen(window, 'hashchange', onJump);
+    scrolls.attach(window);
     // An element's `load` never reaches the window.
     listen(document, 'load', onOther);
     // Observing the parser would slow down every load.

@@ -30,7 +30,8 @@
  * Puts the probe together, once for each window.
  * @param {string} key
  * @param {typeof import('./probe-causes') & typeof import('./probe-jobs') & typeof import('./probe-results')
- *   & typeof import('./probe-document') & typeof import('./probe-animations') & typeof import('./probe-departures')} parts
+ *   & typeof import('./probe-document') & typeof import('./probe-animations') & typeof import('./probe-departures')
+ *   & typeof import('./probe-scrolls')} parts
  */
 function installProbe(key, parts) {
   /** Frames that are out of sight are never painted. */
@@ -73,7 +74,8 @@ function installProbe(key, parts) {
   const causes = parts.followCauses();
   const jobs = parts.trackJobs(causes);
   const results = parts.trackResults(causes, jobs, stir);
-  const watched = parts.watchDocument(causes, onChange, stir);
+  const scrolls = parts.watchScrolls(causes);
+  const watched = parts.watchDocument(causes, onChange, stir, scrolls);
   const animations = parts.watchAnimations(causes, watched);
   const departures = parts.watchDepartures(causes);
 
@@ -89,14 +91,21 @@ function installProbe(key, parts) {
     return name;
   }
 
-  /** Observers of size and visibility, and what they queue, have all run by the end of this. */
-  function nextFrame() {
+  /**
+   * Observers of size and visibility, and what they queue, have all run by the end of this.
+   * @param {number} since
+   * @returns {Promise<{painted: boolean, animationEndMs: number}>} How things stood in the frame.
+   */
+  function nextFrame(since) {
+    const frame = { painted: false, animationEndMs: Infinity };
     return new NativePromise((resolve) => {
       beforePaint(() => {
         unpaintedBy = -Infinity;
-        afterDelay(resolve);
+        frame.painted = true;
+        frame.animationEndMs = animations.nextEndInMs(since);
+        afterDelay(resolve, 0, frame);
       });
-      afterDelay(resolve, UNPAINTED_FRAME_MS);
+      afterDelay(resolve, UNPAINTED_FRAME_MS, frame);
     });
   }
 
@@ -108,10 +117,14 @@ function installProbe(key, parts) {
     const name = attach();
     const since = question.document === name ? question.since : -1;
     stirredBy.loop = stirredBy.other = unpaintedBy = -Infinity;
-    await nextFrame();
+    const frame = await nextFrame(since);
     const unchanged = since >= 0 && watched.latestRoot.change < since;
     const work = jobs.outlook(since, unchanged ? debounceMs : shortMs);
-    const animationEndMs = animations.nextEndInMs(since);
+    // An animation that has run out since the frame fires its event only in the next one.
+    const animationEndMs = Math.min(frame.animationEndMs, animations.nextEndInMs(since));
+    // Events of scrolls and animations come with a frame, so one that is late proves nothing.
+    const frameIsLate = !frame.painted && window === top && !document.hidden;
+    const goesOn = scrolls.underWay(since) || frameIsLate || stirredBy.loop >= since;
     return {
       document: name,
       clock: causes.now(),
@@ -121,7 +134,7 @@ function installProbe(key, parts) {
       animations: since >= 0 && animationEndMs <= shortMs,
       stirred: Math.max(stirredBy.other, unpaintedBy) >= since,
       growing: since >= 0 && work.looping && watched.latestRoot.growth >= since,
-      nextInMs: stirredBy.loop >= since ? 0 : Math.min(work.nextInMs, animationEndMs),
+      nextInMs: goesOn ? 0 : Math.min(work.nextInMs, animationEndMs),
       departureAgoMs: departures.askedAgoMs(since),
       ...results.ignorable(since, windowMs),
     };

@@ -22,6 +22,7 @@ const PARTS = {
   ...require('./probe-document'),
   ...require('./probe-jobs'),
   ...require('./probe-results'),
+  ...require('./probe-scrolls'),
 };
 
 const SOURCE = `(() => {
