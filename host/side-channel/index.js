@@ -6,6 +6,7 @@ const action = require('./action');
 const { within } = require('./blocking');
 const fields = require('./fields');
 const look = require('./look');
+const { shortenNaming } = require('./naming');
 const probe = require('./probe');
 const { reportDownload, reportOn } = require('./reports');
 const session = require('./session');
@@ -78,6 +79,7 @@ const greeted = within(
 /** @param {Page} page */
 function watchPage(page) {
   upstream.adapt(page);
+  shortenNaming(page);
   const { traffic } = tabOf(page);
   page.on('download', (download) => traffic.follow(reportDownload(download)));
   page.on('popup', (popup) => traffic.follow(popup.waitForLoadState('domcontentloaded')));

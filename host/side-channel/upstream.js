@@ -127,6 +127,19 @@ function onDocument(page, listener) {
 }
 
 /**
+ * The object inside Playwright that a page's top frame stands for, if that is in this process.
+ * With `--isolated`, upstream reaches its own browser through a pipe, as if it were remote.
+ * @param {Page} page
+ * @returns {any}
+ */
+function innerTopFrame(page) {
+  const local = Reflect.get(page, '_connection')?.localUtils?.()?._connection;
+  const playwright = local?.getObjectWithKnownName?.('Playwright');
+  const pages = (playwright && local.toImpl?.(playwright)?.allPages?.()) ?? [];
+  return pages.find((/** @type {any} */ { guid }) => guid === Reflect.get(page, '_guid'))?.mainFrame();
+}
+
+/**
  * Whether upstream's tools act on this page; undefined if that cannot be learned.
  * @param {Page} page
  * @returns {boolean | undefined}
@@ -185,6 +198,7 @@ function redact(text) {
 module.exports = {
   adapt,
   begin,
+  innerTopFrame,
   isCurrent,
   locate,
   modals,

@@ -1,0 +1,46 @@
+// Before each action, upstream names its target for the code that it echoes. Playwright does that by
+// way of the page's own world, which takes a dozen messages and, in each new document, a second copy
+// of its large script. The world that took the snapshot gives the same name in one message.
+'use strict';
+
+const upstream = require('./upstream');
+
+const LONE_REF = /^(aria-ref=\w+)(?: >> internal:describe="(?:[^"\\]|\\.)*")?$/;
+
+/**
+ * Runs in the page.
+ * @param {any} injected Playwright's script.
+ * @param {string} selector
+ */
+function nameInPage(injected, selector) {
+  const [element] = injected.querySelectorAll(injected.parseSelector(selector), document);
+  return element && injected.generateSelectorSimple(element);
+}
+
+/**
+ * @param {any} frame
+ * @param {string} selector
+ * @returns {Promise<string | undefined>}
+ */
+async function nameIn(frame, selector) {
+  const injected = await (await frame.utilityContext()).injectedScript();
+  return injected.evaluate(nameInPage, selector);
+}
+
+/**
+ * Takes the short way for refs of the top document. All else, and any failure, goes the usual way.
+ * @param {import('playwright-core').Page} page
+ */
+function shortenNaming(page) {
+  const frame = upstream.innerTopFrame(page);
+  const usual = frame?.resolveSelector;
+  if (typeof usual !== 'function') return;
+  frame.resolveSelector = async (/** @type {any[]} */ ...args) => {
+    const [progress, selector, options] = args;
+    const ref = !options && progress?.race && LONE_REF.exec(selector)?.[1];
+    const name = ref && (await progress.race(nameIn(frame, ref).catch(() => undefined)));
+    return name ? { resolvedSelector: name } : usual.apply(frame, args);
+  };
+}
+
+module.exports = { shortenNaming };
