@@ -127,7 +127,7 @@ fn an_idle_session_hibernates_and_so_does_one_that_has_to_make_room() {
         Home::new()
             .with("PWPROXY_MAX_LIVE_SESSIONS", "1")
             .with("PWPROXY_SESSION_IDLE_TIMEOUT", "4"),
-        site(),
+        Site::with_login(),
     );
     let mut proxy = home.proxy();
     let first = proxy.ok("create_new_session", json!({})).field("session_id");

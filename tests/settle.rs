@@ -76,7 +76,8 @@ fn open_ended_work_gets_as_long_as_upstream_would_sleep() {
     let (home, site) = (Home::new(), late_site());
     // A longer sleep leaves room for a loaded machine.
     let mut proxy = home.proxy_with(&["--timeout-settle", "1500"]);
-    let effects = "countdown frames sliced-work chained-fetches fetch-and-long-timer shared-worker";
+    let effects = "countdown frames sliced-work chained-fetches fetch-and-long-timer shared-worker \
+                   smooth-scroll";
     assert_caught(&mut proxy, &site, "effect", effects);
 }
 

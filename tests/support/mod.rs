@@ -14,7 +14,7 @@ pub use serde_json::{Value, json};
 
 pub use self::guests::{build_folder, built_once, wasm_path};
 pub use self::home::Home;
-pub use self::processes::{Process, descendants, signal};
+pub use self::processes::{descendants, signal};
 pub use self::proxy::{Proxy, Reply};
 pub use self::service::{Service, free_port};
 pub use self::site::{Response, Site};
