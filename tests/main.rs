@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod agent;
 mod authoring;
 mod end_to_end;
 mod http;

@@ -1,56 +1,11 @@
 //! Browsers elsewhere: a second Chromium, a Playwright server and a Selenium Grid, all real and on
 //! loopback. Azure cannot be reached, so tests/upstream/gateway.js stands in for its API.
 
-use std::io::{Read, Write};
-use std::path::PathBuf;
 use std::process::Command;
 
 use crate::support::*;
 
 const TOKEN: &str = "gateway-token-4711";
-
-fn chromium() -> PathBuf {
-    ["chromium", "chromium-browser", "google-chrome"]
-        .into_iter()
-        .find_map(|name| which::which(name).ok())
-        .expect("no browser")
-}
-
-fn chromium_flags() -> Vec<&'static str> {
-    let root_only = rustix::process::geteuid().is_root().then_some("--no-sandbox");
-    ["--headless=new", "--disable-background-networking", "--disable-component-update"]
-        .into_iter()
-        .chain(root_only)
-        .collect()
-}
-
-/// The JSON at a URL on loopback, or null.
-fn get(url: &str) -> Value {
-    let (address, path) = url.trim_start_matches("http://").split_once('/').unwrap();
-    let mut answer = String::new();
-    let _ = std::net::TcpStream::connect(address).and_then(|mut stream| {
-        stream.write_all(format!("GET /{path} HTTP/1.0\r\nHost: {address}\r\n\r\n").as_bytes())?;
-        stream.read_to_string(&mut answer)
-    });
-    answer
-        .split_once("\r\n\r\n")
-        .and_then(|(_, body)| serde_json::from_str(body).ok())
-        .unwrap_or_default()
-}
-
-/// A Chromium with a debugging port, behind the gateway whose URL is returned.
-fn remote_chromium(home: &Home) -> ([Service; 2], String) {
-    let mut browser = Command::new(chromium());
-    browser
-        .args(chromium_flags())
-        .arg("--remote-debugging-port=0")
-        .arg(format!("--user-data-dir={}", home.data("remote").display()));
-    let (browser, endpoint) = Service::with_url(browser);
-    let mut gateway = Command::new("node");
-    gateway.arg(repository("tests/upstream/gateway.js")).args([&endpoint, TOKEN]);
-    let (gateway, url) = Service::with_url(gateway);
-    ([browser, gateway], url)
-}
 
 /// Signs in, in a new session whose id is returned once the login is in a checkpoint.
 fn sign_in(proxy: &mut Proxy, site: &Site) -> String {
@@ -75,7 +30,7 @@ fn recovers(proxy: &mut Proxy) {
 #[test]
 fn a_cdp_endpoint_gets_its_headers_and_its_session_resumes_on_a_local_browser() {
     let (home, site) = (Home::new(), Site::with_login());
-    let (_services, gateway) = remote_chromium(&home);
+    let (_services, gateway) = remote_chromium(&home, TOKEN);
     let endpoint = format!("{}/cdp?apiKey=key-in-the-url", gateway.replace("http", "ws"));
     let home = home.with("PWPROXY_PROVIDER", "cdp").with("PWPROXY_PROVIDER_URL", &endpoint);
     home.proxy()
@@ -88,7 +43,7 @@ fn a_cdp_endpoint_gets_its_headers_and_its_session_resumes_on_a_local_browser() 
     let mut proxy = home.proxy();
     let id = sign_in(&mut proxy, &site);
     assert!(descendants(proxy.pid()).iter().all(|process| !process.command.contains(TOKEN)));
-    get(&format!("{gateway}/drop"));
+    get_json(&format!("{gateway}/drop"));
     recovers(&mut proxy);
     proxy.ok("create_new_session", json!({}));
     proxy.navigate(&site.url("/")).has("Cookie: []");
@@ -121,7 +76,7 @@ fn a_playwright_server_runs_the_browser() {
 #[test]
 fn azure_gives_each_connection_a_new_session_and_says_when_it_will_not() {
     let (home, site) = (Home::new(), Site::with_login());
-    let (_services, gateway) = remote_chromium(&home);
+    let (_services, gateway) = remote_chromium(&home, TOKEN);
     let workspace =
         |id: &str| format!("{}/playwrightworkspaces/{id}/browsers", gateway.replace("http", "ws"));
     let home = home.with("AZURE_PLAYWRIGHT_SERVICE_URL", &workspace("full"));
@@ -134,13 +89,13 @@ fn azure_gives_each_connection_a_new_session_and_says_when_it_will_not() {
     let home = home.with("AZURE_PLAYWRIGHT_SERVICE_URL", &workspace("ours"));
     let mut proxy = home.proxy();
     proxy.tools();
-    assert_eq!(get(&format!("{gateway}/state"))["started"], 0);
+    assert_eq!(get_json(&format!("{gateway}/state"))["started"], 0);
     sign_in(&mut proxy, &site);
-    get(&format!("{gateway}/drop"));
+    get_json(&format!("{gateway}/drop"));
     recovers(&mut proxy);
     proxy.kill();
     eventually("the session to end", || {
-        (get(&format!("{gateway}/state")) == json!({ "started": 2, "open": 0 })).then_some(())
+        (get_json(&format!("{gateway}/state")) == json!({ "started": 2, "open": 0 })).then_some(())
     });
 }
 
@@ -193,7 +148,11 @@ fn start_grid(home: &Home) -> (Vec<Service>, String) {
     let url = format!("http://127.0.0.1:{port}");
     let is_up = |node: &&Value| node["availability"] == "UP";
     eventually("two nodes", || {
-        (get(&format!("{url}/status"))["value"]["nodes"].as_array()?.iter().filter(is_up).count()
+        (get_json(&format!("{url}/status"))["value"]["nodes"]
+            .as_array()?
+            .iter()
+            .filter(is_up)
+            .count()
             == 2)
             .then_some(())
     });
@@ -217,7 +176,7 @@ fn grid_sessions_are_spread_over_nodes_and_ended_on_every_way_out() {
         let is_busy = |node: &&Value| !node["slots"][0]["session"].is_null();
         let count = || {
             Some(
-                get(&format!("{grid}/status"))["value"]["nodes"]
+                get_json(&format!("{grid}/status"))["value"]["nodes"]
                     .as_array()?
                     .iter()
                     .filter(is_busy)
@@ -250,5 +209,21 @@ fn grid_sessions_are_spread_over_nodes_and_ended_on_every_way_out() {
     in_use(0);
     next.ok("resume_session", json!({ "session_id": first })).has("[user=ada]");
     next.close();
+    in_use(0);
+
+    let visit = json!({ "name": "browser_navigate", "arguments": { "url": site.url("/") } });
+    let model = Site::new(move |request| {
+        let message = match request.body.contains("Cookie: []") {
+            true => json!({ "content": "Seen." }),
+            false => json!({ "tool_calls": [{ "function": visit }] }),
+        };
+        Response::new(
+            200,
+            "application/json",
+            json!({ "choices": [{ "message": message }] }).to_string(),
+        )
+    });
+    let home = home.with("OPENAI_BASE_URL", &model.origin).with("PWPROXY_MODEL", "scripted");
+    assert_eq!(home.ok(&["agent", "run", "Look."]), "Seen.\n");
     in_use(0);
 }

@@ -66,6 +66,15 @@ impl Secrets {
         self.add(value, false)
     }
 
+    /// Stops masking a value that no longer grants anything, so that such values do not pile up.
+    pub fn forget(&self, value: &str) {
+        let Known { values, matcher } = &mut *self.known.write();
+        values.retain(|(known, _)| known != value);
+        if let Ok(smaller) = matcher_of(values) {
+            *matcher = Some(smaller);
+        }
+    }
+
     /// Masks a value from the user's settings, unless it is short enough to be an ordinary word.
     pub fn conceal_configured(&self, value: &str) {
         if value.len() >= SHORTEST_CONFIGURED
@@ -94,10 +103,7 @@ impl Secrets {
             bytes += value.len();
             *is_configured || bytes <= MOST_BYTES
         });
-        let forms: BTreeSet<_> =
-            values.iter().flat_map(|(value, _)| encoded_forms(value)).collect();
-        let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(forms);
-        *matcher = Some(built.map_err(|error| error.to_string())?);
+        *matcher = Some(matcher_of(values)?);
         Ok(())
     }
 
@@ -182,6 +188,12 @@ impl Secrets {
         }
         Ok(secret.value.clone())
     }
+}
+
+fn matcher_of(values: &[(String, bool)]) -> Result<AhoCorasick, String> {
+    let forms: BTreeSet<_> = values.iter().flat_map(|(value, _)| encoded_forms(value)).collect();
+    let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(forms);
+    built.map_err(|error| error.to_string())
 }
 
 fn encoded_forms(value: &str) -> Vec<String> {

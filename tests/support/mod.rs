@@ -4,6 +4,7 @@ mod guests;
 mod home;
 mod processes;
 mod proxy;
+mod remote;
 mod service;
 mod site;
 
@@ -14,8 +15,9 @@ pub use serde_json::{Value, json};
 
 pub use self::guests::{build_folder, built_once, wasm_path};
 pub use self::home::Home;
-pub use self::processes::{descendants, signal};
+pub use self::processes::{Process, descendants, running, signal};
 pub use self::proxy::{Proxy, Reply};
+pub use self::remote::{chromium, chromium_flags, get_json, remote_chromium};
 pub use self::service::{Service, free_port};
 pub use self::site::{Response, Site};
 

@@ -10,7 +10,7 @@ pub struct Process {
 }
 
 /// All that are running. A zombie has ended, whether or not anything has reaped it.
-fn running() -> Vec<Process> {
+pub fn running() -> Vec<Process> {
     let listing =
         Command::new("ps").args(["-A", "-ww", "-o", "pid=,ppid=,stat=,args="]).output().unwrap();
     let parse = |line: &str| {

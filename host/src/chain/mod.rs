@@ -34,6 +34,11 @@ pub trait Interceptor: Send + Sync {
 #[async_trait]
 pub trait Endpoint: Send + Sync {
     async fn run(&self, call: Call, turn: &Turn) -> Reply;
+
+    /// Why neither it nor any plugin on the way may be given this call.
+    fn refusal(&self, _call: &Call) -> Option<String> {
+        None
+    }
 }
 
 pub enum BrowserFailure {
@@ -88,6 +93,9 @@ impl Next {
     pub async fn run(&self, call: Call) -> Reply {
         if self.turn.is_abandoned() {
             return Reply::error("The call was cancelled or timed out, so this step did not run.");
+        }
+        if let Some(reason) = self.turn.endpoint().refusal(&call) {
+            return Reply::error(reason);
         }
         let mut rest = self.chain.0.iter().enumerate().skip(self.position);
         let found = rest.find(|(_, interceptor)| interceptor.covers(&call.tool));

@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a module with its arguments and a `run`.
 
+mod agent;
 mod call;
 mod db;
 mod demo;
@@ -58,6 +59,7 @@ enum Command {
     Db(db::Command),
     Serve(serve::Arguments),
     Connect(serve::ConnectArguments),
+    Agent(agent::Arguments),
     #[command(subcommand)]
     Test(test::Command),
 }
@@ -78,8 +80,14 @@ fn run() -> Result<ExitCode> {
     let settings =
         Settings::resolve(&[("PIPELINE", arguments.pipeline), ("LOG_LEVEL", arguments.log_level)])?;
     let app = App::new(settings, target)?;
-    let is_server =
-        matches!(arguments.command, None | Some(Command::Serve(_) | Command::Connect(_)));
+    let is_server = matches!(
+        arguments.command,
+        None | Some(
+            Command::Serve(_)
+                | Command::Connect(_)
+                | Command::Agent(agent::Arguments { command: None, .. })
+        )
+    );
     logging::start(
         app.settings.log_level,
         app.settings.paths.log_file(),
@@ -113,6 +121,7 @@ async fn dispatch(command: Option<Command>, app: &App) -> Result<ExitCode> {
         Some(Command::Stats(arguments)) => stats::run(arguments, app).await?,
         Some(Command::Db(command)) => db::run(command, app).await?,
         Some(Command::Serve(arguments)) => serve::run(arguments, app).await?,
+        Some(Command::Agent(arguments)) => return agent::run(arguments, app).await,
         Some(Command::Connect(arguments)) => serve::connect(arguments, app).await?,
         Some(Command::Test(command)) => return test::run(command, app).await,
     }

@@ -57,53 +57,82 @@ fn base_url(host: &str, port: u16) -> String {
 }
 
 pub async fn run(arguments: Arguments, app: &App) -> Result<()> {
-    let (settings, (host, port)) = (&app.settings, configured_address(&app.settings)?);
-    let (host, port) = (arguments.host.unwrap_or(host), arguments.port.unwrap_or(port));
-    let found = tokio::net::lookup_host((host.as_str(), port))
-        .await
-        .with_context(|| format!("{host:?} is not an address"))?;
-    let addresses: Vec<_> = found.collect();
-    let is_loopback = addresses.iter().all(|address| address.ip().is_loopback());
-    ensure!(
-        is_loopback || !arguments.no_auth,
-        "--no-auth is for loopback only: on {host} anyone could control your browsers."
-    );
-    let allowed = settings.sources.text("ALLOWED_HOSTS").unwrap_or_default();
-    let access = Access {
-        token: (!arguments.no_auth).then(|| http::token(settings)).transpose()?,
-        hosts: allowed
-            .split([',', ' '])
-            .filter(|name| !name.is_empty())
-            .chain([host.as_str()])
-            .map(String::from)
-            .collect(),
-        any_address: !is_loopback,
-    };
-    access
-        .token
-        .iter()
-        .chain(&access.viewing_key())
-        .for_each(|secret| app.secrets.conceal_configured(secret));
-
+    let port = arguments.port.unwrap_or(configured_address(&app.settings)?.1);
+    let guard = if arguments.no_auth { Guard::Loopback } else { Guard::Token };
     let asked_to_end = platform::shutdown_signal()?;
-    let listeners = listen(addresses)
-        .await
-        .with_context(|| format!("cannot listen on {host}:{port}; --port chooses another"))?;
-    let base = base_url(&host, listeners[0].local_addr()?.port());
+    let door = Door::open(arguments.host, port, guard, app).await?;
     let sessions = app.sessions(true)?;
-    say(format!("MCP and REST: {base}/mcp and {base}/openapi.json"));
-    match (&access.token, settings.sources.text("TOKEN")) {
-        (None, _) => {
-            say("Token:        none, so any program on this machine can control the browsers")
-        }
-        (_, Some(_)) => say("Token:        PWPROXY_TOKEN"),
-        _ => say(format!("Token:        in {}", settings.paths.token_file().display())),
+    say(format!("MCP and REST: {0}/mcp and {0}/openapi.json", door.base));
+    door.describe(&app.settings);
+    http::serve(door.listeners, door.access, sessions, asked_to_end).await
+}
+
+/// What keeps strangers out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Guard {
+    Token,
+    Loopback,
+    Gateway,
+}
+
+/// Where a server listens, and whom it lets in.
+pub struct Door {
+    pub listeners: Vec<TcpListener>,
+    pub access: Access,
+    pub base: String,
+}
+
+impl Door {
+    pub async fn open(host: Option<String>, port: u16, guard: Guard, app: &App) -> Result<Self> {
+        let settings = &app.settings;
+        let host = host.unwrap_or(configured_address(settings)?.0);
+        let found = tokio::net::lookup_host((host.as_str(), port))
+            .await
+            .with_context(|| format!("{host:?} is not an address"))?;
+        let addresses: Vec<_> = found.collect();
+        let is_loopback = addresses.iter().all(|address| address.ip().is_loopback());
+        ensure!(
+            is_loopback || guard != Guard::Loopback,
+            "--no-auth is for loopback only: on {host} anyone could control your browsers."
+        );
+        let allowed = settings.sources.text("ALLOWED_HOSTS").unwrap_or_default();
+        let access = Access {
+            token: (guard == Guard::Token).then(|| http::token(settings)).transpose()?,
+            hosts: allowed
+                .split([',', ' '])
+                .filter(|name| !name.is_empty())
+                .chain([host.as_str()])
+                .map(String::from)
+                .collect(),
+            any_address: !is_loopback,
+        };
+        access
+            .token
+            .iter()
+            .chain(&access.viewing_key())
+            .for_each(|secret| app.secrets.conceal_configured(secret));
+
+        let listeners = listen(addresses)
+            .await
+            .with_context(|| format!("cannot listen on {host}:{port}; --port chooses another"))?;
+        let base = base_url(&host, listeners[0].local_addr()?.port());
+        Ok(Self { listeners, access, base })
     }
-    say(format!(
-        "Inspector:    {base}/{}",
-        access.viewing_key().map(|key| format!("?key={key}")).unwrap_or_default()
-    ));
-    http::serve(listeners, access, sessions, asked_to_end).await
+
+    pub fn describe(&self, settings: &Settings) {
+        let Self { access, base, .. } = self;
+        match (&access.token, settings.sources.text("TOKEN")) {
+            (None, _) => {
+                say("Token:        none, so any program on this machine can control the browsers")
+            }
+            (_, Some(_)) => say("Token:        PWPROXY_TOKEN"),
+            _ => say(format!("Token:        in {}", settings.paths.token_file().display())),
+        }
+        say(format!(
+            "Inspector:    {base}/{}",
+            access.viewing_key().map(|key| format!("?key={key}")).unwrap_or_default()
+        ));
+    }
 }
 
 /// A name such as localhost can stand for two addresses, and a client may try either.

@@ -13,7 +13,7 @@ use anyhow::Result;
 use tracing::level_filters::LevelFilter;
 
 pub use self::paths::Paths;
-pub use self::sources::{Sources, expand_home, private_variables, read_dotenv};
+pub use self::sources::{Sources, expand_home, model_variables, private_variables, read_dotenv};
 use crate::secrets::NamedSecret;
 
 /// Checked settings. docs/configuration.md describes each.
@@ -115,7 +115,7 @@ fn log_level(text: &str) -> Result<LevelFilter, &'static str> {
     }
 }
 
-fn web_address(text: &str) -> Result<String, &'static str> {
+pub fn web_address(text: &str) -> Result<String, &'static str> {
     match url::Url::parse(text) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(text.into()),
         _ => Err("an address that starts with http:// or https://"),

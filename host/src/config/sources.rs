@@ -18,18 +18,24 @@ struct Setting {
     bare: bool,
     /// Whether a `.env`, which comes with a cloned repository, may set it.
     harmless: bool,
+    /// Whether other programs read its bare variable too, so that a `.env` may mean it for them.
+    common: bool,
 }
 
 const fn harmless(name: &'static str) -> Setting {
-    Setting { name, bare: false, harmless: true }
+    Setting { name, bare: false, harmless: true, common: false }
 }
 
 const fn guarded(name: &'static str) -> Setting {
-    Setting { name, bare: false, harmless: false }
+    Setting { name, bare: false, harmless: false, common: false }
 }
 
 const fn bare(setting: Setting) -> Setting {
     Setting { bare: true, ..setting }
+}
+
+const fn common(name: &'static str) -> Setting {
+    Setting { name, bare: true, harmless: false, common: true }
 }
 
 const SETTINGS: &[Setting] = &[
@@ -64,6 +70,24 @@ const SETTINGS: &[Setting] = &[
     guarded("RETENTION_DAYS"),
     guarded("RETENTION_MB"),
     bare(guarded("PLAYWRIGHT_MCP_CLI_PATH")),
+    guarded("MODEL"),
+    harmless("MODEL_TIMEOUT"),
+    harmless("MAX_REQUESTS"),
+    guarded("BEHIND_GATEWAY"),
+    guarded("PUBLIC_URL"),
+    bare(guarded("BROWSER_CLI_MODE")),
+    bare(harmless("BROWSER_MAX_COMMANDS")),
+    bare(harmless("BROWSER_COMMAND_TIMEOUT_SECONDS")),
+    bare(harmless("BROWSER_MAX_OUTPUT_CHARS")),
+    common("OPENAI_BASE_URL"),
+    common("OPENAI_API_KEY"),
+    common("FOUNDRY_PROJECT_ENDPOINT"),
+    common("AZURE_AI_MODEL_DEPLOYMENT_NAME"),
+    common("AZURE_AI_API_KEY"),
+    common("AZURE_CLIENT_ID"),
+    common("AZURE_POD_IDENTITY_AUTHORITY_HOST"),
+    common("IDENTITY_ENDPOINT"),
+    common("IDENTITY_HEADER"),
 ];
 
 impl Setting {
@@ -144,6 +168,7 @@ impl Sources {
                         .push(format!("{place} is ignored: it is not an http(s) address."));
                 }
                 Some((_, setting)) if setting.harmless => self.offer(setting, &value, place, None),
+                Some((_, setting)) if setting.common && name == setting.name => {}
                 Some(_) => self.warnings.push(ignored),
                 None if name.ends_with("PROXY_HOME") => self.warnings.push(ignored),
                 None if PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {
@@ -260,6 +285,11 @@ pub fn private_variables() -> impl Iterator<Item = String> {
     let is_private =
         |setting: &&Setting| ["TOKEN", "PROVIDER_"].iter().any(|word| setting.name.contains(word));
     SETTINGS.iter().filter(is_private).flat_map(Setting::variables)
+}
+
+/// The variables of the agent's model. Another server may need them, but no browser does.
+pub fn model_variables() -> impl Iterator<Item = String> {
+    SETTINGS.iter().filter(|setting| setting.common).flat_map(Setting::variables)
 }
 
 pub fn whole_number(text: &str) -> Result<usize, &'static str> {

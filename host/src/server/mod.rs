@@ -1,5 +1,6 @@
 //! The MCP server that clients talk to.
 
+pub mod agent;
 mod arrival;
 pub mod bridge;
 mod client;

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::{Sessions, tools};
+use super::{Confinement, Sessions, tools};
 use crate::chain::{Browser, BrowserFailure, Call, Chore, Endpoint, JsonObject, Reply, Turn};
 use crate::store::Journal;
 use crate::upstream::Supervisor;
@@ -17,6 +17,7 @@ use crate::upstream::Supervisor;
 pub struct SessionEnd {
     pub supervisor: Arc<Supervisor>,
     pub journal: Arc<Journal>,
+    pub confinement: OnceLock<Arc<dyn Confinement>>,
     sessions: Weak<Sessions>,
     /// One of the limited places for a running upstream.
     seat: Mutex<Option<OwnedSemaphorePermit>>,
@@ -34,6 +35,7 @@ impl SessionEnd {
         Self {
             supervisor,
             journal,
+            confinement: OnceLock::new(),
             sessions,
             seat: Mutex::default(),
             text_bytes: 0.into(),
@@ -91,9 +93,17 @@ impl Endpoint for SessionEnd {
             () = turn.abandoned() => return Reply::error("The call was given up while it waited for a browser."),
         }
         self.journal.touch_session();
-        let reply = self.supervisor.call(&call, turn).await;
+        let reply = match self.confinement.get().filter(|confinement| confinement.runs(&call.tool))
+        {
+            Some(confinement) => confinement.run(&call, turn, &self.supervisor).await,
+            None => self.supervisor.call(&call, turn).await,
+        };
         self.text_bytes.fetch_add(reply.text_size(), Ordering::Relaxed);
         reply
+    }
+
+    fn refusal(&self, call: &Call) -> Option<String> {
+        self.confinement.get()?.refusal(call)
     }
 }
 

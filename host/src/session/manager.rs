@@ -15,7 +15,7 @@ use super::endpoint::SessionEnd;
 use super::metrics::Metrics;
 use super::ownership::Ownership;
 use super::worker::Worker;
-use super::{Directory, Job, Session, SessionInfo, SessionState, housekeeping, short};
+use super::{Confinement, Directory, Job, Session, SessionInfo, SessionState, housekeeping, short};
 use crate::chain::Activation;
 use crate::clock;
 use crate::config::Settings;
@@ -23,7 +23,7 @@ use crate::pipeline::{Pipeline, Pipelines};
 use crate::refusal::Refusal;
 use crate::secrets::Secrets;
 use crate::store::{Journal, SessionRecord};
-use crate::upstream::{Launcher, Profile, Supervisor};
+use crate::upstream::{Attachment, Launcher, Profile, Supervisor};
 
 /// What all sessions share.
 pub struct Services {
@@ -85,6 +85,22 @@ impl Sessions {
         // Where no lock can be made no database can be either, so nobody else can know of it.
         let ownership = self.services.directory.acquire(&record.id).ok();
         self.spawn(record, Activation::New, ownership)
+    }
+
+    /// A blank session for someone who is not the user, on a browser that is already running.
+    pub fn confined(
+        self: &Arc<Self>,
+        confinement: Arc<dyn Confinement>,
+        browser: Attachment,
+    ) -> Result<Arc<Session>> {
+        let record = self.new_record(&Profile::default());
+        let ownership = self.services.directory.acquire(&record.id).ok();
+        let session = self.spawn(record, Activation::New, ownership)?;
+        session.end.confinement.get_or_init(|| confinement);
+        session.supervisor.attachment.get_or_init(|| browser);
+        session.end.journal.hide_other_sessions();
+        session.end.journal.touch_session();
+        Ok(session)
     }
 
     /// A new session that starts from another's latest checkpoint.
@@ -256,7 +272,7 @@ impl Sessions {
         let journal = Arc::new(Journal::new(
             services.directory.store.clone(),
             services.secrets.clone(),
-            record,
+            record.clone(),
         ));
         let end = Arc::new(SessionEnd::new(supervisor.clone(), journal, Arc::downgrade(self)));
         let session = Arc::new(Session {

@@ -1,5 +1,6 @@
 //! Sessions: each has its own browser and its own chain, and does one thing at a time.
 
+mod confinement;
 mod connection;
 mod endpoint;
 mod housekeeping;
@@ -21,6 +22,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+pub use self::confinement::Confinement;
 pub use self::connection::{CallOptions, Connection};
 pub use self::housekeeping::prune;
 pub use self::listing::{Directory, SessionInfo, SessionState};

@@ -22,7 +22,7 @@ pub const SESSION_ID: &str = "session_id";
 const DEFINITIONS: &str = include_str!("tools.json");
 const MOST_LISTED: usize = 30;
 
-fn parse_list(tools: &str) -> Vec<Value> {
+pub fn parse_list(tools: &str) -> Vec<Value> {
     serde_json::from_str(tools).unwrap_or_default()
 }
 

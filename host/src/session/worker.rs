@@ -183,7 +183,10 @@ impl Worker {
         let catalog =
             match serving.catalog.take().filter(|(known, _)| Arc::ptr_eq(known, &upstream_tools)) {
                 Some((_, catalog)) => catalog,
-                None => tools::catalog(&pipeline, &upstream_tools).await?,
+                None => match self.end.confinement.get() {
+                    Some(confinement) => confinement.catalog(&pipeline, &upstream_tools).await?,
+                    None => tools::catalog(&pipeline, &upstream_tools).await?,
+                },
             };
         serving.catalog = Some((upstream_tools, catalog.clone()));
         Ok((serving.chain.clone(), catalog))

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use parking_lot::Mutex;
@@ -52,6 +53,7 @@ pub struct Journal {
     secrets: Arc<Secrets>,
     session: Mutex<SessionRecord>,
     held: Mutex<Vec<Write>>,
+    hides_others: AtomicBool,
 }
 
 impl Journal {
@@ -59,6 +61,7 @@ impl Journal {
         Self {
             store,
             secrets,
+            hides_others: false.into(),
             session_id: session.id.clone(),
             session: Mutex::new(session),
             held: Mutex::default(),
@@ -68,6 +71,21 @@ impl Journal {
     /// Makes sure that the session is stored, even if nothing else is.
     pub fn touch_session(&self) {
         self.held.lock().push(Write::Session);
+    }
+
+    /// From now on [`Self::request`] finds only this session's calls.
+    pub fn hide_other_sessions(&self) {
+        self.hides_others.store(true, Ordering::Relaxed);
+    }
+
+    /// A stored call, by the start of its id.
+    pub async fn request(&self, given: &str) -> Result<Request> {
+        let found = self.store.request(given).await;
+        if !self.hides_others.load(Ordering::Relaxed) {
+            return found;
+        }
+        let own = found.ok().filter(|request| request.session_id == self.session_id);
+        own.ok_or_else(|| anyhow::anyhow!("No call of this session has that ref_id."))
     }
 
     pub fn set_profile(&self, profile: String) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::process::Command;
 use tokio::sync::OnceCell;
 
@@ -33,11 +34,18 @@ pub struct Profile {
     pub viewport: Option<String>,
 }
 
+/// A running browser that one session uses, in place of any that the settings would give it.
+pub struct Attachment {
+    pub cdp_url: String,
+    /// Whether the session makes a context of its own there.
+    pub is_isolated: bool,
+}
+
 pub struct Launcher {
     pub settings: UpstreamSettings,
     target: Target,
     /// None for a local browser, or one that the flags name.
-    provider: Option<Provider>,
+    pub(super) provider: Option<Provider>,
     pub(super) secrets: Arc<Secrets>,
     paths: Paths,
     /// Node, and upstream's `cli.js`.
@@ -82,7 +90,7 @@ impl Launcher {
         })
     }
 
-    fn flags(&self) -> Option<&Flags> {
+    pub(super) fn flags(&self) -> Option<&Flags> {
         match &self.target {
             Target::Playwright(flags) => Some(flags),
             Target::Command(_) => None,
@@ -162,6 +170,7 @@ impl Launcher {
     pub(super) async fn command(
         &self,
         profile: &Profile,
+        attachment: Option<&Attachment>,
         output: &Path,
         scratch: &Path,
     ) -> Result<(Command, Option<Lease>)> {
@@ -183,11 +192,20 @@ impl Launcher {
         flags.set("init-page", [side_channel].into_iter().chain(flags.values("init-page")));
         flags.set("output-dir", [output.display().to_string()]);
         let mut lease = None;
-        if let Some(provider) = &self.provider {
+        let browser_config = match (attachment, &self.provider) {
+            (Some(Attachment { cdp_url, is_isolated }), _) => {
+                flags.remove("isolated");
+                Some(json!({ "cdpEndpoint": cdp_url, "isolated": is_isolated }))
+            }
+            (None, Some(provider)) => {
+                Some(lease.insert(provider.lease(&self.secrets).await?).browser_config.clone())
+            }
+            (None, None) => None,
+        };
+        if let Some(browser_config) = browser_config {
             // In a private file, since anyone can read a command line.
             let (mut config, file) = (flags.config_to_extend()?, scratch.join("config.json"));
-            let leased = lease.insert(provider.lease(&self.secrets).await?);
-            for (name, value) in leased.browser_config.as_object().into_iter().flatten() {
+            for (name, value) in browser_config.as_object().into_iter().flatten() {
                 config["browser"][name] = value.clone();
             }
             files::replace(&file, config.to_string().as_bytes())?;
@@ -202,10 +220,13 @@ impl Launcher {
             .arg(cli)
             .args(flags.arguments())
             .envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, scratch)));
+        if attachment.is_some() {
+            config::model_variables().for_each(|name| _ = command.env_remove(name));
+        }
         Ok((without_credentials(command), lease))
     }
 
-    fn with_defaults(&self, mut flags: Flags, profile: &Profile) -> Flags {
+    pub(super) fn with_defaults(&self, mut flags: Flags, profile: &Profile) -> Flags {
         if self.shared_profile().is_none() {
             flags.set("isolated", []);
         }
@@ -240,7 +261,7 @@ impl Launcher {
     }
 }
 
-fn without_credentials(mut command: Command) -> Command {
+pub(super) fn without_credentials(mut command: Command) -> Command {
     for name in config::private_variables() {
         command.env_remove(name);
     }

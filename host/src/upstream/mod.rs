@@ -4,6 +4,7 @@ mod browser;
 mod child;
 mod feed;
 mod flags;
+mod hosted;
 mod install;
 mod launcher;
 mod link;
@@ -19,7 +20,8 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 pub use self::flags::Flags;
-pub use self::launcher::{Launcher, Profile, Target};
+pub use self::hosted::{HostedBrowser, Hosting};
+pub use self::launcher::{Attachment, Launcher, Profile, Target};
 pub use self::supervisor::Supervisor;
 use crate::chain::RpcError;
 

@@ -38,7 +38,7 @@ impl Host for State {
         let journal = or_refuse!(self.journal_for(READ));
         let request = match journal.held_request(&id) {
             Some((request, _)) => request,
-            None => or_refuse!(journal.store.request(&id).await.map_err(reason)),
+            None => or_refuse!(journal.request(&id).await.map_err(reason)),
         };
         self.give_entry(request).map(Ok)
     }

@@ -15,13 +15,15 @@ use crate::config::Settings;
 use crate::files;
 use crate::framing::MAX_MESSAGE_BYTES;
 
+pub fn random_key() -> Result<String> {
+    let mut bytes = [0; 24];
+    getrandom::fill(&mut bytes).map_err(|error| anyhow!("no randomness: {error}"))?;
+    Ok(hex::encode(bytes))
+}
+
 /// `PWPROXY_TOKEN`, or else the one in the user's token file, which is made if there is none.
 pub fn token(settings: &Settings) -> Result<String> {
-    let generate = || {
-        let mut bytes = [0; 24];
-        getrandom::fill(&mut bytes).map_err(|error| anyhow!("no randomness: {error}"))?;
-        Ok(hex::encode(bytes).into_bytes())
-    };
+    let generate = || random_key().map(String::into_bytes);
     let token = match settings.sources.text("TOKEN") {
         Some(given) => given.to_owned(),
         None => {
@@ -66,7 +68,7 @@ impl Access {
         }
     }
 
-    fn admit(&self, request: &Request) -> Result<(), ApiError> {
+    pub(in crate::server) fn admit(&self, request: &Request) -> Result<(), ApiError> {
         let value =
             |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let host = value(header::HOST).unwrap_or_default();
@@ -97,7 +99,7 @@ impl Access {
             let may_watch =
                 || self.viewing_key().is_some_and(|key| matches(bearer.or_else(in_link), &key));
             if !(matches(bearer, token) || only_watches && may_watch()) {
-                let reason = "Send `Authorization: Bearer TOKEN`, with PWPROXY_TOKEN or the file that `pwproxy serve` named.";
+                let reason = "Send `Authorization: Bearer TOKEN`, with PWPROXY_TOKEN or the file that pwproxy named when it started.";
                 return Err(ApiError::new(StatusCode::UNAUTHORIZED, reason));
             }
         }
@@ -109,7 +111,7 @@ impl Access {
 }
 
 /// Compares digests, so that the time it takes says nothing of the token.
-fn matches(given: Option<&str>, expected: &str) -> bool {
+pub(in crate::server) fn matches(given: Option<&str>, expected: &str) -> bool {
     given.is_some_and(|given| files::sha256(given.as_bytes()) == files::sha256(expected.as_bytes()))
 }
 

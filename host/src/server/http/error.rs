@@ -10,8 +10,8 @@ use crate::refusal::Refusal;
 use crate::text;
 
 pub struct ApiError {
-    status: StatusCode,
-    reason: String,
+    pub status: StatusCode,
+    pub reason: String,
 }
 
 impl ApiError {

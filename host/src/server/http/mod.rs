@@ -18,7 +18,9 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 pub use self::access::{Access, token};
-use self::error::ApiError;
+pub(super) use self::access::{matches, random_key};
+pub(super) use self::error::ApiError;
+pub(super) use self::inspector::OnlySession;
 pub use self::mcp::CLIENT_HEADER;
 use crate::framing::MAX_MESSAGE_BYTES;
 use crate::session::{Connection, Sessions};
@@ -31,6 +33,16 @@ struct Api {
     mcp: mcp::Endpoint,
 }
 
+impl Api {
+    fn new(sessions: &Arc<Sessions>, no_open_streams: CancellationToken) -> Arc<Self> {
+        Arc::new(Self {
+            connection: Connection::new(sessions.clone()),
+            mcp: mcp::Endpoint::new(no_open_streams, &sessions.services.settings),
+            sessions: sessions.clone(),
+        })
+    }
+}
+
 type State = axum::extract::State<Arc<Api>>;
 
 /// Serves until `asked_to_end`, then lets calls in flight finish and checkpoints every session.
@@ -41,15 +53,25 @@ pub async fn serve(
     asked_to_end: impl Future<Output = ()>,
 ) -> Result<()> {
     let (no_new_requests, no_open_streams) = (CancellationToken::new(), CancellationToken::new());
-    let api = Api {
-        connection: Connection::new(sessions.clone()),
-        mcp: mcp::Endpoint::new(no_open_streams.clone(), &sessions.services.settings),
-        sessions: sessions.clone(),
-    };
     let router = routes()
-        .with_state(Arc::new(api))
+        .with_state(Api::new(&sessions, no_open_streams.clone()))
         .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
         .layer(axum::middleware::from_fn_with_state(Arc::new(access), access::check));
+    let servers = start(listeners, router, &no_new_requests);
+    asked_to_end.await;
+    no_new_requests.cancel();
+    sessions.shut_down().await;
+    no_open_streams.cancel();
+    let _ = tokio::time::timeout(std::time::Duration::from_secs(1), servers).await;
+    Ok(())
+}
+
+/// Serves in the background. What it returns resolves when the last connection has ended.
+pub(super) fn start(
+    listeners: Vec<TcpListener>,
+    router: Router,
+    no_new_requests: &CancellationToken,
+) -> impl Future + use<> {
     let servers = listeners.into_iter().map(|listener| {
         use axum::serve::ListenerExt;
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
@@ -58,13 +80,12 @@ pub async fn serve(
             server.with_graceful_shutdown(no_new_requests.clone().cancelled_owned()).into_future(),
         )
     });
-    let servers = futures::future::join_all(servers.collect::<Vec<_>>());
-    asked_to_end.await;
-    no_new_requests.cancel();
-    sessions.shut_down().await;
-    no_open_streams.cancel();
-    let _ = tokio::time::timeout(std::time::Duration::from_secs(1), servers).await;
-    Ok(())
+    futures::future::join_all(servers.collect::<Vec<_>>())
+}
+
+/// The inspector alone, for a front end that checks access itself.
+pub(super) fn inspector(sessions: &Arc<Sessions>) -> Router {
+    inspector_routes().with_state(Api::new(sessions, CancellationToken::new()))
 }
 
 fn routes() -> Router<Arc<Api>> {
@@ -80,13 +101,18 @@ fn routes() -> Router<Arc<Api>> {
         .route("/console/{ref_id}", get(rest::console))
         .route("/metrics", get(metrics::render))
         .route("/openapi.json", get(openapi))
+        .merge(inspector_routes())
+        .fallback(async || {
+            ApiError::new(StatusCode::NOT_FOUND, "No such route. /openapi.json lists them.")
+        })
+}
+
+fn inspector_routes() -> Router<Arc<Api>> {
+    Router::new()
         .route("/", get(inspector::page))
         .route("/inspector/overview", get(inspector::overview))
         .route("/inspector/sessions/{id}", get(inspector::session))
         .route("/inspector/sessions/{id}/console", get(inspector::console))
         .route("/inspector/sessions/{id}/screen", get(inspector::screen))
         .route("/inspector/calls/{id}", get(inspector::call))
-        .fallback(async || {
-            ApiError::new(StatusCode::NOT_FOUND, "No such route. /openapi.json lists them.")
-        })
 }

@@ -25,6 +25,8 @@ pub struct CallOptions {
     pub timeout: Option<Duration>,
     /// In place of the current session and of any `session_id`.
     pub session: Option<Arc<Session>>,
+    /// The names of hints to set on the call.
+    pub hints: &'static [&'static str],
 }
 
 pub struct Connection {
@@ -138,7 +140,8 @@ impl Connection {
                 }),
         };
         let mut reply = match routed {
-            Ok(Routed::Queue(session, call)) => {
+            Ok(Routed::Queue(session, mut call)) => {
+                call.hints.extend(options.hints.iter().map(|name| (name.to_string(), "1".into())));
                 match session.submit(call, notice.clone(), options, timeout) {
                     Ok(pending) => return pending,
                     Err(reason) => Reply::error(reason),

@@ -3,7 +3,7 @@
 mod monitor;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -16,7 +16,7 @@ use super::child::{Connection, result_json};
 use super::link::{Link, Progress};
 use super::side_channel::{Loss, SideChannel};
 use super::transport::PROXY_ERROR;
-use super::{Client, Launcher, Profile};
+use super::{Attachment, Client, Launcher, Profile};
 use crate::chain::{Call, Replacement, Reply, RpcError, Turn};
 
 const INTERNAL_ERROR: i32 = -32_603;
@@ -42,6 +42,7 @@ pub struct Supervisor {
     launcher: Arc<Launcher>,
     pub output_folder: PathBuf,
     pub profile: Mutex<Profile>,
+    pub attachment: OnceLock<Attachment>,
     link: Arc<Link>,
     state: watch::Sender<State>,
     /// Its tool list as JSON, once a child has given one.
@@ -57,6 +58,7 @@ impl Supervisor {
             output_folder: launcher.output_folder(session_id),
             launcher,
             profile: Mutex::new(profile),
+            attachment: OnceLock::new(),
             link: Arc::default(),
             state: watch::Sender::new(State::Stopped),
             tools: Mutex::default(),

@@ -80,8 +80,9 @@ async fn spawn(supervisor: &Supervisor) -> Result<Process> {
     // The name is short because the browser puts sockets there, whose paths are limited.
     let scratch = crate::platform::private_temporary_folder("pwp")?;
     let profile = supervisor.profile.lock().clone();
+    let (attachment, output) = (supervisor.attachment.get(), &supervisor.output_folder);
     let (command, lease) =
-        supervisor.launcher.command(&profile, &supervisor.output_folder, scratch.path()).await?;
+        supervisor.launcher.command(&profile, attachment, output, scratch.path()).await?;
     Process::spawn(command, scratch, lease, &supervisor.link)
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use axum::Json;
 use axum::extract::Path;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse};
+use axum::{Extension, Json};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
@@ -52,18 +52,27 @@ pub async fn page() -> impl IntoResponse {
     )
 }
 
-pub async fn overview(api: State) -> Result<Json<Value>, ApiError> {
+/// On a request from someone who may see this one session and no other.
+#[derive(Clone)]
+pub struct OnlySession(pub String);
+
+pub async fn overview(
+    api: State,
+    only: Option<Extension<OnlySession>>,
+) -> Result<Json<Value>, ApiError> {
     let services = &api.sessions.services;
     let (in_force, owned) = (services.pipelines.in_force().await, api.sessions.owned());
-    let sessions =
-        services.directory.list(None).await?.into_iter().take(CALLS_SHOWN as usize).map(|info| {
-            let here = owned.iter().find(|session| session.id == info.session_id);
-            let mut described = json!(info);
-            described["has_browser"] = here
-                .is_some_and(|session| session.supervisor.side_channel().browser_is_open())
-                .into();
-            described
-        });
+    let listed = match only {
+        Some(Extension(OnlySession(id))) => Vec::from_iter(services.directory.find(&id).await.ok()),
+        None => services.directory.list(None).await?,
+    };
+    let sessions = listed.into_iter().take(CALLS_SHOWN as usize).map(|info| {
+        let here = owned.iter().find(|session| session.id == info.session_id);
+        let mut described = json!(info);
+        described["has_browser"] =
+            here.is_some_and(|session| session.supervisor.side_channel().browser_is_open()).into();
+        described
+    });
     let pipeline = in_force.pipeline.as_ref().ok();
     let plugins = pipeline.iter().flat_map(|pipeline| &pipeline.plugins).map(|plugin| {
         json!({ "id": plugin.id, "description": plugin.manifest().description, "built_in": plugin.built_in })

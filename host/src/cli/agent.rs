@@ -1,0 +1,141 @@
+//! `pwproxy agent` and `pwproxy agent run`
+
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use serde_json::{Value, json};
+
+use super::output::{self, say, thousands};
+use super::serve::{Door, Guard};
+use crate::app::App;
+use crate::server::agent::{Options, Request, Server};
+use crate::{platform, text};
+
+/// Serve a browser agent that takes tasks in words, in the OpenAI Responses format
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// The address to listen on [default: localhost]
+    #[arg(long)]
+    pub host: Option<String>,
+
+    /// 0 takes any free one
+    #[arg(long, default_value_t = 8088)]
+    pub port: u16,
+
+    /// Ask for no token. Only on loopback
+    #[arg(long)]
+    pub no_auth: bool,
+
+    /// Ask for no token, because only a gateway that checks callers can reach the port
+    #[arg(long, conflicts_with = "no_auth")]
+    pub behind_gateway: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Do one task. Progress goes to standard error, and the answer to standard output
+    Run {
+        task: String,
+
+        /// Print the whole response as JSON, with its screenshots
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+pub async fn run(arguments: Arguments, app: &App) -> Result<ExitCode> {
+    let options = Options::read(&app.settings, &app.secrets, &app.launcher)?;
+    app.launcher.prepare().await?;
+    match arguments.command {
+        Some(Command::Run { task, json }) => run_one(&task, json, options, app).await,
+        None => serve(arguments, options, app).await.map(|()| ExitCode::SUCCESS),
+    }
+}
+
+async fn serve(arguments: Arguments, options: Options, app: &App) -> Result<()> {
+    let is_behind_gateway =
+        arguments.behind_gateway || app.settings.sources.switch("BEHIND_GATEWAY")? == Some(true);
+    let guard = match (is_behind_gateway, arguments.no_auth) {
+        (true, _) => Guard::Gateway,
+        (_, true) => Guard::Loopback,
+        _ => Guard::Token,
+    };
+    let asked_to_end = platform::shutdown_signal()?;
+    let door = Door::open(arguments.host, arguments.port, guard, app).await?;
+    say(format!("Responses:    {}/responses", door.base));
+    match guard {
+        Guard::Gateway => {
+            say("Token:        none, so only the gateway must be able to reach the port")
+        }
+        _ => door.describe(&app.settings),
+    }
+    let access = Some(door.access).filter(|_| guard != Guard::Gateway);
+    let server = Server::start(door.listeners, access, options, app.sessions(true)?).await?;
+    asked_to_end.await;
+    server.shut_down().await;
+    Ok(())
+}
+
+async fn run_one(task: &str, as_json: bool, options: Options, app: &App) -> Result<ExitCode> {
+    let request =
+        Request::read(json!({ "input": task })).map_err(|error| anyhow!(error.message))?;
+    let interrupted = platform::shutdown_signal()?;
+    let door = Door::open(Some("127.0.0.1".into()), 0, Guard::Token, app).await?;
+    let server =
+        Server::start(door.listeners, Some(door.access), options, app.sessions(true)?).await?;
+    let mut events = server.submit(request, door.base.parse()?);
+    let mut last = Value::Null;
+    let shown = async {
+        while let Some(event) = events.recv().await {
+            show_progress(&event);
+            last = event;
+        }
+    };
+    tokio::select! {
+        () = shown => {}
+        () = interrupted => {}
+    }
+    server.shut_down().await;
+
+    let response = &last["response"];
+    let answer = response["output"].as_array().and_then(|items| items.last());
+    let answer = answer.and_then(|item| item["content"][0]["text"].as_str()).unwrap_or_default();
+    let tokens = |kind: &str| thousands(response["usage"][kind].as_i64().unwrap_or_default());
+    let status = response["status"].as_str().filter(|status| *status != "in_progress");
+    match status.ok_or_else(|| anyhow!("interrupted"))? {
+        _ if as_json => output::json(response),
+        "completed" => say(answer),
+        "failed" => {
+            return Err(anyhow!("{}", response["error"]["message"].as_str().unwrap_or_default()));
+        }
+        _ => eprintln!("{}", text::printable(answer)),
+    }
+    eprintln!("Tokens: {} in, {} out", tokens("input_tokens"), tokens("output_tokens"));
+    Ok(if status == Some("completed") { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn show_progress(event: &Value) {
+    let field = |name: &str| event["item"][name].as_str().unwrap_or_default();
+    let line = match (event["type"].as_str().unwrap_or_default(), field("type")) {
+        // Every message but the last ends in a blank line.
+        ("response.output_text.done", _) => {
+            let text = event["text"].as_str().and_then(|text| text.strip_suffix("\n\n"));
+            text.unwrap_or_default().to_owned()
+        }
+        ("response.output_item.added", "mcp_call") => {
+            format!("> {} {}", field("name"), text::clip(field("arguments"), 200))
+        }
+        ("response.output_item.done", "mcp_call") if field("status") == "failed" => {
+            let error = event["item"]["error"]["content"].as_str().unwrap_or_default();
+            format!("  failed: {}", text::clip(&error.replace('\n', " "), 200))
+        }
+        _ => return,
+    };
+    if !line.is_empty() {
+        eprintln!("{}", text::printable(&line));
+    }
+}
