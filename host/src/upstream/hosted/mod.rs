@@ -36,7 +36,7 @@ pub struct HostedBrowser {
 
 enum Place {
     Local(Box<Chromium>),
-    Remote(Lease),
+    Remote(Box<Lease>),
 }
 
 impl Hosting {
@@ -82,7 +82,9 @@ impl Hosting {
     /// It must be awaited to its end, or a provider's session may be left open.
     pub async fn start(self: &Arc<Self>) -> Result<HostedBrowser> {
         let place = match (&self.launcher.provider, &self.recipe) {
-            (Some(provider), _) => Place::Remote(provider.lease(&self.launcher.secrets).await?),
+            (Some(provider), _) => {
+                Place::Remote(provider.lease(&self.launcher.secrets).await?.into())
+            }
             (None, recipe) => {
                 Place::Local(recipe.as_ref().context("there is no browser")?.start().await?.into())
             }

@@ -47,8 +47,9 @@ impl Model {
             sources.text(name).inspect(|key| secrets.conceal_configured(key)).map(String::from)
         };
         // Foundry sets its endpoint in every container, so naming another has to win.
-        let is_foundry = !is_set("OPENAI_BASE_URL")
-            && !(is_set("MODEL") && is_set("OPENAI_API_KEY"))
+        let names_another =
+            is_set("OPENAI_BASE_URL") || (is_set("MODEL") && is_set("OPENAI_API_KEY"));
+        let is_foundry = !names_another
             && (is_set("FOUNDRY_PROJECT_ENDPOINT") || is_set("AZURE_AI_MODEL_DEPLOYMENT_NAME"));
         let (name, base, path, credential) = if is_foundry {
             for name in ["FOUNDRY_PROJECT_ENDPOINT", "AZURE_AI_MODEL_DEPLOYMENT_NAME"] {
