@@ -10,7 +10,7 @@ import yaml
 ROOT = Path(__file__).parent.parent
 
 
-def read(path):
+def read(path: str) -> str:
     return (ROOT / path).read_text()
 
 
