@@ -16,7 +16,7 @@ use url::Url;
 use crate::platform::{self, ProcessTree};
 use crate::upstream::Flags;
 use crate::upstream::launcher::without_credentials;
-use crate::{config, files, text};
+use crate::{config, text};
 
 /// A DevTools port lets any page that reaches it open files. With all of them in one range, each
 /// browser can be kept from its own and from those of browsers that start later.
@@ -91,7 +91,9 @@ impl Recipe {
         let scratch = platform::private_temporary_folder("pwp")?;
         let profile = scratch.path().join("profile");
         let preferences = json!({ "download": { "default_directory": scratch.path() } });
-        files::replace(&profile.join("Default/Preferences"), preferences.to_string().as_bytes())?;
+        // Not through `files::replace`, which waits for the disk.
+        fs_err::create_dir_all(profile.join("Default"))?;
+        fs_err::write(profile.join("Default/Preferences"), preferences.to_string())?;
         let rules: Vec<_> =
             self.forbidden_ports.iter().map(|port| format!("MAP *:{port} ^NOTFOUND")).collect();
         let mut command = without_credentials(Command::new(&self.program));
