@@ -123,7 +123,8 @@ fn whatever_upstream_prints_the_call_is_answered() {
     let mut proxy = Proxy::spawn(home.scripted_command(&["--banner"])).initialized();
     proxy.ok("noisy", json!({})).has("half a pair: \u{fffd}.");
     let first = proxy.ok("pid", json!({})).text;
-    proxy.fails("endless", json!({})).has("64 MiB");
+    proxy.fails("endless", json!({})).has("Outcome unknown");
+    eventually("the cause in the log", || home.log().contains("over 64 MiB").then_some(()));
     let pid = |text: &str| text.lines().last().map(String::from);
     eventually("a new child", || {
         Some(proxy.call("pid", json!({})))

@@ -66,8 +66,10 @@ impl Reader {
                     self.link.side_channel.receive(&line, &self.writer);
                 }
                 Frame::Line(line) => self.receive(&line).await,
-                // Replies would be lost in it.
-                Frame::Overflowing(_) if !lines.is_in_message() => return self.fail_unanswered(),
+                // Replies would be lost in it, and it does not show that any call has run.
+                Frame::Overflowing(_) if !lines.is_in_message() => {
+                    return tracing::warn!("upstream printed over 64 MiB that are no message");
+                }
                 Frame::Overflowing(1) => self.fail_unanswered(),
                 Frame::Overflowing(ENDLESS) => return,
                 Frame::Overflowing(_) | Frame::TooLong { .. } => {}
