@@ -81,6 +81,8 @@ impl Task {
 
         let live_view = agent.keys.link(base, &session.id);
         writer.say(&format!("{CDP_LABEL}{public_url}\n{LIVE_VIEW_LABEL}{live_view}\n\n"));
+        // The links are sent before any more work is started.
+        tokio::task::yield_now().await;
         let conversation = Conversation::new(agent, &session, &policy, writer);
         let outcome = tokio::select! {
             biased;
