@@ -9,6 +9,7 @@ const USUAL_SESSIONS = 12;
 /** The rest hibernate. */
 const LIVE_SHARE = 1 / 3;
 const ROWS = 20;
+const WARM_UP_CALLS = 5;
 const CALL_ROUNDS = 201;
 const START_ROUNDS = 7;
 
@@ -28,6 +29,8 @@ async function addSession(proxy) {
 async function filled(count) {
   const proxy = await startPlayed({ env: { PWPROXY_MAX_LIVE_SESSIONS: String(1 + count * LIVE_SHARE) } });
   const ids = [(await addSession(proxy)).id];
+  // The proxy gives back its start-up code after the first call, and reads part of it in again.
+  for (let call = 0; call < WARM_UP_CALLS; call++) await openList(proxy, 1, ROWS);
   const sharedMb = residentMb(proxy.pid);
   while (ids.length <= count) ids.push((await addSession(proxy)).id);
   return { proxy, ids, addedMb: residentMb(proxy.pid) - sharedMb };
