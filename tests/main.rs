@@ -5,9 +5,11 @@
 mod agent;
 mod authoring;
 mod end_to_end;
+mod first_run;
 mod http;
 mod layering;
 mod platform;
+mod promises;
 mod protocol;
 mod providers;
 mod recovery;

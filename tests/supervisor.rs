@@ -120,57 +120,6 @@ fn a_command_that_does_not_exist_is_named_and_the_client_stays_connected() {
 }
 
 #[test]
-fn the_handshake_and_the_tool_list_do_not_wait_for_upstream() {
-    let home = Home::new();
-    let silent = home.write("cli.js", "setInterval(() => {}, 1000)");
-    let home = home.with("PLAYWRIGHT_MCP_CLI_PATH", silent.to_str().unwrap());
-    let names = home.proxy_with(&["--caps", "pdf"]).tool_names();
-    for name in ["browser_navigate", "browser_pdf_save", "get_content", "create_new_session"] {
-        assert!(names.contains(&name.into()), "no {name} in {names:?}");
-    }
-}
-
-#[test]
-fn an_old_node_first_on_path_is_passed_over() {
-    use std::os::unix::fs::PermissionsExt;
-    let home = home();
-    let real = which::which("node").unwrap();
-    for (path, script) in [
-        ("old/node", "#!/bin/sh\necho v16.20.0\n".to_owned()),
-        (
-            ".nvm/versions/node/v22.1.0/bin/node",
-            format!("#!/bin/sh\n: >\"$HOME/used\"\nexec '{}' \"$@\"\n", real.display()),
-        ),
-    ] {
-        std::fs::set_permissions(home.write(path, script), PermissionsExt::from_mode(0o755))
-            .unwrap();
-    }
-    let mut command = home.command(&[]);
-    let upstream = repository("tests/upstream/scripted.js");
-    command
-        .current_dir("/")
-        .env("PATH", home.path("old"))
-        .env("HOME", home.path(""))
-        .env("PLAYWRIGHT_MCP_CLI_PATH", upstream);
-    Proxy::spawn(command).initialized().ok("echo", json!({}));
-    assert!(home.path("used").exists());
-}
-
-#[test]
-fn upstream_is_installed_once_and_an_interrupted_install_is_done_again() {
-    let home = Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", "");
-    for leftover in
-        ["upstream/installing/node_modules", "upstream/0.0.86/node_modules/@playwright/mcp"]
-    {
-        std::fs::create_dir_all(home.data(leftover)).unwrap();
-    }
-    home.proxy().navigate("data:text/html,<h1>Installed</h1>").has("Installed");
-    let offline = home.with("npm_config_registry", "http://127.0.0.1:1");
-    offline.proxy().navigate("data:text/html,<h1>Again</h1>").has("Again");
-    assert_eq!(offline.log().matches("Installing @playwright/mcp@0.0.86").count(), 1);
-}
-
-#[test]
 fn the_pinned_flags_and_tools_are_upstreams_own() {
     let script =
         [repository("scripts/pin-upstream.js"), repository("node_modules/@playwright/mcp/cli.js")];

@@ -39,6 +39,7 @@ pub struct Arguments {
 pub enum Command {
     /// Do one task. Progress goes to standard error, and the answer to standard output
     Run {
+        /// The task, in words
         task: String,
 
         /// Print the whole response as JSON, with its screenshots

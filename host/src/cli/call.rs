@@ -12,11 +12,8 @@ use crate::session::{Connection, SessionState, short};
 
 /// Make one tool call from a shell
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  pwproxy call browser_navigate url=https://example.org
-  pwproxy call get_content search_for=price session_id=1a2b3c4d
-  pwproxy call browser_resize width=800 height=600")]
 pub struct Arguments {
+    /// Its name, such as browser_navigate
     tool: String,
 
     /// Its arguments. A value is JSON unless the tool takes text there. session_id resumes a session

@@ -18,15 +18,18 @@ pub enum Command {
     List(Selection),
     /// Show one call, and the reply that the client got
     Show {
+        /// As the reply or `history list` gave it
         ref_id: String,
         /// Print a part of the stored reply instead, such as tree@1 for the whole page
         #[arg(long, value_name = "NAME")]
         part: Option<String>,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// Find text in arguments, replies and pages, ignoring case
     Search {
+        /// Plain text, not a pattern
         text: String,
         #[command(flatten)]
         selection: Selection,
@@ -35,13 +38,16 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Selection {
+    /// Only this session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// Only calls of this tool
     #[arg(long)]
     tool: Option<String>,
     /// The most calls to show
     #[arg(long, default_value_t = 20)]
     limit: u32,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -4,7 +4,10 @@ mod agent;
 mod call;
 mod db;
 mod demo;
+mod doctor;
+mod grammar;
 mod history;
+mod init;
 mod output;
 mod pipeline;
 mod plugins;
@@ -16,57 +19,22 @@ mod test;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use clap::{CommandFactory, Parser, Subcommand};
+use anyhow::Result;
 
+use self::grammar::Command;
 use crate::app::App;
 use crate::config::Settings;
 use crate::plugin::compiler;
 use crate::session::{Connection, Sessions};
-use crate::upstream::{Flags, Target};
-use crate::{logging, platform, server, text};
-
-/// An MCP proxy for Playwright MCP. With no command, it is the stdio MCP server.
-#[derive(Parser)]
-#[command(version, after_help = include_str!("examples.txt"))]
-struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-
-    /// The pipeline file to use. Naming it approves it
-    #[arg(long, global = true, value_name = "FILE")]
-    pipeline: Option<String>,
-
-    /// off, error, warn, info or debug
-    #[arg(long, global = true, value_name = "LEVEL")]
-    log_level: Option<String>,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    Demo(demo::Arguments),
-    Call(call::Arguments),
-    #[command(subcommand)]
-    Plugins(plugins::Command),
-    #[command(subcommand)]
-    Pipeline(pipeline::Command),
-    #[command(subcommand)]
-    Sessions(sessions::Command),
-    #[command(subcommand)]
-    History(history::Command),
-    Stats(stats::Arguments),
-    #[command(subcommand)]
-    Db(db::Command),
-    Serve(serve::Arguments),
-    Connect(serve::ConnectArguments),
-    Agent(agent::Arguments),
-    #[command(subcommand)]
-    Test(test::Command),
-}
+use crate::upstream::Target;
+use crate::{logging, platform, server};
 
 pub fn main() -> ExitCode {
     run().unwrap_or_else(|error| {
-        eprintln!("error: {}", text::printable(&format!("{error:#}")));
+        if let Some(help_or_misuse) = error.downcast_ref::<clap::Error>() {
+            help_or_misuse.exit();
+        }
+        output::error(error);
         ExitCode::FAILURE
     })
 }
@@ -75,11 +43,21 @@ fn run() -> Result<ExitCode> {
     if std::env::args_os().skip(1).eq([compiler::ARGUMENT]) {
         return compiler::run().map(|()| ExitCode::SUCCESS);
     }
-    let (arguments, target) =
-        parse(std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect())?;
-    let settings =
-        Settings::resolve(&[("PIPELINE", arguments.pipeline), ("LOG_LEVEL", arguments.log_level)])?;
-    let app = App::new(settings, target)?;
+    let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let (arguments, target) = grammar::parse(words.collect())?;
+    let flags = [("PIPELINE", arguments.pipeline), ("LOG_LEVEL", arguments.log_level)];
+    let app = Settings::resolve(&flags).and_then(|settings| App::new(settings, target.clone()));
+    let app = match (&arguments.command, app) {
+        // A shell runs this as it starts, in any folder, so a wrong setting must not matter.
+        (Some(Command::Completions { shell }), _) => {
+            output::say(grammar::completions(*shell));
+            return Ok(ExitCode::SUCCESS);
+        }
+        (Some(Command::Doctor(arguments) | Command::Setup(arguments)), Err(error)) => {
+            return Ok(doctor::without_settings(arguments, &error));
+        }
+        (_, app) => app?,
+    };
     let is_server = matches!(
         arguments.command,
         None | Some(
@@ -94,8 +72,8 @@ fn run() -> Result<ExitCode> {
         is_server,
         app.secrets.clone(),
     );
-    for warning in &app.settings.sources.warnings {
-        eprintln!("warning: {warning}");
+    if !matches!(arguments.command, Some(Command::Doctor(_) | Command::Setup(_))) {
+        app.settings.sources.warnings.iter().for_each(output::warn);
     }
     // For one client, handing a call from thread to thread costs more than the work itself.
     let mut runtime = match arguments.command {
@@ -103,15 +81,19 @@ fn run() -> Result<ExitCode> {
         Some(_) => tokio::runtime::Builder::new_multi_thread(),
     };
     let runtime = runtime.enable_all().build()?;
-    let outcome = runtime.block_on(dispatch(arguments.command, &app));
+    let outcome = runtime.block_on(dispatch(arguments.command, &app, target));
     // A compilation or a read of standard input may still be under way, and is of no more use.
     runtime.shutdown_timeout(std::time::Duration::from_millis(50));
     outcome.map_err(|error| anyhow::anyhow!("{}", app.secrets.scrub(&format!("{error:#}"))))
 }
 
-async fn dispatch(command: Option<Command>, app: &App) -> Result<ExitCode> {
+async fn dispatch(command: Option<Command>, app: &App, target: Target) -> Result<ExitCode> {
     match command {
         None => server::stdio::serve(app.sessions(false)?).await?,
+        Some(Command::Init(arguments)) => init::run(arguments, app, target).await?,
+        Some(Command::Doctor(arguments)) => return doctor::run(arguments, app, false).await,
+        Some(Command::Setup(arguments)) => return doctor::run(arguments, app, true).await,
+        Some(Command::Completions { .. }) => unreachable!("it is answered without settings"),
         Some(Command::Demo(arguments)) => demo::run(arguments, app).await?,
         Some(Command::Call(arguments)) => return call::run(arguments, app).await,
         Some(Command::Plugins(command)) => plugins::run(command, app).await?,
@@ -126,39 +108,6 @@ async fn dispatch(command: Option<Command>, app: &App) -> Result<ExitCode> {
         Some(Command::Test(command)) => return test::run(command, app).await,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Splits the words three ways: ours, Playwright MCP's flags, and another server's command.
-fn parse(mut words: Vec<String>) -> Result<(Arguments, Target)> {
-    let other_server =
-        words.iter().position(|word| word == "--").map(|at| words.split_off(at).split_off(1));
-    let top = Arguments::command();
-    let mut commands = vec![&top];
-    for word in &words[1..] {
-        commands.extend(commands[commands.len() - 1].find_subcommand(word));
-    }
-    let ours: Vec<_> = commands
-        .iter()
-        .flat_map(|command| command.get_arguments())
-        .filter_map(|flag| flag.get_long())
-        .collect();
-    let is_ours = |name: &str| ours.contains(&name) || ["help", "version"].contains(&name);
-    let flags = Flags::extract(&mut words, is_ours, commands.len() == 1)?;
-    let mut given = words.iter().filter_map(|word| word.strip_prefix("--")?.split('=').next());
-    if let Some(unknown) = given.find(|name| !is_ours(name)).filter(|_| commands.len() == 1) {
-        let nearest = text::did_you_mean(unknown, [ours.clone(), Flags::known()].concat())
-            .replace(" `", " `--");
-        bail!("--{unknown} is a flag of neither pwproxy nor Playwright MCP.{nearest}");
-    }
-    let target = match other_server {
-        None => Target::Playwright(flags),
-        Some(command) if command.is_empty() => bail!("give the other server's command after `--`."),
-        Some(_) if flags.any_given() => {
-            bail!("with `-- COMMAND`, put that server's flags after the command.")
-        }
-        Some(command) => Target::Command(command),
-    };
-    Ok((Arguments::parse_from(words), target))
 }
 
 /// Runs the proxy for as long as `work` takes, or until the user interrupts it.
@@ -188,6 +137,10 @@ async fn call_or_fail(
 ) -> Result<crate::session::Outcome> {
     let outcome =
         connection.call(tool, serde_json::from_value(arguments)?, Default::default()).await;
-    anyhow::ensure!(!outcome.reply.is_error, "{tool} failed: {}", outcome.reply.text());
+    if outcome.reply.is_error {
+        let text = outcome.reply.text();
+        let said = Vec::from_iter(text.lines().filter(|line| !line.starts_with("ref_id: ")));
+        anyhow::bail!("{tool} failed: {}", said.join("\n"));
+    }
     Ok(outcome)
 }

@@ -1,7 +1,9 @@
 //! Printing for a person or a script. A closed pipe, as after `| head`, is no error.
 
+use std::fmt::Display;
 use std::io::Write;
 
+use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::text;
@@ -12,8 +14,35 @@ pub fn say(line: impl AsRef<str>) {
 }
 
 /// Prints to standard error, so that it never mixes with what a script reads.
-pub fn warn(line: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "warning: {}", text::printable(&format!("{line:#}")));
+pub fn warn(line: impl Display) {
+    labelled(anstream::stderr(), Tone::Doubtful, "warning:", &format!("{line:#}"));
+}
+
+pub fn error(line: impl Display) {
+    labelled(anstream::stderr(), Tone::Bad, "error:", &format!("{line:#}"));
+}
+
+/// Prints a line that starts with how something went.
+pub fn verdict(tone: Tone, label: &str, line: &str) {
+    labelled(anstream::stdout(), tone, label, line);
+}
+
+pub enum Tone {
+    Good,
+    Doubtful,
+    Bad,
+    Faint,
+}
+
+/// anstream takes the colour out again unless the stream is a terminal and `NO_COLOR` is unset.
+fn labelled(mut stream: impl Write, tone: Tone, label: &str, line: &str) {
+    let style = match tone {
+        Tone::Good => AnsiColor::Green.on_default(),
+        Tone::Doubtful => AnsiColor::Yellow.on_default().bold(),
+        Tone::Bad => AnsiColor::Red.on_default().bold(),
+        Tone::Faint => Style::new().dimmed(),
+    };
+    let _ = writeln!(stream, "{style}{label}{style:#} {}", text::printable(line));
 }
 
 pub fn json(value: &impl Serialize) {

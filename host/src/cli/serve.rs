@@ -34,7 +34,7 @@ pub struct Arguments {
 /// Be a client's stdio command, and pass its messages to a running `pwproxy serve`
 #[derive(clap::Args)]
 pub struct ConnectArguments {
-    /// [default: http://localhost:34501]
+    /// The server's address [default: http://localhost:34501]
     url: Option<Url>,
 }
 

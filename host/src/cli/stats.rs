@@ -16,6 +16,7 @@ pub struct Arguments {
     #[arg(long, value_name = "ID")]
     session: Option<String>,
 
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

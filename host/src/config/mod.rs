@@ -1,6 +1,8 @@
 //! Settings, resolved once: flag, environment, `.env`, the user's config file, default.
 
+mod dotenv;
 mod named_secrets;
+mod names;
 mod paths;
 mod sources;
 pub mod toml_file;
@@ -12,8 +14,10 @@ use std::time::Duration;
 use anyhow::Result;
 use tracing::level_filters::LevelFilter;
 
+pub use self::dotenv::read_dotenv;
+pub use self::names::{model_variables, private_variables};
 pub use self::paths::Paths;
-pub use self::sources::{Sources, expand_home, model_variables, private_variables, read_dotenv};
+pub use self::sources::{Sources, expand_home};
 use crate::secrets::NamedSecret;
 
 /// Checked settings. docs/configuration.md describes each.

@@ -13,13 +13,17 @@ pub struct Paths {
 }
 
 impl Paths {
-    pub fn find() -> Result<Self> {
+    /// `PWPROXY_HOME`, if it is set.
+    pub fn chosen_home() -> Result<Option<PathBuf>> {
         let home = ["PWPROXY_HOME", "PLAYWRIGHT_PROXY_HOME"]
             .into_iter()
             .filter_map(std::env::var_os)
             .find(|home| !home.is_empty());
-        if let Some(home) = home {
-            let home = std::path::absolute(super::sources::expand_home(home.into()))?;
+        Ok(home.map(|home| std::path::absolute(super::expand_home(home.into()))).transpose()?)
+    }
+
+    pub fn find() -> Result<Self> {
+        if let Some(home) = Self::chosen_home()? {
             return Ok(Self { config: home.clone(), cache: home.join("cache"), data: home });
         }
         let folders = ProjectDirs::from("", "", "pwproxy").context(

@@ -7,96 +7,12 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use toml_edit::Value;
 
+use super::dotenv::read_dotenv;
+use super::names::{PREFIXES, SETTINGS, Setting};
 use super::toml_file::TomlFile;
 use crate::{files, text};
 
-const PREFIXES: [&str; 2] = ["PWPROXY_", "PLAYWRIGHT_PROXY_"];
-
-struct Setting {
-    name: &'static str,
-    /// Whether its variable has no prefix.
-    bare: bool,
-    /// Whether a `.env`, which comes with a cloned repository, may set it.
-    harmless: bool,
-    /// Whether other programs read its bare variable too, so that a `.env` may mean it for them.
-    common: bool,
-}
-
-const fn harmless(name: &'static str) -> Setting {
-    Setting { name, bare: false, harmless: true, common: false }
-}
-
-const fn guarded(name: &'static str) -> Setting {
-    Setting { name, bare: false, harmless: false, common: false }
-}
-
-const fn bare(setting: Setting) -> Setting {
-    Setting { bare: true, ..setting }
-}
-
-const fn common(name: &'static str) -> Setting {
-    Setting { name, bare: true, harmless: false, common: true }
-}
-
-const SETTINGS: &[Setting] = &[
-    harmless("LOG_LEVEL"),
-    harmless("PLAYWRIGHT_BROWSER"),
-    harmless("PLAYWRIGHT_HEADLESS"),
-    harmless("HEALTH_CHECK_INTERVAL"),
-    harmless("MAX_RESTART_ATTEMPTS"),
-    harmless("RESTART_WINDOW"),
-    harmless("SHUTDOWN_TIMEOUT"),
-    harmless("SESSION_SNAPSHOT_INTERVAL"),
-    harmless("SESSION_IDLE_TIMEOUT"),
-    harmless("MAX_SESSION_AGE"),
-    harmless("MAX_SESSION_SNAPSHOTS"),
-    harmless("MAX_LIVE_SESSIONS"),
-    harmless("MAX_SESSIONS"),
-    harmless("AUTO_REHYDRATE"),
-    bare(harmless("BASE_URL")),
-    bare(harmless("MCP_TIMEOUT_SECONDS")),
-    harmless("SERVER_PORT"),
-    guarded("SERVER_HOST"),
-    guarded("ALLOWED_HOSTS"),
-    guarded("TOKEN"),
-    guarded("PROVIDER"),
-    guarded("PROVIDER_URL"),
-    guarded("PROVIDER_HEADERS"),
-    guarded("GRID_CAPABILITIES"),
-    bare(guarded("AZURE_PLAYWRIGHT_SERVICE_URL")),
-    bare(guarded("AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN")),
-    guarded("DATABASE_PATH"),
-    guarded("PIPELINE"),
-    guarded("RETENTION_DAYS"),
-    guarded("RETENTION_MB"),
-    bare(guarded("PLAYWRIGHT_MCP_CLI_PATH")),
-    guarded("MODEL"),
-    harmless("MODEL_TIMEOUT"),
-    harmless("MAX_REQUESTS"),
-    guarded("BEHIND_GATEWAY"),
-    guarded("PUBLIC_URL"),
-    bare(guarded("BROWSER_CLI_MODE")),
-    bare(harmless("BROWSER_MAX_COMMANDS")),
-    bare(harmless("BROWSER_COMMAND_TIMEOUT_SECONDS")),
-    bare(harmless("BROWSER_MAX_OUTPUT_CHARS")),
-    common("OPENAI_BASE_URL"),
-    common("OPENAI_API_KEY"),
-    common("FOUNDRY_PROJECT_ENDPOINT"),
-    common("AZURE_AI_MODEL_DEPLOYMENT_NAME"),
-    common("AZURE_AI_API_KEY"),
-    common("AZURE_CLIENT_ID"),
-    common("AZURE_POD_IDENTITY_AUTHORITY_HOST"),
-    common("IDENTITY_ENDPOINT"),
-    common("IDENTITY_HEADER"),
-];
-
-impl Setting {
-    /// The variables that set it, the strongest first.
-    fn variables(&self) -> impl Iterator<Item = String> {
-        let prefixes = PREFIXES.into_iter().chain(self.bare.then_some(""));
-        prefixes.map(|prefix| format!("{prefix}{}", self.name))
-    }
-}
+const COMMAND_LINE: &str = "the command line";
 
 struct Given {
     value: String,
@@ -118,7 +34,7 @@ impl Sources {
         let mut sources = Self::default();
         for setting in SETTINGS {
             if let Some((_, Some(value))) = flags.iter().find(|(name, _)| *name == setting.name) {
-                sources.offer(setting, value, "the command line".into(), None);
+                sources.offer(setting, value, COMMAND_LINE.into(), None);
             }
             for variable in setting.variables() {
                 sources.offer(
@@ -241,6 +157,10 @@ impl Sources {
         self.given.get(name).is_some_and(|given| given.place.contains(".env:"))
     }
 
+    pub fn is_flag(&self, name: &str) -> bool {
+        self.given.get(name).is_some_and(|given| given.place == COMMAND_LINE)
+    }
+
     pub fn text(&self, name: &str) -> Option<&str> {
         self.given.get(name).map(|given| given.value.as_str())
     }
@@ -280,18 +200,6 @@ impl Sources {
     }
 }
 
-/// The variables that hold credentials, which no child needs.
-pub fn private_variables() -> impl Iterator<Item = String> {
-    let is_private =
-        |setting: &&Setting| ["TOKEN", "PROVIDER_"].iter().any(|word| setting.name.contains(word));
-    SETTINGS.iter().filter(is_private).flat_map(Setting::variables)
-}
-
-/// The variables of the agent's model. Another server may need them, but no browser does.
-pub fn model_variables() -> impl Iterator<Item = String> {
-    SETTINGS.iter().filter(|setting| setting.common).flat_map(Setting::variables)
-}
-
 pub fn whole_number(text: &str) -> Result<usize, &'static str> {
     let digits = text.strip_suffix(".0").unwrap_or(text);
     digits.parse::<u32>().map(|number| number as usize).map_err(|_| "a whole number")
@@ -302,28 +210,4 @@ pub fn expand_home(path: PathBuf) -> PathBuf {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path,
     }
-}
-
-/// The line number, name and value of each assignment. Nothing enters the environment.
-pub fn read_dotenv(path: &Path) -> Result<Vec<(usize, String, String)>> {
-    let assignment = |(index, line): (usize, &str)| {
-        let line = line.trim();
-        let line =
-            ["export ", "set "].iter().find_map(|word| line.strip_prefix(word)).unwrap_or(line);
-        let (name, written) = line.split_once('=').filter(|_| !line.starts_with('#'))?;
-        let written = written.trim();
-        // dotenvy would expand `$NAME` from the environment, and refuses unquoted spaces.
-        let parsed = match written.starts_with(['"', '\'']) && !written.contains('$') {
-            true => dotenvy::from_read_iter(format!("X={written}").as_bytes())
-                .next()
-                .and_then(Result::ok),
-            false => None,
-        };
-        let plain = || {
-            written.split(" #").next().unwrap_or_default().trim().trim_matches(['"', '\'']).into()
-        };
-        Some((index + 1, name.trim().to_owned(), parsed.map_or_else(plain, |(_, value)| value)))
-    };
-    let source = text::read_file(path)?.replace("\r\n", "\n");
-    Ok(source.split(['\n', '\r']).enumerate().filter_map(assignment).collect())
 }

@@ -86,6 +86,8 @@ pub const NODE_LOCATIONS: &[&str] = &[
     "~/.fnm/node-versions/*/installation/bin/node",
     "~/.volta/tools/image/node/*/bin/node",
     "~/.volta/bin/node",
+    "~/.local/share/mise/installs/node/*/bin/node",
+    "~/.asdf/installs/nodejs/*/bin/node",
     "/opt/homebrew/bin/node",
     "/home/linuxbrew/.linuxbrew/bin/node",
     "/usr/local/bin/node",

@@ -51,6 +51,11 @@ impl Cipher {
         Ok(self.loaded.get_or_init(|| cipher))
     }
 
+    /// Whether the key can be read, or made.
+    pub fn check(&self) -> Result<()> {
+        self.load().map(drop)
+    }
+
     fn seal(&self, state: &str) -> Result<Vec<u8>> {
         let nonce = random::<NONCE_BYTES>()?;
         let packed = zstd::bulk::compress(state.as_bytes(), 1)?;

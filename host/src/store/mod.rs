@@ -9,6 +9,7 @@ mod plugin_state;
 mod retention;
 mod sessions;
 mod stats;
+mod verify;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};

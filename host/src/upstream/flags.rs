@@ -44,6 +44,18 @@ const IN_CONFIG_FILE: [(&str, &str); 12] = [
     ("caps", "/capabilities"),
 ];
 
+/// Flags whose values are files or folders.
+const PATHS: [&str; 8] = [
+    "config",
+    "executable-path",
+    "init-page",
+    "init-script",
+    "output-dir",
+    "secrets",
+    "storage-state",
+    "user-data-dir",
+];
+
 #[derive(Clone, Default)]
 pub struct Flags {
     given: Vec<(String, Vec<String>)>,
@@ -96,6 +108,29 @@ impl Flags {
     /// The names of all that upstream takes.
     pub fn known() -> Vec<&'static str> {
         PINNED.flags.keys().copied().collect()
+    }
+
+    pub fn takes_a_value(name: &str) -> bool {
+        PINNED.flags.get(name).is_some_and(|takes| *takes != Values::None)
+    }
+
+    /// Why this flag cannot be passed on, if it cannot.
+    pub fn objection(name: &str) -> Option<&'static str> {
+        let refused = REFUSED.iter().find(|(refused, _)| *refused == name);
+        let is_unknown = !PINNED.flags.contains_key(name);
+        let unknown = is_unknown.then_some("the Playwright MCP that pwproxy runs has no such flag");
+        refused.map(|(_, reason)| *reason).or(unknown)
+    }
+
+    /// The same flags, for use from any working directory.
+    pub fn with_absolute_paths(mut self) -> Result<Self> {
+        let paths = self.given.iter_mut().filter(|(name, _)| PATHS.contains(&name.as_str()));
+        // A client fills in `${workspaceFolder}` and its like.
+        for value in paths.flat_map(|(_, values)| values).filter(|value| !value.starts_with("${")) {
+            let path = std::path::absolute(config::expand_home(value.as_str().into()))?;
+            *value = path.display().to_string();
+        }
+        Ok(self)
     }
 
     fn checked(mut self) -> Result<Self> {

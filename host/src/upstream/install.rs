@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use tokio::process::Command;
 
@@ -24,7 +24,8 @@ pub async fn upstream(paths: &Paths, node: &Path) -> Result<PathBuf> {
     if is_whole(&folder) {
         return Ok(folder.join(CLI));
     }
-    let lock = files::open_lock(&parent.join("install.lock"))?;
+    let lock = files::open_lock(&parent.join("install.lock"))
+        .map_err(|error| anyhow!("{error}. Set PWPROXY_HOME to a folder that you can write to."))?;
     while let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
@@ -54,6 +55,7 @@ async fn run_npm(node: &Path, folder: &Path) -> Result<()> {
     let fix =
         format!("Or install {package} yourself, and set PLAYWRIGHT_MCP_CLI_PATH to its cli.js.");
     let npm = which::which_in("npm", Some(&path), folder)
+        .ok()
         .with_context(|| format!("npm was not found. Install it. {fix}"))?;
 
     let message = format!("Installing {package} (once)");
@@ -69,6 +71,7 @@ async fn run_npm(node: &Path, folder: &Path) -> Result<()> {
         "--ignore-scripts",
         "--no-audit",
         "--no-fund",
+        "--no-update-notifier",
         &package,
     ]);
     command

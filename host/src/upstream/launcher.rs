@@ -152,7 +152,7 @@ impl Launcher {
     /// Finds Node and installs upstream, if that has not been done. Returns their paths.
     pub async fn prepare(&self) -> Result<&(PathBuf, PathBuf)> {
         let find = || async {
-            let node = node::find().await?;
+            let (node, _) = node::find(&self.paths).await?;
             let Some(cli) = self.settings.cli_path.clone() else {
                 return install::upstream(&self.paths, &node).await.map(|cli| (node, cli));
             };

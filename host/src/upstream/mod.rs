@@ -1,5 +1,6 @@
 //! The server behind the proxy: installing it, running it, and keeping it running.
 
+mod advice;
 mod browser;
 mod child;
 mod feed;
@@ -15,6 +16,7 @@ mod restarts;
 mod side_channel;
 mod supervisor;
 mod transport;
+mod trial;
 
 use async_trait::async_trait;
 use serde_json::Value;
@@ -22,7 +24,9 @@ use serde_json::Value;
 pub use self::flags::Flags;
 pub use self::hosted::{HostedBrowser, Hosting};
 pub use self::launcher::{Attachment, Launcher, Profile, Target};
+pub use self::node::find as find_node;
 pub use self::supervisor::Supervisor;
+pub use self::trial::Trial;
 use crate::chain::RpcError;
 
 /// The MCP client, as far as upstream may talk to it.

@@ -7,17 +7,29 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use tokio::process::Command;
 
-use crate::{config, platform};
+use crate::config::{self, Paths};
+use crate::{files, platform};
 
 const OLDEST_MAJOR: u64 = 20;
 
-pub async fn find() -> Result<PathBuf> {
+/// The one that is found is remembered, for a start with another `PATH`.
+pub async fn find(paths: &Paths) -> Result<(PathBuf, semver::Version)> {
+    let note = paths.data.join("upstream").join("node-path");
+    let remembered = std::fs::read_to_string(&note).ok().map(PathBuf::from);
     let on_path = which::which_all("node").into_iter().flatten();
     let elsewhere = platform::NODE_LOCATIONS.iter().flat_map(|pattern| expand(pattern));
     let mut too_old = String::new();
-    for candidate in on_path.chain(elsewhere).collect::<Vec<_>>() {
+    for candidate in on_path.chain(remembered.clone()).chain(elsewhere).collect::<Vec<_>>() {
         match version(&candidate).await {
-            Some(version) if version.major >= OLDEST_MAJOR => return Ok(candidate),
+            Some(version) if version.major >= OLDEST_MAJOR => {
+                if let Some(path) =
+                    candidate.to_str().filter(|_| remembered.as_ref() != Some(&candidate))
+                    && let Err(error) = files::replace(&note, path.as_bytes())
+                {
+                    tracing::debug!("where Node is was not noted: {error:#}");
+                }
+                return Ok((candidate, version));
+            }
             Some(version) if too_old.is_empty() => {
                 too_old = format!(" ({} is {version})", candidate.display())
             }
@@ -41,7 +53,7 @@ fn expand(pattern: &str) -> Vec<PathBuf> {
     versions.iter().rev().map(|entry| entry.path().join(rest)).collect()
 }
 
-pub async fn version(node: &Path) -> Option<semver::Version> {
+async fn version(node: &Path) -> Option<semver::Version> {
     let mut command = Command::new(node);
     let output = command.arg("--version").stdin(Stdio::null()).kill_on_drop(true).output();
     parse(&String::from_utf8_lossy(

@@ -20,6 +20,9 @@ pub struct Arguments {
 }
 
 pub async fn run(Arguments { url }: Arguments, app: &App) -> Result<()> {
+    if !app.settings.paths.cache.exists() {
+        eprintln!("The first run installs Playwright MCP and compiles the plugins.");
+    }
     with_proxy(app, async |sessions| {
         let mut demo = Demo { connection: Connection::new(sessions.clone()), raw: 0, delivered: 0 };
         match url {

@@ -8,13 +8,9 @@ use serde_json::json;
 
 use crate::cli::output::{self, say, warn};
 use crate::pipeline::{self, Depth, Loader, Origin, Report, Survey};
-use crate::text;
 
 /// Find mistakes in the pipeline file. It changes and approves nothing
 #[derive(clap::Args)]
-#[command(
-    after_help = "For a chain in front of another server, add its command: pwproxy pipeline check -- COMMAND"
-)]
 pub struct Arguments {
     /// The default is the file that a proxy would find here
     file: Option<PathBuf>,
@@ -23,6 +19,7 @@ pub struct Arguments {
     #[arg(long)]
     strict: bool,
 
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }
@@ -33,19 +30,7 @@ pub async fn run(arguments: Arguments, loader: &Loader) -> Result<ExitCode> {
         Some(path) if located.path() != Some(&path) => Origin::Found(path),
         _ => located,
     };
-    let Report { problems, mut warnings, unapproved } = match Survey::read(loader, origin.clone()) {
-        Ok(survey) => {
-            let mut report = pipeline::check(loader, &survey, Depth::Start).await;
-            if !survey.is_approved() && report.unapproved.is_empty() {
-                let fix = "`pwproxy plugins trust` approves it.";
-                report
-                    .unapproved
-                    .push(anyhow!("{origin} is not approved, so it is not used. {fix}"));
-            }
-            report
-        }
-        Err(problem) => Report { problems: vec![problem], ..Report::default() },
-    };
+    let Report { problems, mut warnings, unapproved } = examine(loader, &origin).await;
     // Approval is each user's own, so it is no fault of the file, even with --strict.
     let passed = problems.is_empty() && (warnings.is_empty() || !arguments.strict);
     warnings.extend(unapproved);
@@ -56,11 +41,25 @@ pub async fn run(arguments: Arguments, loader: &Loader) -> Result<ExitCode> {
             &json!({ "file": origin.path(), "ok": passed, "errors": errors, "warnings": warnings }),
         );
     } else {
-        lines(&problems).iter().for_each(|line| eprintln!("error: {}", text::printable(line)));
+        problems.iter().for_each(output::error);
         warnings.iter().for_each(warn);
         if passed {
             say(format!("No mistakes in {origin}."));
         }
     }
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Starts every plugin that may run, and reports all that is wrong.
+pub async fn examine(loader: &Loader, origin: &Origin) -> Report {
+    let survey = match Survey::read(loader, origin.clone()) {
+        Ok(survey) => survey,
+        Err(problem) => return Report { problems: vec![problem], ..Report::default() },
+    };
+    let mut report = pipeline::check(loader, &survey, Depth::Start).await;
+    if !survey.is_approved() && report.unapproved.is_empty() {
+        let fix = "`pwproxy plugins trust` approves it.";
+        report.unapproved.push(anyhow!("{origin} is not approved, so it is not used. {fix}"));
+    }
+    report
 }

@@ -10,6 +10,7 @@ use crate::pipeline::{self, Depth, Loader, Origin, Survey};
 /// Draw the chain that a proxy would run here, and say where it comes from
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -15,10 +15,6 @@ use crate::plugin::Manifest;
 
 /// Put a plugin in the chain, after checking it and showing what it may do
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  pwproxy plugins add ./policy.wasm --config deny=*.internal
-  pwproxy plugins add oci://ghcr.io/team/policy:1 --allow history:read
-  pwproxy plugins add cache")]
 pub struct Arguments {
     /// A file, an https:// URL, oci://REGISTRY/NAME:TAG, or the name of a built-in
     source: String,

@@ -19,6 +19,7 @@ pub struct Arguments {
     /// An entry of the pipeline, a built-in, a file, an https:// URL or oci://REGISTRY/NAME:TAG
     plugin: String,
 
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

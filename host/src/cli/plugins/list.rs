@@ -10,6 +10,7 @@ use crate::pipeline::{Loader, Origin, Survey};
 /// List the plugins in the pipeline file, outermost first
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -30,11 +30,13 @@ pub enum Command {
     Inspect(inspect::Arguments),
     /// Take plugins out of the pipeline file
     Remove {
+        /// As `plugins list` shows them
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
     },
     /// Put disabled plugins back in the chain
     Enable {
+        /// As `plugins list` shows them
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
         /// Do not ask about a plugin that is not approved yet
@@ -43,6 +45,7 @@ pub enum Command {
     },
     /// Leave plugins out of the chain, and keep their entries
     Disable {
+        /// As `plugins list` shows them
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
     },

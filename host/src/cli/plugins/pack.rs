@@ -16,6 +16,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     manifest: Option<PathBuf>,
 
+    /// The component to write
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
 }

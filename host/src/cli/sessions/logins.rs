@@ -17,22 +17,37 @@ use crate::{clock, files, framing, platform, text};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Open a window for a person to sign in, and save the login under a name
-    Login { name: String, url: String },
+    Login {
+        /// What to call the login
+        name: String,
+        /// The page to sign in on
+        url: String,
+    },
     /// List the named logins
     Logins {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// Save a Playwright storage state file as a named login
-    Import { name: String, file: PathBuf },
+    Import {
+        /// What to call the login
+        name: String,
+        /// The JSON that Playwright's storageState wrote
+        file: PathBuf,
+    },
     /// Write a named login as a Playwright storage state file, which is not encrypted
     Export {
+        /// The login's name
         name: String,
         /// Standard output if left out
         file: Option<PathBuf>,
     },
     /// Delete a named login
-    Forget { name: String },
+    Forget {
+        /// The login's name
+        name: String,
+    },
 }
 
 pub async fn run(command: Command, app: &App, store: &Store) -> Result<()> {

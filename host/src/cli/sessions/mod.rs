@@ -19,17 +19,23 @@ pub enum Command {
         /// active, recoverable, stale or closed
         #[arg(long)]
         state: Option<SessionState>,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// Show one session and its latest calls
     Show {
+        /// The session's id, or the start of it
         id: String,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// End a session for good. Its checkpoints are deleted, and its history is kept
-    Close { id: String },
+    Close {
+        /// The session's id, or the start of it
+        id: String,
+    },
     /// Delete every session that is not active, with its history and files
     Clear {
         /// Only those in this state

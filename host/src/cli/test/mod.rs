@@ -24,6 +24,7 @@ pub enum Command {
     Run(run::Arguments),
     /// List the saved scenarios
     List {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },

@@ -13,16 +13,13 @@ use super::junit::{self, Case, Verdict};
 use super::plugin::{self, Summary};
 use super::source::Source;
 use crate::app::App;
-use crate::cli::output::say;
+use crate::cli::output::{self, Tone, say};
 use crate::cli::with_proxy;
 use crate::session::Sessions;
 use crate::{files, text};
 
 /// Replay scenarios, each in a fresh session. The exit code is 0 only if all pass
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  pwproxy test run scenarios --junit report.xml
-  PWPROXY_PARAM_PASSWORD=... pwproxy test run \"edit user\" --base-url http://localhost:9000")]
 pub struct Arguments {
     /// Scenario files, folders of them, or names of saved scenarios. Default: all that are saved
     #[arg(value_name = "SCENARIO")]
@@ -157,12 +154,13 @@ impl Run<'_> {
 }
 
 fn print(Case { name, source, time, verdict }: &Case) {
-    let (word, details) = match verdict {
-        Verdict::Passed => ("ok", ""),
-        Verdict::Diverged { details, .. } => ("FAILED", details.as_str()),
-        Verdict::Error(problem) => ("ERROR", problem.as_str()),
+    let (tone, word, details) = match verdict {
+        Verdict::Passed => (Tone::Good, "ok", ""),
+        Verdict::Diverged { details, .. } => (Tone::Bad, "FAILED", details.as_str()),
+        Verdict::Error(problem) => (Tone::Bad, "ERROR", problem.as_str()),
     };
     let place = if source == name { String::new() } else { format!("{source}, ") };
-    say(format!("{word:<6} {name} ({place}{:.1} s)", time.as_secs_f32()));
+    let line = format!("{name} ({place}{:.1} s)", time.as_secs_f32());
+    output::verdict(tone, &format!("{word:<6}"), &line);
     details.lines().for_each(|line| say(format!("       {line}")));
 }

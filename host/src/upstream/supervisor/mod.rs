@@ -16,7 +16,7 @@ use super::child::{Connection, result_json};
 use super::link::{Link, Progress};
 use super::side_channel::{Loss, SideChannel};
 use super::transport::PROXY_ERROR;
-use super::{Attachment, Client, Launcher, Profile};
+use super::{Attachment, Client, Launcher, Profile, advice};
 use crate::chain::{Call, Replacement, Reply, RpcError, Turn};
 
 const INTERNAL_ERROR: i32 = -32_603;
@@ -210,7 +210,10 @@ impl Supervisor {
                 Reply::from_result(result)
             }
             (_, Some((Replacement::Crash, cause))) => unknown_outcome(&cause),
-            (Ok(result), _) => Reply::from_result(result),
+            (Ok(result), _) => match Reply::from_result(result) {
+                reply if reply.is_error && self.lacks_a_browser() => advice::with_fix(reply),
+                reply => reply,
+            },
             (Err(ServiceError::McpError(error)), _) => Reply {
                 rpc_error: (error.code.0 != PROXY_ERROR).then(|| error.clone().into()),
                 ..Reply::error(&error.message)
@@ -225,6 +228,10 @@ impl Supervisor {
                 unknown_outcome(&format!("{} ended", self.launcher.name()))
             }
         }
+    }
+
+    fn lacks_a_browser(&self) -> bool {
+        self.launcher.is_playwright() && !self.side_channel().browser_is_open()
     }
 
     async fn exchange(

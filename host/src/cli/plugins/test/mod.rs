@@ -16,7 +16,6 @@ use crate::store::Store;
 
 /// Replay stored history through a pipeline, with no browser, and show what it would change
 #[derive(clap::Args)]
-#[command(after_help = "It tries the pipeline in force, or the one that --pipeline names.")]
 pub struct Arguments {
     /// Only this session
     #[arg(long, value_name = "ID")]
@@ -30,6 +29,7 @@ pub struct Arguments {
     #[arg(long)]
     network: bool,
 
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

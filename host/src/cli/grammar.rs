@@ -1,0 +1,163 @@
+//! The words of the command line: commands, flags, help and completions.
+
+use anyhow::{Result, bail};
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
+
+use super::{
+    agent, call, db, demo, doctor, history, init, pipeline, plugins, serve, sessions, stats, test,
+};
+use crate::text;
+use crate::upstream::{Flags, Target};
+
+/// Those for the first page of help, a blank line, and then those of each command.
+const EXAMPLES: &str = include_str!("examples.txt");
+
+const PASSED_ON: &str =
+    "Playwright MCP's own flags (--headless, --browser, --caps, --device, …) are passed on.";
+
+/// An MCP proxy for Playwright MCP. With no command, it is the stdio MCP server.
+#[derive(Parser)]
+#[command(name = "pwproxy", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// The pipeline file to use. Naming it approves it
+    #[arg(long, global = true, value_name = "FILE")]
+    pub pipeline: Option<String>,
+
+    /// off, error, warn, info or debug
+    #[arg(long, global = true, value_name = "LEVEL")]
+    pub log_level: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    Init(init::Arguments),
+    /// Try Node, upstream, the browser or provider, the database and the pipeline, and say what to fix
+    Doctor(doctor::Arguments),
+    /// Install upstream and a browser if they are missing, compile the plugins, and check it all
+    Setup(doctor::Arguments),
+    Demo(demo::Arguments),
+    Call(call::Arguments),
+    #[command(subcommand)]
+    Plugins(plugins::Command),
+    #[command(subcommand)]
+    Pipeline(pipeline::Command),
+    #[command(subcommand)]
+    Sessions(sessions::Command),
+    #[command(subcommand)]
+    History(history::Command),
+    Stats(stats::Arguments),
+    #[command(subcommand)]
+    Db(db::Command),
+    Serve(serve::Arguments),
+    Connect(serve::ConnectArguments),
+    Agent(agent::Arguments),
+    #[command(subcommand)]
+    Test(test::Command),
+    /// Print a script that completes pwproxy's commands and flags in a shell
+    Completions {
+        /// The shell to write it for
+        shell: Shell,
+    },
+}
+
+/// Splits the words three ways: ours, Playwright MCP's flags, and another server's command.
+pub fn parse(mut words: Vec<String>) -> Result<(Arguments, Target)> {
+    let other_server =
+        words.iter().position(|word| word == "--").map(|at| words.split_off(at).split_off(1));
+    let top = Arguments::command();
+    let mut commands = vec![&top];
+    for word in &words[1..] {
+        commands.extend(commands[commands.len() - 1].find_subcommand(word));
+    }
+    let ours: Vec<_> = commands
+        .iter()
+        .flat_map(|command| command.get_arguments())
+        .filter_map(|flag| flag.get_long())
+        .collect();
+    let is_ours = |name: &str| ours.contains(&name) || ["help", "version"].contains(&name);
+    let flags = Flags::extract(&mut words, is_ours, commands.len() == 1)?;
+    let mut given = words.iter().filter_map(|word| word.strip_prefix("--")?.split('=').next());
+    if let Some(unknown) = given.find(|name| !is_ours(name)).filter(|_| commands.len() == 1) {
+        let nearest = text::did_you_mean(unknown, [ours.clone(), Flags::known()].concat())
+            .replace(" `", " `--");
+        bail!("--{unknown} is a flag of neither pwproxy nor Playwright MCP.{nearest}");
+    }
+    let target = match other_server {
+        None => Target::Playwright(flags),
+        Some(command) if command.is_empty() => bail!("give the other server's command after `--`."),
+        Some(_) if flags.any_given() => {
+            bail!("with `-- COMMAND`, put that server's flags after the command.")
+        }
+        Some(command) => Target::Command(command),
+    };
+    let matches = with_examples(top.clone(), "pwproxy").try_get_matches_from(words)?;
+    Ok((Arguments::from_arg_matches(&matches)?, target))
+}
+
+fn with_examples(command: clap::Command, path: &str) -> clap::Command {
+    let (first_page, rest) = EXAMPLES.split_once("\n\n").expect("examples.txt has two parts");
+    let is_its = |line: &&str| format!("{line} ").starts_with(&format!("{path} "));
+    let (opening, lines) = match path {
+        "pwproxy" => (format!("{PASSED_ON}\n\n"), Vec::from_iter(first_page.lines())),
+        _ => (String::new(), rest.lines().filter(is_its).collect()),
+    };
+    let command = command.mut_subcommands(|inner| {
+        let path = format!("{path} {}", inner.get_name());
+        with_examples(inner, &path)
+    });
+    command.after_help(format!("{opening}Examples:\n  {}", lines.join("\n  ")))
+}
+
+/// The script also knows the flags that are passed on.
+pub fn completions(shell: Shell) -> String {
+    let passed_on = Flags::known().into_iter().filter(|name| Flags::objection(name).is_none());
+    let flag = |name: &'static str| {
+        let action = if Flags::takes_a_value(name) { ArgAction::Set } else { ArgAction::SetTrue };
+        Arg::new(name).long(name).action(action).help("Passed on to Playwright MCP")
+    };
+    let flags: Vec<_> = passed_on.map(flag).collect();
+    let mut command = Arguments::command().args(&flags);
+    for name in ["init", "doctor", "setup", "demo", "call", "serve"] {
+        command = command.mut_subcommand(name, |inner| inner.args(&flags));
+    }
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "pwproxy", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_is_a_valid_command() {
+        for line in EXAMPLES.lines().filter(|line| !line.is_empty()) {
+            let command = line.split(['#', '>']).next().unwrap();
+            let words = command.split('"').enumerate().flat_map(|(index, part)| match index % 2 {
+                0 => part.split_whitespace().collect(),
+                _ => vec![part],
+            });
+            if let Err(error) = parse(words.map(String::from).collect()) {
+                panic!("{line}: {error}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_command_has_an_example_and_every_argument_a_description() {
+        let mut commands = vec![with_examples(Arguments::command(), "pwproxy")];
+        while let Some(command) = commands.pop() {
+            let (name, after) = (command.get_name(), command.get_after_help().unwrap().to_string());
+            assert!(after.contains("  pwproxy "), "{name} has no example");
+            assert!(command.get_about().is_some(), "{name} has no description");
+            for argument in command.get_arguments() {
+                assert!(argument.get_help().is_some(), "{name} {}", argument.get_id());
+            }
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
+}

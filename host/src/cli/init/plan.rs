@@ -1,0 +1,109 @@
+//! Which entries of a client's config change, and how.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use super::clients::Client;
+use super::config_file::{Edit, Setting};
+use super::launch::{self, Launch};
+
+const DEFAULT_NAME: &str = "browser";
+
+/// What the user asked for, with every path absolute.
+pub struct Wanted {
+    pub client: Client,
+    pub name: Option<String>,
+    pub command: String,
+    pub flags: Vec<String>,
+    /// Another server's command, to stand in front of.
+    pub other_server: Option<Vec<String>>,
+    pub variables: Vec<(String, String)>,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub edits: Vec<Edit>,
+    /// What happens to each entry.
+    pub summary: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl Plan {
+    pub fn new(wanted: &Wanted, config: &Value, workspace: &Path) -> Result<Self> {
+        let (mut plan, tables) = (Self::default(), wanted.client.tables(config, workspace));
+        for table in &tables {
+            let entries = table.iter().fold(config, |inner, key| &inner[key]).as_object();
+            for (name, entry) in entries.into_iter().flatten() {
+                plan.consider(wanted, table, name, entry)?;
+            }
+        }
+        if plan.edits.is_empty() {
+            let name = wanted.name.as_deref().unwrap_or(DEFAULT_NAME);
+            if config[&tables[0][0]].get(name).is_some() {
+                bail!("`{name}` is another server's name there. Choose one with --name.");
+            }
+            if wanted.client.names_the_transport() {
+                plan.set(&tables[0], &[name], "type", Setting::Text("stdio".into()));
+            }
+            plan.run_proxy(wanted, &tables[0], name, &[]);
+            plan.summary.push(format!("`{name}` is added."));
+        }
+        Ok(plan)
+    }
+
+    fn consider(
+        &mut self,
+        wanted: &Wanted,
+        table: &[String],
+        name: &str,
+        entry: &Value,
+    ) -> Result<()> {
+        let is_named = wanted.name.as_deref() == Some(name);
+        let is_meant = wanted.other_server.is_none() && (is_named || wanted.name.is_none());
+        match Launch::of(entry) {
+            Launch::Playwright(flags) if is_meant => {
+                let (flags, notes) = launch::carry_over(&flags);
+                self.notes.extend(notes);
+                self.run_proxy(wanted, table, name, &flags);
+                let with = if flags.is_empty() { "" } else { ", with the same flags" };
+                self.summary
+                    .push(format!("`{name}` runs pwproxy in place of Playwright MCP{with}."));
+            }
+            Launch::Proxy(flags) if is_meant => {
+                self.run_proxy(wanted, table, name, &flags);
+                self.summary.push(format!("`{name}` runs this pwproxy."));
+            }
+            Launch::OtherProxy if is_named && wanted.other_server.is_some() => {
+                self.run_proxy(wanted, table, name, &[]);
+                self.summary.push(format!("`{name}` runs this pwproxy."));
+            }
+            _ if is_named => bail!("`{name}` is another server's name there. Choose another."),
+            Launch::Playwright(_) | Launch::Wrapped if wanted.other_server.is_none() => {
+                self.notes.push(format!(
+                    "`{name}` still runs Playwright MCP. Remove it, or the agent has two browsers."
+                ));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn run_proxy(&mut self, wanted: &Wanted, table: &[String], name: &str, old_flags: &[String]) {
+        let mut arguments = launch::merge(old_flags, &wanted.flags);
+        if let Some(command) = &wanted.other_server {
+            arguments.extend(["--".to_owned()].iter().chain(command).cloned());
+        }
+        self.set(table, &[name], "command", Setting::Text(wanted.command.clone()));
+        self.set(table, &[name], "args", Setting::List(arguments));
+        for (variable, value) in &wanted.variables {
+            self.set(table, &[name, "env"], variable, Setting::Text(value.clone()));
+        }
+    }
+
+    fn set(&mut self, table: &[String], below: &[&str], key: &str, value: Setting) {
+        let table = table.iter().cloned().chain(below.iter().map(|key| key.to_string())).collect();
+        self.edits.push(Edit { table, key: key.into(), value });
+    }
+}
