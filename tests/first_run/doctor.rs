@@ -71,7 +71,7 @@ fn a_provider_is_really_used_and_its_token_is_not_printed() {
     let (services, url) = remote_chromium(&home, token);
     let home = home
         .with("PWPROXY_PROVIDER", "cdp")
-        .with("PWPROXY_PROVIDER_URL", &url)
+        .with("PWPROXY_PROVIDER_URL", &format!("{}/cdp", url.replace("http", "ws")))
         .with("PWPROXY_PROVIDER_HEADERS", &format!("Authorization: Bearer {token}"));
     assert_has(&examine(&home, &["doctor"])("provider"), "from the CDP endpoint, drew a page");
     drop(services);

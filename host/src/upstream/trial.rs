@@ -106,7 +106,8 @@ impl Trial {
         call.taken_over = vec![Chore::Wait, Chore::Snapshot, Chore::ConsoleLog];
         let reply = self.run(call, &Turn::new(self.clone(), Arc::default())).await;
         let text = reply.text();
-        let said = text.trim_start_matches("### Error\n").trim_start_matches("Error: ");
+        let said = text.split("\nCall log:").next().unwrap_or_default();
+        let said = said.trim_start_matches("### Error\n").trim_start_matches("Error: ");
         ensure!(!reply.is_error, "{}", text::clip(said.trim(), 800));
         Ok(text)
     }
