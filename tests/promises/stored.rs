@@ -128,7 +128,7 @@ fn write_this_releases_fixture() {
         json!({ "name": "add a part", "expect": { "text": "Cart: Bolt" } }),
     );
     proxy.ok("browser_session_save", json!({ "name": "shopper" }));
-    proxy.ok("get_content", json!({ "search_for": "Part number 7" }));
+    proxy.ok("get_content", json!({}));
     proxy.fails("browser_click", json!({ "target": "e9999" }));
     proxy.close();
 

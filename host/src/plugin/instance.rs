@@ -26,7 +26,8 @@ impl Instance {
             let state = store.data_mut();
             let limit = state.plugin.limits.cpu_ms;
             // Yielding resumes every plugin further out as well, so it is not done for nothing.
-            let Some(used) = state.entry.cpu.sample() else {
+            let now = state.plugin.component.runtime.ticker.cpu_time();
+            let Some(used) = state.entry.cpu.sample(now) else {
                 return Ok(UpdateDeadline::Continue(1));
             };
             let within = used <= Duration::from_millis(limit.into());

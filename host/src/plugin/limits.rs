@@ -1,7 +1,7 @@
 //! What one plugin may use, and the clocks that measure it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::task::Poll;
 use std::thread::Thread;
 use std::time::Duration;
@@ -42,6 +42,8 @@ pub struct Ticker {
 struct TickerState {
     running: AtomicUsize,
     parked: AtomicBool,
+    /// The process's, at the last tick. Asking for it is a system call, too slow for every plugin.
+    cpu_micros: AtomicU64,
 }
 
 pub struct Running<'a>(&'a TickerState);
@@ -59,10 +61,17 @@ impl Ticker {
                 state.parked.store(false, Ordering::SeqCst);
                 std::thread::sleep(TICK);
                 let Some(engine) = engine.upgrade() else { return };
+                let cpu_micros = crate::platform::cpu_time().as_micros() as u64;
+                state.cpu_micros.store(cpu_micros, Ordering::SeqCst);
                 engine.increment_epoch();
             }
         });
         Self { shared, thread: thread.thread().clone() }
+    }
+
+    /// The processor time that this process had used at the last tick.
+    pub fn cpu_time(&self) -> Duration {
+        Duration::from_micros(self.shared.cpu_micros.load(Ordering::SeqCst))
     }
 
     pub fn run(&self) -> Running<'_> {
@@ -90,8 +99,7 @@ pub struct CpuMeter {
 impl CpuMeter {
     /// A tick counts for no more than the process really ran, so a busy machine costs a plugin nothing.
     /// Gives nothing at the first tick, which mostly passed while others ran.
-    pub fn sample(&mut self) -> Option<Duration> {
-        let now = crate::platform::cpu_time();
+    pub fn sample(&mut self, now: Duration) -> Option<Duration> {
         self.used += now.saturating_sub(self.last_sample.replace(now)?).min(TICK);
         Some(self.used)
     }
