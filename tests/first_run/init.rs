@@ -140,8 +140,11 @@ fn claude_codes_entry_for_this_project_is_taken_over_and_no_other() {
         json!({ "mcpServers": { "pw": { "command": "npx", "args": ["@playwright/mcp"] } } });
     let here = home.path("").canonicalize().unwrap().display().to_string();
     let projects = json!({ &here: entry, "/elsewhere": entry });
-    home.write(".claude.json", json!({ "projects": projects }).to_string());
+    let cut_emoji = r#""history":"\ud83d","#;
+    home.write(".claude.json", format!("{{{cut_emoji}\"projects\":{projects}}}"));
     home.ok(&["init", "claude-code"]);
+    assert_has(&read(&home, ".claude.json"), cut_emoji);
+    home.write(".claude.json", read(&home, ".claude.json").replace(cut_emoji, ""));
     let config = parse(&home, ".claude.json");
     assert_eq!(config["projects"][&here]["mcpServers"]["pw"]["command"], PROGRAM);
     assert_eq!((&config["projects"]["/elsewhere"], &config["mcpServers"]), (&entry, &Value::Null));

@@ -81,10 +81,11 @@ pub fn parse(mut words: Vec<String>) -> Result<(Arguments, Target)> {
     let is_ours = |name: &str| ours.contains(&name) || ["help", "version"].contains(&name);
     let flags = Flags::extract(&mut words, is_ours, commands.len() == 1)?;
     let mut given = words.iter().filter_map(|word| word.strip_prefix("--")?.split('=').next());
-    if let Some(unknown) = given.find(|name| !is_ours(name)).filter(|_| commands.len() == 1) {
+    if let Some(unknown) = given.find(|name| !is_ours(name)) {
         let nearest = text::did_you_mean(unknown, [ours.clone(), Flags::known()].concat())
             .replace(" `", " `--");
-        bail!("--{unknown} is a flag of neither pwproxy nor Playwright MCP.{nearest}");
+        let command = Vec::from_iter(commands.iter().map(|command| command.get_name())).join(" ");
+        bail!("--{unknown} is a flag of neither {command} nor Playwright MCP.{nearest}");
     }
     let target = match other_server {
         None => Target::Playwright(flags),

@@ -126,11 +126,11 @@ pub fn web_address(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn browser_name(text: &str) -> Result<String, &'static str> {
+pub fn browser_name(text: &str) -> Result<String, &'static str> {
     let name = text.to_lowercase();
     let families = ["chrome", "chromium", "msedge", "firefox", "moz-firefox", "webkit"];
     let channel_of = |family: &&str| {
-        let channels = ["", "-beta", "-dev", "-canary", "-nightly"];
+        let channels = ["", "-beta", "-dev", "-canary", "-nightly", "-for-testing"];
         name.strip_prefix(*family).is_some_and(|channel| channels.contains(&channel))
     };
     match name.as_str() {

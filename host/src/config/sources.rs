@@ -12,8 +12,6 @@ use super::names::{PREFIXES, SETTINGS, Setting};
 use super::toml_file::TomlFile;
 use crate::{files, text};
 
-const COMMAND_LINE: &str = "the command line";
-
 struct Given {
     value: String,
     place: String,
@@ -34,7 +32,8 @@ impl Sources {
         let mut sources = Self::default();
         for setting in SETTINGS {
             if let Some((_, Some(value))) = flags.iter().find(|(name, _)| *name == setting.name) {
-                sources.offer(setting, value, COMMAND_LINE.into(), None);
+                let flag = format!("--{}", setting.name.to_lowercase().replace('_', "-"));
+                sources.offer(setting, value, flag, None);
             }
             for variable in setting.variables() {
                 sources.offer(
@@ -158,7 +157,7 @@ impl Sources {
     }
 
     pub fn is_flag(&self, name: &str) -> bool {
-        self.given.get(name).is_some_and(|given| given.place == COMMAND_LINE)
+        self.given.get(name).is_some_and(|given| given.place.starts_with("--"))
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {

@@ -15,7 +15,7 @@ const FIXES: [(&[&str], &str); 5] = [
     ),
     (
         &["is not installed", "is not found at", "Executable doesn't exist at"],
-        "The browser is not installed. Run `pwproxy setup`, or install Chrome, Chromium or Edge.",
+        "The browser is not installed. Run `pwproxy setup`, with the same --browser flag if there is one.",
     ),
     (
         &[
@@ -40,5 +40,5 @@ pub fn with_fix(reply: Reply) -> Reply {
         return reply;
     };
     tracing::error!("the browser did not start: {text}");
-    Reply::error(format!("{fix} `pwproxy doctor` tries it again, and the log has the details."))
+    Reply::error(format!("{fix} pwproxy's log has the details."))
 }

@@ -1,6 +1,6 @@
 //! Playwright MCP's own flags, which pwproxy accepts and passes on.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use serde_json::Value;
 
 use super::pinned::{PINNED, Values};
@@ -90,6 +90,9 @@ impl Flags {
                 arguments.push(argument);
                 continue;
             };
+            if attached.is_some() && takes == Values::None {
+                bail!("--{name} takes no value. Give it alone, or leave it out.");
+            }
             let mut values: Vec<_> = attached.map(String::from).into_iter().collect();
             if attached.is_none() && takes != Values::None {
                 let most = if takes == Values::Many && greedy { usize::MAX } else { 1 };
@@ -101,6 +104,14 @@ impl Flags {
                 }
             }
             flags.given.push((name.into(), values));
+        }
+        // Upstream would take Chrome for a name that it does not know.
+        if let Some(given) =
+            flags.value("browser").filter(|_| flags.is_given("browser") && !any_version)
+        {
+            let name = config::browser_name(&given)
+                .map_err(|expected| anyhow!("--browser is {given:?}, but must be {expected}."))?;
+            flags.set("browser", [name]);
         }
         flags.checked()
     }
@@ -135,7 +146,8 @@ impl Flags {
 
     fn checked(mut self) -> Result<Self> {
         if let Some((name, reason)) = REFUSED.iter().find(|(name, _)| self.has(name)) {
-            bail!("--{name} cannot be used here: {reason}.");
+            let written = if self.is_given(name) { format!("--{name}") } else { variable(name) };
+            bail!("{written} cannot be used here: {reason}.");
         }
         if let Some(path) = self.value("config") {
             let source = text::read_file(path.as_ref()).context("--config cannot be read")?;
@@ -192,8 +204,7 @@ impl Flags {
                 .flat_map(|(_, values)| values.clone())
                 .collect();
         }
-        let variable = format!("PLAYWRIGHT_MCP_{}", name.to_uppercase().replace('-', "_"));
-        if let Some(value) = std::env::var(variable).ok().filter(|value| !value.is_empty()) {
+        if let Some(value) = std::env::var(variable(name)).ok().filter(|value| !value.is_empty()) {
             return vec![value];
         }
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
@@ -242,6 +253,11 @@ impl Flags {
         }
         Ok(())
     }
+}
+
+/// The variable that upstream reads in place of a flag.
+fn variable(flag: &str) -> String {
+    format!("PLAYWRIGHT_MCP_{}", flag.to_uppercase().replace('-', "_"))
 }
 
 #[cfg(test)]

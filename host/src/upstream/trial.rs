@@ -60,7 +60,10 @@ impl Trial {
         }
         // Starting it takes a session at such a provider, whose failure is not upstream's.
         if !self.launcher.has_remote_sessions() {
-            self.supervisor.try_start().await.map_err(|said| anyhow!("{said}\n{}", self.mend()))?;
+            self.supervisor
+                .try_start()
+                .await
+                .map_err(|said| anyhow!("{}\n{}", without_stack(&said), self.mend()))?;
             let tools = self.supervisor.tools().await.map_err(Error::msg)?;
             found += &format!(", with {} tools", serde_json::from_str::<Vec<Value>>(&tools)?.len());
         }
@@ -68,7 +71,7 @@ impl Trial {
     }
 
     fn broken(&self, stderr: &[u8]) -> String {
-        let said = String::from_utf8_lossy(stderr);
+        let said = without_stack(&String::from_utf8_lossy(stderr));
         format!("Playwright MCP does not run: {}\n{}", text::clip(said.trim(), 600), self.mend())
     }
 
@@ -139,4 +142,12 @@ impl Trial {
             let _ = std::fs::remove_dir_all(&self.supervisor.output_folder);
         }
     }
+}
+
+/// Node's report of an exception, less the lines that only its authors can use.
+fn without_stack(report: &str) -> String {
+    let is_noise = |line: &str| {
+        line.trim().is_empty() || line.starts_with("    at ") || line.starts_with("Node.js v")
+    };
+    Vec::from_iter(report.lines().filter(|line| !is_noise(line))).join("\n")
 }

@@ -70,6 +70,10 @@ impl Client {
             _ => "mcpServers",
         };
         let mut tables = vec![vec![servers.to_owned()]];
+        // As in settings.json, where VS Code used to keep them.
+        if self == Self::VsCode && config["mcp"].is_object() {
+            tables[0].insert(0, "mcp".into());
+        }
         if self == Self::ClaudeCode {
             // `claude mcp add` files a server under the project's folder, unless told otherwise.
             let folders = config["projects"].as_object().into_iter().flat_map(|all| all.keys());

@@ -8,6 +8,7 @@ use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
+use super::surrogates;
 use crate::config::toml_file::TomlFile;
 
 /// What no client reads is an error here too, so that a broken file is not made to look mended.
@@ -88,7 +89,7 @@ impl Edit {
 }
 
 fn parse_json(file: &Path, source: &str) -> Result<CstRootNode> {
-    CstRootNode::parse(source, &JSON_WITH_COMMENTS).map_err(|error| {
+    CstRootNode::parse(&surrogates::hide(source), &JSON_WITH_COMMENTS).map_err(|error| {
         let (file, line) = (file.display(), error.line_display());
         anyhow!("{file}:{line}: {}. Mend the file, and run this again.", error.kind())
     })
@@ -117,7 +118,7 @@ fn edit_json(root: &CstRootNode, edits: &[Edit]) -> String {
             }
         }
     }
-    root.to_string()
+    surrogates::restore(&root.to_string())
 }
 
 fn edit_toml(source: &str, edits: &[Edit]) -> Result<String> {

@@ -9,8 +9,11 @@ use crate::upstream::Flags;
 const PACKAGE_RUNNERS: [&str; 9] =
     ["npx", "npm", "pnpx", "pnpm", "yarn", "bunx", "bun", "node", "playwright"];
 
-const PLAYWRIGHT_MCP_COMMANDS: [&str; 3] =
-    ["playwright-mcp", "mcp-server-playwright", "run-mcp-server"];
+/// What may stand between a runner and the package, besides flags.
+const RUNNER_WORDS: [&str; 5] = ["exec", "dlx", "x", "run", "playwright"];
+
+/// The programs that the package installs. On npm, these names belong to other packages.
+const INSTALLED_AS: [&str; 2] = ["playwright-mcp", "mcp-server-playwright"];
 
 #[derive(Debug, PartialEq)]
 pub enum Launch {
@@ -20,7 +23,7 @@ pub enum Launch {
     Proxy(Vec<String>),
     /// pwproxy with a command of its own, or in front of another server.
     OtherProxy,
-    /// Playwright MCP in a container or a shell's command line, which cannot be taken over.
+    /// Playwright MCP in a container, a shell's command line or another program, which cannot be taken over.
     Wrapped,
     Other,
 }
@@ -36,15 +39,22 @@ impl Launch {
                 && !words.iter().any(|word| word == "--");
             return if is_plain { Self::Proxy(words[1..].into()) } else { Self::OtherProxy };
         }
-        if PLAYWRIGHT_MCP_COMMANDS.contains(&&*program) {
+        if INSTALLED_AS.contains(&&*program) {
             return Self::Playwright(words[1..].into());
         }
-        let is_direct = PACKAGE_RUNNERS.contains(&&*program);
-        match words.iter().position(|word| is_playwright_mcp(word)).filter(|_| is_direct) {
+        let is_the_runners = |word: &String| {
+            word.starts_with('-')
+                || RUNNER_WORDS.contains(&word.split('@').next().unwrap_or_default())
+        };
+        let is_direct = |at: &usize| {
+            PACKAGE_RUNNERS.contains(&&*program) && words[..*at].iter().skip(1).all(is_the_runners)
+        };
+        match words.iter().position(|word| is_playwright_mcp(word)).filter(is_direct) {
             Some(at) => {
                 // As in `npx -p @playwright/mcp playwright-mcp` and `npm exec @playwright/mcp -- …`.
-                let rest = words[at..].iter();
-                let flags = rest.skip_while(|word| *word == "--" || is_playwright_mcp(word));
+                let rest = words[at + 1..].iter();
+                let flags =
+                    rest.skip_while(|word| *word == "--" || INSTALLED_AS.contains(&word.as_str()));
                 Self::Playwright(flags.cloned().collect())
             }
             None if words.iter().any(|word| word.contains("playwright/mcp")) => Self::Wrapped,
@@ -96,7 +106,8 @@ fn is_playwright_mcp(word: &str) -> bool {
     let version = word.strip_prefix("@playwright/mcp");
     version.is_some_and(|version| version.is_empty() || version.starts_with('@'))
         || word.ends_with("@playwright/mcp/cli.js")
-        || PLAYWRIGHT_MCP_COMMANDS.contains(&&*word)
+        || word == "run-mcp-server"
+        || INSTALLED_AS.iter().any(|program| word.ends_with(&format!("bin/{program}")))
 }
 
 /// Each flag with its values.
@@ -116,6 +127,16 @@ pub fn carry_over(flags: &[String]) -> (Vec<String>, Vec<String>) {
         }
     }
     (kept, notes)
+}
+
+/// A note on each variable of the entry that would keep pwproxy from starting.
+pub fn refused_variables(entry: &Value) -> Vec<String> {
+    let note = |variable: &String| {
+        let flag = variable.strip_prefix("PLAYWRIGHT_MCP_")?.to_lowercase().replace('_', "-");
+        let reason = Flags::objection(&flag).filter(|_| Flags::known().contains(&&*flag))?;
+        Some(format!("remove {variable} from the entry's env: {reason}."))
+    };
+    entry["env"].as_object().into_iter().flat_map(|all| all.keys()).filter_map(note).collect()
 }
 
 /// `old` with `new` added. A flag that is in both takes its new value.
@@ -150,6 +171,8 @@ mod tests {
             ("npm", "exec @playwright/mcp -- --device 'iPhone 15'"),
             ("npx", "-p @playwright/mcp playwright-mcp --device 'iPhone 15'"),
             ("npx", "playwright run-mcp-server --device 'iPhone 15'"),
+            ("node", "node_modules/.bin/playwright-mcp --device 'iPhone 15'"),
+            ("pnpm", "dlx @playwright/mcp --device 'iPhone 15'"),
             ("/opt/bin/playwright-mcp", "--device 'iPhone 15'"),
         ] {
             let expected = Launch::Playwright(list("--device 'iPhone 15'"));
@@ -161,6 +184,8 @@ mod tests {
     fn what_only_looks_like_it_is_left_alone() {
         assert_eq!(launch("npx", "@executeautomation/playwright-mcp-server"), Launch::Other);
         assert_eq!(launch("npx", "@someone/playwright-mcp"), Launch::Other);
+        assert_eq!(launch("npx", "-y playwright-mcp"), Launch::Other);
+        assert_eq!(launch("npx", "-y gateway -- npx @playwright/mcp"), Launch::Wrapped);
         assert_eq!(launch("npx", "files-server /srv/playwright-mcp"), Launch::Other);
         assert_eq!(launch("docker", "run -i example/playwright/mcp"), Launch::Wrapped);
         assert_eq!(launch("sh", "-c 'npx @playwright/mcp | tee log'"), Launch::Wrapped);

@@ -4,6 +4,7 @@ mod clients;
 mod config_file;
 mod launch;
 mod plan;
+mod surrogates;
 
 use std::path::{Path, PathBuf};
 
@@ -73,7 +74,7 @@ pub async fn run(arguments: Arguments, app: &App, target: Target) -> Result<()> 
     plan.notes.iter().for_each(warn);
     if arguments.print {
         say(format.edit(&file, "", &plan.edits)?.trim());
-        eprintln!("This belongs in {}.", file.display());
+        eprintln!("Set these keys in {}. An entry that is there keeps its others.", file.display());
         return Ok(());
     }
     let edited = format.edit(&file, &source, &plan.edits)?;

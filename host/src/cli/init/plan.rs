@@ -41,7 +41,7 @@ impl Plan {
         }
         if plan.edits.is_empty() {
             let name = wanted.name.as_deref().unwrap_or(DEFAULT_NAME);
-            if config[&tables[0][0]].get(name).is_some() {
+            if tables[0].iter().fold(config, |inner, key| &inner[key]).get(name).is_some() {
                 bail!("`{name}` is another server's name there. Choose one with --name.");
             }
             if wanted.client.names_the_transport() {
@@ -65,9 +65,13 @@ impl Plan {
         match Launch::of(entry) {
             Launch::Playwright(flags) if is_meant => {
                 let (flags, notes) = launch::carry_over(&flags);
-                self.notes.extend(notes);
+                let with = if flags.is_empty() || !notes.is_empty() {
+                    ""
+                } else {
+                    ", with the same flags"
+                };
+                self.notes.extend(notes.into_iter().chain(launch::refused_variables(entry)));
                 self.run_proxy(wanted, table, name, &flags);
-                let with = if flags.is_empty() { "" } else { ", with the same flags" };
                 self.summary
                     .push(format!("`{name}` runs pwproxy in place of Playwright MCP{with}."));
             }
