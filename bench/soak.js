@@ -47,7 +47,8 @@ function describe(report, name, outcome) {
       growing += Number(!isLevel);
       return isLevel ? shown : `**${shown}**`;
     });
-    return [gauge.label, ...cells, gauge.percent ? `${gauge.percent}%` : `${gauge.more}`];
+    const allowed = [gauge.percent && `${gauge.percent}%`, gauge.more].filter(Boolean);
+    return [gauge.label, ...cells, allowed.join(' + ')];
   });
 
   const reached = outcome.wasPruned && sessions >= MAX_SESSIONS;

@@ -19,8 +19,8 @@ import { median, sum } from '../lib/statistics.js';
  * @typedef {object} Gauge
  * @property {string} label
  * @property {(subject: Subject) => number} read
- * @property {number} [percent] By how much it may grow, if it is a size.
- * @property {number} [more] By how many it may grow, if it is a count.
+ * @property {number} [percent] By what share it may grow. A count has none.
+ * @property {number} [more] By how much it may grow beyond that, in its own unit.
  */
 
 const isDatabase = (/** @type {string} */ name) => /^proxy\.db(-wal|-shm)?$/.test(name);
@@ -31,11 +31,18 @@ export const GAUGES = [
   { label: 'Descriptors', more: 2, read: ({ pid }) => entries(`/proc/${pid}/fd`).length },
   { label: 'Threads', more: 2, read: ({ pid }) => entries(`/proc/${pid}/task`).length },
   { label: 'Processes under it', more: 1, read: ({ descendants }) => descendants.length },
-  { label: 'Their memory, MB', percent: 10, read: ({ descendants }) => sum(descendants.map(shareMb)) },
+  {
+    label: 'Their memory, MB',
+    // Node and Chromium collect their garbage when they see fit.
+    percent: 10,
+    more: 20,
+    read: ({ descendants }) => sum(descendants.map(shareMb)),
+  },
   { label: 'Database and WAL, MB', percent: 20, read: ({ home }) => folderMb(home, isDatabase) },
   {
     label: 'Output files and logs, MB',
     percent: 20,
+    more: 0.5,
     read: ({ home }) => folderMb(home, (name) => !isDatabase(name) && name !== 'cache'),
   },
   { label: 'Temporary folders', more: 1, read: ({ temporary }) => entries(temporary).length },
@@ -84,12 +91,12 @@ function entries(folder) {
 }
 
 /**
- * A process's memory, with its share of the pages that others use too.
+ * A process's share of the pages that no file backs. Those of files would vary with other programs.
  * @param {number} pid
  */
 function shareMb(pid) {
   const rollup = unlessGone(() => fs.readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'), '');
-  return (Number(/^Pss:\s+(\d+)/m.exec(rollup)?.[1] ?? 0) * 1024) / 1e6;
+  return (Number(/^Pss_Anon:\s+(\d+)/m.exec(rollup)?.[1] ?? (rollup ? NaN : 0)) * 1024) / 1e6;
 }
 
 /**
