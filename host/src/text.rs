@@ -69,6 +69,14 @@ pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
     format!("{}…", &text[..text.floor_char_boundary(max_bytes)]).into()
 }
 
+/// Adds lines below `text`, with no blank line if either is empty.
+pub fn add_line(text: &mut String, lines: &str) {
+    if !text.is_empty() && !lines.is_empty() {
+        text.push('\n');
+    }
+    text.push_str(lines);
+}
+
 /// Text from a page or a plugin, without the control characters that a terminal would obey.
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")

@@ -165,11 +165,15 @@ impl Reply {
     }
 
     pub fn prepend_text(&mut self, lines: &str) {
-        self.set_text(&join_lines(lines, &self.text()));
+        let mut joined = lines.to_owned();
+        text::add_line(&mut joined, &self.text());
+        self.set_text(&joined);
     }
 
     pub fn append_text(&mut self, lines: &str) {
-        self.set_text(&join_lines(&self.text(), lines));
+        let mut joined = self.text();
+        text::add_line(&mut joined, lines);
+        self.set_text(&joined);
     }
 
     /// Puts a notice first. Structured content stays, since the tool may still have its schema.
@@ -221,9 +225,4 @@ fn replace_if_changed(text: &mut Arc<str>, change: impl Fn(&str) -> Cow<str>) {
     if let Cow::Owned(changed) = change(text) {
         *text = changed.into();
     }
-}
-
-fn join_lines(first: &str, second: &str) -> String {
-    let separator = if first.is_empty() || second.is_empty() { "" } else { "\n" };
-    [first, separator, second].concat()
 }

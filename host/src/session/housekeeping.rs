@@ -23,12 +23,10 @@ pub async fn prune(settings: &Settings, directory: &Directory) -> Result<(usize,
     for session in directory.list(None).await? {
         let is_old = session.state != SessionState::Active
             && clock::seconds_since(session.record.last_active) > max_age.as_secs();
-        match is_old.then(|| directory.acquire(&session.session_id).ok()).flatten() {
-            Some(_ownership) => {
-                directory.store.delete_session(&session.session_id).await?;
-                pruned += 1;
-            }
-            None => kept.push(short(&session.session_id).to_owned()),
+        if is_old && directory.delete(&session.session_id).await? {
+            pruned += 1;
+        } else {
+            kept.push(short(&session.session_id).to_owned());
         }
     }
     let output = settings.paths.output();

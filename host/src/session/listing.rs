@@ -105,11 +105,23 @@ impl Directory {
     }
 
     /// Takes a session over, unless a running proxy has it.
-    pub fn acquire(&self, session_id: &str) -> Result<Ownership> {
+    pub(super) fn acquire(&self, session_id: &str) -> Result<Ownership> {
         self.locks.acquire(session_id)?.ok_or_else(|| {
             let id = short(session_id);
             Refusal::Conflict(format!("The session {id} belongs to another running pwproxy. End that one first, or copy its login with create_new_session(from=\"{id}\").")).into()
         })
+    }
+
+    /// Ends a session for good, unless a running proxy has it.
+    pub async fn close(&self, session_id: &str) -> Result<()> {
+        let _ownership = self.acquire(session_id)?;
+        self.store.close_session(session_id).await
+    }
+
+    /// Removes a session from the database. Returns false, and leaves it, if a running proxy has it.
+    pub async fn delete(&self, session_id: &str) -> Result<bool> {
+        let Ok(_ownership) = self.acquire(session_id) else { return Ok(false) };
+        self.store.delete_session(session_id).await.map(|()| true)
     }
 
     async fn starting_with(&self, prefix: &str) -> Result<Vec<SessionInfo>> {

@@ -2,64 +2,29 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, mpsc};
-use tokio::time::Instant;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use super::endpoint::SessionEnd;
-use super::metrics::Metrics;
+use super::handle::Job;
 use super::ownership::Ownership;
-use super::worker::Worker;
-use super::{Confinement, Directory, Job, Session, SessionInfo, SessionState, housekeeping, short};
+use super::{
+    Confinement, Services, Session, SessionInfo, SessionState, housekeeping, short, worker,
+};
 use crate::chain::Activation;
-use crate::clock;
-use crate::config::Settings;
-use crate::pipeline::{Pipeline, Pipelines};
 use crate::refusal::Refusal;
-use crate::secrets::Secrets;
-use crate::store::{Journal, SessionRecord};
-use crate::upstream::{Attachment, Launcher, Profile, Supervisor};
-
-/// What all sessions share.
-pub struct Services {
-    pub settings: Arc<Settings>,
-    pub secrets: Arc<Secrets>,
-    pub directory: Directory,
-    pub pipelines: Pipelines,
-    pub launcher: Arc<Launcher>,
-    pub metrics: Metrics,
-    /// Whether clients come and go, and so may leave sessions that nobody will return to.
-    pub is_shared: bool,
-}
-
-impl Services {
-    /// Whether a session can hibernate and lose nothing.
-    pub(super) fn can_restore(&self, pipeline: &Pipeline) -> bool {
-        self.launcher.is_playwright() && pipeline.keeps_browser_state()
-    }
-
-    /// A shared proxy stops an idle upstream even if its state goes, or it would fill up for good.
-    pub(super) fn may_hibernate(&self, pipeline: &Pipeline) -> bool {
-        self.is_shared || self.can_restore(pipeline)
-    }
-
-    pub(super) fn history_notice(&self) -> Option<String> {
-        let reason = self.directory.store.health().off?;
-        Some(format!("History is off, so a ref_id lasts only until pwproxy ends: {reason}"))
-    }
-}
+use crate::store::SessionRecord;
+use crate::upstream::{Attachment, Profile};
 
 pub struct Sessions {
     pub services: Arc<Services>,
     pub(super) owned: Mutex<HashMap<String, Arc<Session>>>,
     /// One for each upstream that may run at a time.
     pub(super) seats: Arc<Semaphore>,
-    stopping: CancellationToken,
+    pub(super) stopping: CancellationToken,
 }
 
 impl Sessions {
@@ -81,7 +46,7 @@ impl Sessions {
 
     /// A blank session. It is stored, and so listed, once it has been used or announced.
     pub fn draft(self: &Arc<Self>) -> Result<Arc<Session>> {
-        let record = self.new_record(&Profile::default());
+        let record = self.new_record();
         // Where no lock can be made no database can be either, so nobody else can know of it.
         let ownership = self.services.directory.acquire(&record.id).ok();
         self.spawn(record, Activation::New, ownership)
@@ -93,9 +58,7 @@ impl Sessions {
         confinement: Arc<dyn Confinement>,
         browser: Attachment,
     ) -> Result<Arc<Session>> {
-        let record = self.new_record(&Profile::default());
-        let ownership = self.services.directory.acquire(&record.id).ok();
-        let session = self.spawn(record, Activation::New, ownership)?;
+        let session = self.draft()?;
         session.end.confinement.get_or_init(|| confinement);
         session.supervisor.attachment.get_or_init(|| browser);
         session.end.journal.hide_other_sessions();
@@ -117,10 +80,7 @@ impl Sessions {
                     short(&source.session_id)
                 ))
             })?;
-        let record = SessionRecord {
-            profile: source.record.profile,
-            ..self.new_record(&Profile::default())
-        };
+        let record = SessionRecord { profile: source.record.profile, ..self.new_record() };
         let ownership = directory.acquire(&record.id).ok();
         let session = self.spawn(record, Activation::Resumed, ownership)?;
         session.end.journal.add_checkpoint(checkpoint);
@@ -195,8 +155,7 @@ impl Sessions {
         if let Some(session) = self.owned_by_prefix(&id) {
             self.release(&session).await;
         }
-        let _ownership = directory.acquire(&id)?;
-        directory.store.close_session(&id).await.map(|()| id)
+        directory.close(&id).await.map(|()| id)
     }
 
     /// Lets calls in flight finish, takes a last checkpoint of each session, and stops every child.
@@ -218,16 +177,9 @@ impl Sessions {
         matching.next().filter(|_| matching.next().is_none()).cloned()
     }
 
-    fn new_record(&self, profile: &Profile) -> SessionRecord {
-        SessionRecord {
-            id: Uuid::new_v4().to_string(),
-            workspace: self.services.settings.workspace.display().to_string(),
-            profile: serde_json::json!(profile).to_string(),
-            created_at: clock::now(),
-            last_active: clock::now(),
-            closed: false,
-            checkpoint: None,
-        }
+    fn new_record(&self) -> SessionRecord {
+        let workspace = self.services.settings.workspace.display().to_string();
+        SessionRecord::new(Uuid::new_v4().to_string(), workspace)
     }
 
     fn spawn(
@@ -236,65 +188,40 @@ impl Sessions {
         activation: Activation,
         ownership: Option<Ownership>,
     ) -> Result<Arc<Session>> {
-        let (services, mut owned) = (&self.services, self.owned.lock());
+        let mut owned = self.owned.lock();
         ensure!(!self.stopping.is_cancelled(), "pwproxy is shutting down.");
-        if owned.len() >= services.settings.sessions.max_open {
+        self.make_room(&mut owned)?;
+        let session = worker::spawn(self, record, activation, ownership);
+        owned.insert(session.id.clone(), session.clone());
+        Ok(session)
+    }
+
+    fn make_room(&self, owned: &mut HashMap<String, Arc<Session>>) -> Result<(), Refusal> {
+        let settings = self.services.settings.sessions;
+        if owned.len() >= settings.max_open {
             // Those that have long been asleep make room, and can be resumed.
-            owned.retain(|_, session| {
-                let is_asleep =
-                    !session.end.is_seated() && session.calls.load(Ordering::SeqCst) == 0;
-                let lets_go = is_asleep
-                    && session.last_used.lock().elapsed()
-                        > 2 * services.settings.sessions.idle_timeout;
-                if lets_go {
-                    session.stopping.cancel();
-                    let _ = session.jobs.send(Job::Stop(tokio::sync::oneshot::channel().0));
-                }
-                !lets_go
-            });
+            let is_long_asleep = |session: &Session| {
+                !session.end.is_seated()
+                    && session.is_idle()
+                    && session.last_used.lock().elapsed() > 2 * settings.idle_timeout
+            };
+            for (_, session) in owned.extract_if(|_, session| is_long_asleep(session)) {
+                session.stopping.cancel();
+                let _ = session.jobs.send(Job::Stop(tokio::sync::oneshot::channel().0));
+            }
         }
-        if owned.len() >= services.settings.sessions.max_open {
+        if owned.len() >= settings.max_open {
             return Err(Refusal::TooMany(format!(
                 "{} sessions are open, which is the limit (PWPROXY_MAX_SESSIONS). Use or close one of them.",
                 owned.len()
-            ))
-            .into());
+            )));
         }
-        if let Some(flag) = services.launcher.shared_profile().filter(|_| !owned.is_empty()) {
+        if let Some(flag) = self.services.launcher.shared_profile().filter(|_| !owned.is_empty()) {
             return Err(Refusal::TooMany(format!(
                 "With --{flag} there is one browser profile, and so only one session. Go on in that one."
-            ))
-            .into());
+            )));
         }
-        let profile = serde_json::from_str(&record.profile).unwrap_or_default();
-        let supervisor = Supervisor::new(services.launcher.clone(), &record.id, profile);
-        let (jobs, queue) = mpsc::unbounded_channel();
-        let journal = Arc::new(Journal::new(
-            services.directory.store.clone(),
-            services.secrets.clone(),
-            record.clone(),
-        ));
-        let end = Arc::new(SessionEnd::new(supervisor.clone(), journal, Arc::downgrade(self)));
-        let session = Arc::new(Session {
-            id: end.journal.session_id.clone(),
-            supervisor,
-            end: end.clone(),
-            jobs,
-            calls: 0.into(),
-            last_used: Mutex::new(Instant::now()),
-            stopping: self.stopping.child_token(),
-        });
-        let worker = Worker {
-            services: services.clone(),
-            session: session.clone(),
-            end: end.clone(),
-            activation,
-            serving: None,
-            ownership,
-        };
-        tokio::spawn(worker.run(queue));
-        owned.insert(session.id.clone(), session.clone());
-        Ok(session)
+        Ok(())
     }
 }
 

@@ -1,12 +1,12 @@
 //! The limited places for a running upstream, and who gives one up.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::{Job, Session, Sessions};
+use super::handle::Job;
+use super::{Session, Sessions};
 use crate::upstream::Supervisor;
 
 impl Session {
@@ -49,9 +49,8 @@ impl Sessions {
             }
             if asked.as_ref().is_none_or(|session| !session.end.is_seated()) {
                 let owned = self.owned.lock();
-                let idle = owned.values().filter(|session| {
-                    session.end.is_seated() && session.calls.load(Ordering::SeqCst) == 0
-                });
+                let idle =
+                    owned.values().filter(|session| session.end.is_seated() && session.is_idle());
                 let longest_idle = idle.min_by_key(|session| *session.last_used.lock());
                 asked = longest_idle
                     .filter(|session| session.jobs.send(Job::Hibernate).is_ok())

@@ -1,18 +1,11 @@
-//! Checkpoints and named logins, encrypted with a key that is kept outside the database.
+//! Checkpoints and named logins. Their state is stored encrypted.
 
-use std::cell::OnceCell;
-use std::path::PathBuf;
-
-use anyhow::{Result, anyhow};
-use chacha20poly1305::aead::{Aead, KeyInit};
-use chacha20poly1305::{XChaCha20Poly1305, XNonce};
+use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::Store;
+use super::cipher::Cipher;
 use crate::clock::Millis;
-use crate::files;
-
-const NONCE_BYTES: usize = 24;
 
 #[derive(Clone)]
 pub struct Checkpoint {
@@ -27,60 +20,6 @@ pub struct Login {
     pub at: Millis,
 }
 
-pub struct Cipher {
-    key_file: PathBuf,
-    loaded: OnceCell<XChaCha20Poly1305>,
-}
-
-impl Cipher {
-    pub fn new(key_file: PathBuf) -> Self {
-        Self { key_file, loaded: OnceCell::new() }
-    }
-
-    fn load(&self) -> Result<&XChaCha20Poly1305> {
-        if let Some(cipher) = self.loaded.get() {
-            return Ok(cipher);
-        }
-        let key = files::read_or_create(&self.key_file, || Ok(random::<32>()?.to_vec()))?;
-        let cipher = XChaCha20Poly1305::new_from_slice(&key).map_err(|_| {
-            anyhow!(
-                "{} is damaged; remove it to get a new key, and lose saved logins",
-                self.key_file.display()
-            )
-        })?;
-        Ok(self.loaded.get_or_init(|| cipher))
-    }
-
-    /// Whether the key can be read, or made.
-    pub fn check(&self) -> Result<()> {
-        self.load().map(drop)
-    }
-
-    fn seal(&self, state: &str) -> Result<Vec<u8>> {
-        let nonce = random::<NONCE_BYTES>()?;
-        let packed = zstd::bulk::compress(state.as_bytes(), 1)?;
-        let sealed = self.load()?.encrypt(&XNonce::from(nonce), &packed[..]);
-        Ok([&nonce[..], &sealed.map_err(|_| anyhow!("the state cannot be encrypted"))?].concat())
-    }
-
-    fn open(&self, (sealed, url, at): (Vec<u8>, String, Millis)) -> Result<Checkpoint> {
-        let cipher = self.load()?;
-        let packed = sealed
-            .split_first_chunk::<NONCE_BYTES>()
-            .and_then(|(nonce, rest)| cipher.decrypt(&XNonce::from(*nonce), rest).ok())
-            .ok_or_else(|| {
-                anyhow!("it was not encrypted with the key in {}", self.key_file.display())
-            })?;
-        Ok(Checkpoint { state: String::from_utf8(zstd::decode_all(&packed[..])?)?, url, at })
-    }
-}
-
-fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|error| anyhow!("no randomness: {error}"))?;
-    Ok(bytes)
-}
-
 impl Store {
     pub async fn latest_checkpoint(&self, session_id: &str) -> Result<Option<Checkpoint>> {
         let sql = "SELECT state, url, at FROM checkpoints WHERE session_id = ?1 ORDER BY seq DESC LIMIT 1";
@@ -93,12 +32,13 @@ impl Store {
 
     async fn decrypted(&self, sql: &'static str, key: String) -> Result<Option<Checkpoint>> {
         self.run(move |database| {
-            let row = database
+            let row: Option<(Vec<u8>, _, _)> = database
                 .connection
                 .prepare_cached(sql)?
                 .query_row([key], |row| row.try_into())
                 .optional()?;
-            row.map(|row| database.cipher.open(row)).transpose()
+            let Some((sealed, url, at)) = row else { return Ok(None) };
+            Ok(Some(Checkpoint { state: database.cipher.open(&sealed)?, url, at }))
         })
         .await
     }

@@ -2,6 +2,8 @@
 
 mod bodies;
 mod checkpoints;
+mod cipher;
+mod console;
 mod history;
 mod journal;
 mod open;
@@ -20,7 +22,8 @@ use rusqlite::Connection;
 use tokio::sync::oneshot;
 
 pub use self::checkpoints::{Checkpoint, Login};
-pub use self::history::{ConsoleEntry, HistoryFilter, Request};
+pub use self::console::ConsoleEntry;
+pub use self::history::{HistoryFilter, Request};
 pub use self::journal::{ConsoleCount, Journal, Mark};
 pub use self::plugin_state::Slot;
 pub use self::sessions::SessionRecord;
@@ -48,7 +51,7 @@ pub struct Health {
 struct Database {
     connection: Connection,
     path: PathBuf,
-    cipher: checkpoints::Cipher,
+    cipher: cipher::Cipher,
     retention: Retention,
     health: Arc<Mutex<Health>>,
 }
@@ -76,7 +79,7 @@ impl Store {
         let store = Self { jobs, health: Arc::default() };
         let (path, retention, health) =
             (settings.database.clone(), settings.retention, store.health.clone());
-        let cipher = checkpoints::Cipher::new(settings.paths.key_file());
+        let cipher = cipher::Cipher::new(settings.paths.key_file());
         std::thread::spawn(move || {
             let mut found = Health::default();
             let connection = open(&path, &mut found);

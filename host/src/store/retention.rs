@@ -1,4 +1,4 @@
-//! Keeping the database within its age and size, and other upkeep.
+//! Keeping the database within its age and size, and copying it.
 
 use std::path::PathBuf;
 

@@ -19,6 +19,22 @@ pub struct SessionRecord {
     pub checkpoint: Option<(String, Millis)>,
 }
 
+impl SessionRecord {
+    /// One that starts now, with no device or viewport of its own.
+    pub fn new(id: String, workspace: String) -> Self {
+        let now = clock::now();
+        Self {
+            id,
+            workspace,
+            profile: "{}".into(),
+            created_at: now,
+            last_active: now,
+            closed: false,
+            checkpoint: None,
+        }
+    }
+}
+
 impl Store {
     /// The sessions whose id starts with `prefix`, the most recently active first.
     pub async fn sessions(&self, prefix: &str) -> Result<Vec<SessionRecord>> {
@@ -51,7 +67,7 @@ impl Store {
         .await
     }
 
-    /// Removes a session and all that was stored for it.
+    /// Removes a session with all its content. The record of its turns goes only by retention.
     pub async fn delete_session(&self, id: &str) -> Result<()> {
         let statements = &[
             "DELETE FROM sessions WHERE id = ?1",

@@ -62,8 +62,7 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
         Command::Show { id, json } => show(&directory, &id, json).await?,
         Command::Close { id } => {
             let id = directory.find(&id).await?.session_id;
-            let _ownership = directory.acquire(&id)?;
-            directory.store.close_session(&id).await?;
+            directory.close(&id).await?;
             say(format!("Closed the session {}.", short(&id)));
         }
         Command::Clear { state } => clear(app, &directory, state).await?,
@@ -120,11 +119,10 @@ async fn show(directory: &Directory, given: &str, json: bool) -> Result<()> {
 async fn clear(app: &App, directory: &Directory, state: Option<SessionState>) -> Result<()> {
     let (mut deleted, mut running) = (0, 0);
     for session in directory.list(state).await? {
-        let Ok(_ownership) = directory.acquire(&session.session_id) else {
+        if !directory.delete(&session.session_id).await? {
             running += 1;
             continue;
-        };
-        directory.store.delete_session(&session.session_id).await?;
+        }
         let files = app.settings.paths.output().join(short(&session.session_id));
         if files.exists() {
             fs_err::remove_dir_all(files)?;

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, Method, StatusCode, header};
@@ -12,13 +12,11 @@ use axum::response::{IntoResponse, Response};
 
 use super::error::{ApiError, too_large};
 use crate::config::Settings;
-use crate::files;
 use crate::framing::MAX_MESSAGE_BYTES;
+use crate::{files, secrets};
 
 pub fn random_key() -> Result<String> {
-    let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes).map_err(|error| anyhow!("no randomness: {error}"))?;
-    Ok(hex::encode(bytes))
+    secrets::random::<24>().map(hex::encode)
 }
 
 /// `PWPROXY_TOKEN`, or else the one in the user's token file, which is made if there is none.

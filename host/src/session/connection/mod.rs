@@ -1,5 +1,6 @@
 //! One client's view of the sessions: which is current, and what it has been told.
 
+mod routing;
 mod session_tools;
 
 use std::sync::Arc;
@@ -10,10 +11,12 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::tools::{self, SESSION_ID, text_argument};
-use super::{Pending, Session, Sessions};
+use self::routing::Routed;
+use super::pending::Pending;
+use super::{Outcome, Session, Sessions, tools};
 use crate::chain::{Call, Catalog, JsonObject, Reply};
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Origin, Pipeline};
+use crate::text::add_line;
 use crate::upstream::Client;
 
 #[derive(Clone, Default)]
@@ -42,11 +45,6 @@ struct State {
     told_of_pipeline: Option<Arc<str>>,
     told_of_database: bool,
     has_called: bool,
-}
-
-pub(super) fn add_line(text: &mut String, line: &str) {
-    text.push_str(if text.is_empty() { "" } else { "\n" });
-    text.push_str(line);
 }
 
 impl Connection {
@@ -110,17 +108,11 @@ impl Connection {
                 listed => return listed,
             }
         }
-        tools::catalog(&Pipeline::new(crate::pipeline::Origin::Embedded, Vec::new()), &upstream)
-            .await
+        tools::catalog(&Pipeline::new(Origin::Embedded, Vec::new()), &upstream).await
     }
 
     /// Runs one call.
-    pub async fn call(
-        &self,
-        tool: &str,
-        arguments: JsonObject,
-        options: CallOptions,
-    ) -> super::Outcome {
+    pub async fn call(&self, tool: &str, arguments: JsonObject, options: CallOptions) -> Outcome {
         self.submit(tool, arguments, options).await.outcome().await
     }
 
@@ -143,7 +135,7 @@ impl Connection {
             Ok(Routed::Queue(session, mut call)) => {
                 call.hints.extend(options.hints.iter().map(|name| (name.to_string(), "1".into())));
                 match session.submit(call, notice.clone(), options, timeout) {
-                    Ok(pending) => return pending,
+                    Ok(queued) => return Pending::Queued(queued),
                     Err(reason) => Reply::error(reason),
                 }
             }
@@ -152,7 +144,7 @@ impl Connection {
         };
         reply.prepend_text(&notice);
         reply.scrub_content(&self.sessions.services.secrets);
-        Pending::answered(reply.into())
+        Pending::Answered(reply)
     }
 
     /// What the user has to know and has not been told.
@@ -182,61 +174,6 @@ impl Connection {
         notice
     }
 
-    async fn route(
-        &self,
-        tool: &str,
-        mut arguments: JsonObject,
-        notice: &mut String,
-    ) -> Result<Routed> {
-        let is_first =
-            tool != tools::LIST && !std::mem::replace(&mut self.state.lock().has_called, true);
-        // One that a plugin has hidden goes down the chain, to be refused there.
-        if tools::NAMES.contains(&tool)
-            && self
-                .catalog()
-                .await
-                .ok()
-                .is_none_or(|listed| tools::find(listed.at(0), tool).is_some())
-        {
-            tools::check_arguments(tool, &arguments)?;
-            return match tool {
-                tools::CREATE => self.create(&arguments).await,
-                tools::RESUME => self.resume(&arguments, notice).await,
-                _ => self.list(&arguments).await,
-            };
-        }
-        let launcher = &self.sessions.services.launcher;
-        let is_upstreams = arguments.contains_key(SESSION_ID)
-            && !launcher.is_playwright()
-            && launcher.known_tools().is_some_and(|known| tools::has_own_session_id(&known, tool));
-        let named = if is_upstreams { None } else { text_argument(&arguments, SESSION_ID)? };
-        if !is_upstreams {
-            arguments.shift_remove(SESSION_ID);
-        }
-        if named.is_none() && is_first && self.sessions.services.settings.sessions.auto_rehydrate {
-            self.rehydrate(notice).await?;
-        }
-        let current = self.state.lock().current.clone();
-        if let Some(ended) =
-            current.filter(|session| named.is_none() && session.stopping.is_cancelled())
-        {
-            let id = super::short(&ended.id);
-            add_line(
-                notice,
-                &format!(
-                    "The session {id} has ended, so this is a new, blank one. resume_session may bring it back."
-                ),
-            );
-        }
-        let session = match named {
-            Some(id) => self.sessions.get(&id).await?,
-            None => self.session()?,
-        };
-        let state = &mut *self.state.lock();
-        state.is_draft &= state.current.as_ref().is_none_or(|current| current.id != session.id);
-        Ok(Routed::Queue(session, Call::new(tool, arguments)))
-    }
-
     fn make_current(&self, session: Arc<Session>) {
         let state = &mut *self.state.lock();
         let previous = state.current.replace(session.clone());
@@ -259,9 +196,4 @@ impl Drop for Connection {
             }
         }
     }
-}
-
-enum Routed {
-    Queue(Arc<Session>, Call),
-    Answered(String),
 }

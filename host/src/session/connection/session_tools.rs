@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Connection, Routed, add_line};
+use super::{Connection, Routed};
 use crate::chain::{Call, JsonObject};
 use crate::refusal::Refusal;
 use crate::session::tools::{self, SESSION_ID, text_argument};
 use crate::session::{Session, SessionState, short};
-use crate::text;
+use crate::text::{self, add_line};
 
 impl Connection {
     pub(super) async fn create(&self, arguments: &JsonObject) -> Result<Routed> {

@@ -10,7 +10,6 @@ use super::report::{Answer, Report};
 use super::stand_in::{NoBrowser, Place, StoredAnswer};
 use crate::app::App;
 use crate::chain::{Activation, Call, Catalog, Chain, Event, Interceptor, Turn};
-use crate::clock;
 use crate::pipeline::Pipeline;
 use crate::plugin::{Plugin, Surroundings};
 use crate::store::{Journal, SessionRecord, Store};
@@ -139,15 +138,7 @@ impl<'a> Replay<'a> {
     }
 
     fn journal(&self, session_id: &str) -> Journal {
-        let session = SessionRecord {
-            id: session_id.into(),
-            workspace: String::new(),
-            profile: "{}".into(),
-            created_at: clock::now(),
-            last_active: clock::now(),
-            closed: false,
-            checkpoint: None,
-        };
+        let session = SessionRecord::new(session_id.into(), String::new());
         Journal::new(self.scratch.clone(), self.app.secrets.clone(), session)
     }
 }

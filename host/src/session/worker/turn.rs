@@ -1,23 +1,21 @@
-//! The task that runs one session: its turns, and the events between them.
+//! One call, from the front of the queue to its stored reply.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
-use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::endpoint::{SessionBrowser, SessionEnd};
-use super::ownership::Ownership;
-use super::{CallJob, Job, Outcome, Services, Session, short, tools};
+use super::{Serving, Worker};
 use crate::chain::{Activation, Call, Catalog, Chain, Event, Replacement, Reply, Turn};
-use crate::clock;
 use crate::pipeline::Pipeline;
 use crate::platform::memory;
 use crate::plugin::Surroundings;
+use crate::session::endpoint::SessionBrowser;
+use crate::session::handle::CallJob;
+use crate::session::{Outcome, short, tools};
 use crate::store::TurnRecord;
-use crate::upstream::Profile;
+use crate::{clock, text};
 
 /// How long a call that has timed out may go on, at most, before upstream is restarted to end it.
 const LONGEST_OVERTIME: Duration = Duration::from_secs(10);
@@ -25,76 +23,8 @@ const LONGEST_OVERTIME: Duration = Duration::from_secs(10);
 /// After a turn that handled this much, memory is worth giving back.
 const LARGE_TURN_BYTES: usize = 200_000;
 
-pub struct Worker {
-    pub services: Arc<Services>,
-    pub session: Arc<Session>,
-    pub end: Arc<SessionEnd>,
-    /// What the next chain's plugins are told.
-    pub activation: Activation,
-    /// None while hibernating, and before the first call.
-    pub serving: Option<Serving>,
-    pub ownership: Option<Ownership>,
-}
-
-pub struct Serving {
-    pipeline: Arc<Pipeline>,
-    chain: Chain,
-    /// Upstream's tools, and the catalog that was made from them.
-    catalog: Option<(Arc<str>, Arc<Catalog>)>,
-}
-
 impl Worker {
-    pub async fn run(mut self, mut jobs: mpsc::UnboundedReceiver<Job>) {
-        let settings = self.services.settings.sessions;
-        let mut next_timer = Instant::now() + settings.snapshot_interval;
-        loop {
-            let idle_at = *self.session.last_used.lock() + settings.idle_timeout;
-            let may_hibernate = match &self.serving {
-                Some(serving) => self.services.may_hibernate(&serving.pipeline),
-                None => self.services.is_shared && self.end.is_seated(),
-            };
-            let job = tokio::select! {
-                biased;
-                () = sleep_until(next_timer), if self.serving.is_some() => {
-                    self.announce(&Event::Timer {}).await;
-                    next_timer = Instant::now() + settings.snapshot_interval;
-                    continue;
-                }
-                job = jobs.recv() => job,
-                () = sleep_until(idle_at), if may_hibernate => Some(Job::Hibernate),
-            };
-            match job {
-                Some(Job::Call(job)) => {
-                    self.take_turn(*job).await;
-                    *self.session.last_used.lock() = Instant::now();
-                    self.session.calls.fetch_sub(1, Ordering::SeqCst);
-                }
-                Some(Job::Checkpoint(done)) => {
-                    self.end.journal.touch_session();
-                    self.announce(&Event::Timer {}).await;
-                    let _ = done.send(());
-                }
-                Some(Job::Hibernate) => {
-                    tracing::debug!("session {} hibernates", short(&self.session.id));
-                    self.stop_browser(Replacement::Idle, "the session was idle, so it was stopped")
-                        .await;
-                    self.serving = None;
-                }
-                Some(Job::SetProfile(profile, done)) => {
-                    drop(done.send(self.set_profile(profile).await))
-                }
-                Some(Job::Stop(done)) => {
-                    self.stop_browser(Replacement::Closed, "the session ended").await;
-                    self.ownership = None;
-                    let _ = done.send(());
-                    return;
-                }
-                None => return,
-            }
-        }
-    }
-
-    async fn take_turn(&mut self, job: CallJob) {
+    pub(super) async fn take_turn(&mut self, job: CallJob) {
         let CallJob {
             mut call,
             mut notice,
@@ -132,7 +62,7 @@ impl Worker {
         let raw_bytes = self.end.take_raw_bytes();
         let record = TurnRecord {
             id: id.to_string(),
-            tool: self.services.secrets.scrub(&crate::text::clip(&tool, 100)).into(),
+            tool: self.services.secrets.scrub(&text::clip(&tool, 100)).into(),
             is_error: reply.is_error,
             at: clock::now(),
             raw_bytes: raw_bytes.try_into().unwrap_or(u32::MAX),
@@ -168,7 +98,7 @@ impl Worker {
         if let Some((Replacement::Crash | Replacement::Idle, cause)) = self.report_loss().await
             && !self.services.can_restore(&pipeline)
         {
-            super::connection::add_line(
+            text::add_line(
                 notice,
                 &format!(
                     "Since the last call {cause}. It was started afresh, so its state is gone."
@@ -249,42 +179,5 @@ impl Worker {
             (Ok(()), _) => return,
         };
         reply.prepend_notice(&warning);
-    }
-
-    async fn announce(&self, event: &Event) {
-        if let Some(serving) = &self.serving {
-            serving.chain.announce(event).await;
-        }
-        if let Err(error) = self.end.journal.commit(None).await {
-            tracing::error!(
-                "what the plugins wrote on `{}` was not stored: {error:#}",
-                event.name()
-            );
-        }
-    }
-
-    async fn stop_browser(&self, reason: Replacement, cause: &str) {
-        self.announce(&Event::Ending {}).await;
-        self.session.supervisor.stop(reason, cause).await;
-        self.end.leave_seat();
-    }
-
-    /// Restarts upstream with another profile. If it will not start with that one, the old one stays.
-    async fn set_profile(&mut self, profile: Profile) -> Result<(), String> {
-        let (supervisor, cause) = (&self.session.supervisor, "the session took another profile");
-        self.stop_browser(Replacement::Profile, cause).await;
-        self.end.take_seat().await?;
-        let previous = std::mem::replace(&mut *supervisor.profile.lock(), profile.clone());
-        if let Err(reason) = supervisor.try_start().await {
-            supervisor.stop(Replacement::Profile, cause).await;
-            *supervisor.profile.lock() = previous;
-            return Err(format!("The profile was not applied. {reason}"));
-        }
-        // However the last browser went, its checkpoint has the old viewport.
-        if self.activation != Activation::New {
-            supervisor.side_channel().record_loss(Replacement::Profile, cause);
-        }
-        self.end.journal.set_profile(serde_json::json!(profile).to_string());
-        self.end.journal.commit(None).await.map_err(|error| format!("{error:#}"))
     }
 }

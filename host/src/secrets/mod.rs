@@ -1,13 +1,17 @@
 //! The values that must not get out, and the scrub that every exit applies.
 
+mod forms;
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use parking_lot::RwLock;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
+
+use self::forms::encoded_forms;
 
 pub const MASK: &str = "[redacted]";
 
@@ -15,21 +19,6 @@ pub const MASK: &str = "[redacted]";
 const SHORTEST_CONFIGURED: usize = 6;
 const LONGEST_VALUE: usize = 16 << 10;
 const MOST_BYTES: usize = 128 << 10;
-
-/// What JavaScript's `encodeURIComponent` escapes.
-const URI_COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~')
-    .remove(b'!')
-    .remove(b'*')
-    .remove(b'\'')
-    .remove(b'(')
-    .remove(b')');
-
-/// What Python and others escape.
-const NOT_UNRESERVED: &AsciiSet = &URI_COMPONENT.add(b'!').add(b'*').add(b'\'').add(b'(').add(b')');
 
 /// A secret that the agent may type by name.
 #[derive(Clone)]
@@ -196,35 +185,10 @@ fn matcher_of(values: &[(String, bool)]) -> Result<AhoCorasick, String> {
     built.map_err(|error| error.to_string())
 }
 
-fn encoded_forms(value: &str) -> Vec<String> {
-    let json = |text: &str| {
-        let quoted = Value::from(text).to_string();
-        quoted[1..quoted.len() - 1].to_owned()
-    };
-    let javascript = value.replace('\\', "\\\\").replace('\'', "\\'");
-    let html_text = value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    let html = html_text.replace('"', "&quot;");
-    let unreserved = utf8_percent_encode(value, NOT_UNRESERVED).to_string();
-    let mut address = Url::parse("http://host/").expect("a valid URL");
-    address.set_query(Some(value));
-    vec![
-        value.to_owned(),
-        json(value),
-        json(&json(value)),
-        json(value).replace('\'', "''"),
-        json(&javascript),
-        javascript,
-        utf8_percent_encode(value, URI_COMPONENT).to_string(),
-        unreserved.replace("%20", "+"),
-        unreserved,
-        url::form_urlencoded::byte_serialize(value.as_bytes()).collect(),
-        address.query().filter(|query| query.len() >= value.len()).unwrap_or(value).to_owned(),
-        value.replace('&', "&amp;").replace('"', "&quot;"),
-        html.replace('\'', "&#39;"),
-        html.replace('\'', "&#x27;"),
-        html,
-        html_text,
-    ]
+pub fn random<const N: usize>() -> anyhow::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|error| anyhow::anyhow!("no randomness: {error}"))?;
+    Ok(bytes)
 }
 
 #[cfg(test)]

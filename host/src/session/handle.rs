@@ -1,0 +1,104 @@
+//! A session as others see it: a queue of jobs for its worker.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::endpoint::SessionEnd;
+use super::pending::{Outcome, Queued};
+use super::{CallOptions, short};
+use crate::chain::Call;
+use crate::upstream::{Client, Profile, Supervisor};
+
+/// The most calls that may wait in one session.
+const LONGEST_QUEUE: usize = 1_000;
+
+/// A handle on a session that this process owns.
+pub struct Session {
+    pub id: String,
+    pub supervisor: Arc<Supervisor>,
+    pub(super) end: Arc<SessionEnd>,
+    pub(super) jobs: mpsc::UnboundedSender<Job>,
+    /// The calls that are waiting or running.
+    pub(super) calls: AtomicUsize,
+    pub(super) last_used: Mutex<Instant>,
+    /// The process is ending, or the session is being closed.
+    pub(super) stopping: CancellationToken,
+}
+
+pub(super) enum Job {
+    Call(Box<CallJob>),
+    /// Has the plugins take a checkpoint now, and stores the session.
+    Checkpoint(oneshot::Sender<()>),
+    Hibernate,
+    SetProfile(Profile, oneshot::Sender<Result<(), String>>),
+    Stop(oneshot::Sender<()>),
+}
+
+pub(super) struct CallJob {
+    pub call: Call,
+    /// What to put in front of the reply.
+    pub notice: String,
+    pub client: Option<Arc<dyn Client>>,
+    pub progress_token: Option<Value>,
+    pub cancelled: CancellationToken,
+    pub expired: CancellationToken,
+    pub sent: Arc<AtomicBool>,
+    pub answer: oneshot::Sender<Outcome>,
+}
+
+impl Session {
+    pub(super) fn submit(
+        &self,
+        call: Call,
+        notice: String,
+        options: CallOptions,
+        timeout: Duration,
+    ) -> Result<Queued, String> {
+        if self.calls.load(Ordering::SeqCst) >= LONGEST_QUEUE {
+            return Err(format!(
+                "{LONGEST_QUEUE} calls are waiting in this session, which is the limit. Wait for them."
+            ));
+        }
+        let (answer, answered) = oneshot::channel();
+        let queued = Queued {
+            answer: answered,
+            timeout,
+            deadline: Instant::now() + timeout,
+            expired: CancellationToken::new(),
+            sent: Arc::default(),
+            notice: notice.clone(),
+        };
+        let CallOptions { client, progress_token, cancelled, .. } = options;
+        let (expired, sent) = (queued.expired.clone(), queued.sent.clone());
+        self.calls.fetch_add(1, Ordering::SeqCst);
+        let job =
+            CallJob { call, notice, client, progress_token, cancelled, expired, sent, answer };
+        self.jobs.send(Job::Call(Box::new(job))).map_err(|_| self.ended())?;
+        Ok(queued)
+    }
+
+    /// Queues a job and waits for what it answers.
+    pub(super) async fn ask<T>(
+        &self,
+        job: impl FnOnce(oneshot::Sender<T>) -> Job,
+    ) -> Result<T, String> {
+        let (done, answer) = oneshot::channel();
+        self.jobs.send(job(done)).map_err(|_| self.ended())?;
+        answer.await.map_err(|_| self.ended())
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.calls.load(Ordering::SeqCst) == 0
+    }
+
+    fn ended(&self) -> String {
+        format!("The session {} has ended. Call create_new_session.", short(&self.id))
+    }
+}

@@ -1,0 +1,155 @@
+//! The task that runs one session: its jobs, and the events between them.
+
+mod turn;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use parking_lot::Mutex;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+
+use super::endpoint::SessionEnd;
+use super::handle::Job;
+use super::ownership::Ownership;
+use super::{Services, Session, Sessions, short};
+use crate::chain::{Activation, Catalog, Chain, Event, Replacement};
+use crate::pipeline::Pipeline;
+use crate::store::{Journal, SessionRecord};
+use crate::upstream::{Profile, Supervisor};
+
+struct Worker {
+    services: Arc<Services>,
+    session: Arc<Session>,
+    end: Arc<SessionEnd>,
+    /// What the next chain's plugins are told.
+    activation: Activation,
+    /// None while hibernating, and before the first call.
+    serving: Option<Serving>,
+    ownership: Option<Ownership>,
+}
+
+struct Serving {
+    pipeline: Arc<Pipeline>,
+    chain: Chain,
+    /// Upstream's tools, and the catalog that was made from them.
+    catalog: Option<(Arc<str>, Arc<Catalog>)>,
+}
+
+/// Makes a session and starts its worker. Upstream is started only when it is needed.
+pub fn spawn(
+    sessions: &Arc<Sessions>,
+    record: SessionRecord,
+    activation: Activation,
+    ownership: Option<Ownership>,
+) -> Arc<Session> {
+    let (services, id) = (sessions.services.clone(), record.id.clone());
+    let profile = serde_json::from_str(&record.profile).unwrap_or_default();
+    let supervisor = Supervisor::new(services.launcher.clone(), &id, profile);
+    let journal = Journal::new(services.directory.store.clone(), services.secrets.clone(), record);
+    let end =
+        Arc::new(SessionEnd::new(supervisor.clone(), journal.into(), Arc::downgrade(sessions)));
+    let (jobs, queue) = mpsc::unbounded_channel();
+    let session = Arc::new(Session {
+        id,
+        supervisor,
+        end: end.clone(),
+        jobs,
+        calls: 0.into(),
+        last_used: Mutex::new(Instant::now()),
+        stopping: sessions.stopping.child_token(),
+    });
+    let worker =
+        Worker { services, session: session.clone(), end, activation, serving: None, ownership };
+    tokio::spawn(worker.run(queue));
+    session
+}
+
+impl Worker {
+    async fn run(mut self, mut jobs: mpsc::UnboundedReceiver<Job>) {
+        let settings = self.services.settings.sessions;
+        let mut next_timer = Instant::now() + settings.snapshot_interval;
+        loop {
+            let idle_at = *self.session.last_used.lock() + settings.idle_timeout;
+            let may_hibernate = match &self.serving {
+                Some(serving) => self.services.may_hibernate(&serving.pipeline),
+                None => self.services.is_shared && self.end.is_seated(),
+            };
+            let job = tokio::select! {
+                biased;
+                () = sleep_until(next_timer), if self.serving.is_some() => {
+                    self.announce(&Event::Timer {}).await;
+                    next_timer = Instant::now() + settings.snapshot_interval;
+                    continue;
+                }
+                job = jobs.recv() => job,
+                () = sleep_until(idle_at), if may_hibernate => Some(Job::Hibernate),
+            };
+            match job {
+                Some(Job::Call(job)) => {
+                    self.take_turn(*job).await;
+                    *self.session.last_used.lock() = Instant::now();
+                    self.session.calls.fetch_sub(1, Ordering::SeqCst);
+                }
+                Some(Job::Checkpoint(done)) => {
+                    self.end.journal.touch_session();
+                    self.announce(&Event::Timer {}).await;
+                    let _ = done.send(());
+                }
+                Some(Job::Hibernate) => {
+                    tracing::debug!("session {} hibernates", short(&self.session.id));
+                    self.stop_browser(Replacement::Idle, "the session was idle, so it was stopped")
+                        .await;
+                    self.serving = None;
+                }
+                Some(Job::SetProfile(profile, done)) => {
+                    drop(done.send(self.set_profile(profile).await))
+                }
+                Some(Job::Stop(done)) => {
+                    self.stop_browser(Replacement::Closed, "the session ended").await;
+                    self.ownership = None;
+                    let _ = done.send(());
+                    return;
+                }
+                None => return,
+            }
+        }
+    }
+
+    async fn announce(&self, event: &Event) {
+        if let Some(serving) = &self.serving {
+            serving.chain.announce(event).await;
+        }
+        if let Err(error) = self.end.journal.commit(None).await {
+            tracing::error!(
+                "what the plugins wrote on `{}` was not stored: {error:#}",
+                event.name()
+            );
+        }
+    }
+
+    async fn stop_browser(&self, reason: Replacement, cause: &str) {
+        self.announce(&Event::Ending {}).await;
+        self.session.supervisor.stop(reason, cause).await;
+        self.end.leave_seat();
+    }
+
+    /// Restarts upstream with another profile. If it will not start with that one, the old one stays.
+    async fn set_profile(&mut self, profile: Profile) -> Result<(), String> {
+        let (supervisor, cause) = (&self.session.supervisor, "the session took another profile");
+        self.stop_browser(Replacement::Profile, cause).await;
+        self.end.take_seat().await?;
+        let previous = std::mem::replace(&mut *supervisor.profile.lock(), profile.clone());
+        if let Err(reason) = supervisor.try_start().await {
+            supervisor.stop(Replacement::Profile, cause).await;
+            *supervisor.profile.lock() = previous;
+            return Err(format!("The profile was not applied. {reason}"));
+        }
+        // However the last browser went, its checkpoint has the old viewport.
+        if self.activation != Activation::New {
+            supervisor.side_channel().record_loss(Replacement::Profile, cause);
+        }
+        self.end.journal.set_profile(serde_json::json!(profile).to_string());
+        self.end.journal.commit(None).await.map_err(|error| format!("{error:#}"))
+    }
+}
