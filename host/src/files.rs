@@ -1,7 +1,7 @@
 //! Writing files so that a crash or a second proxy never finds half of one.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
@@ -12,7 +12,7 @@ use crate::platform;
 /// Replaces a file in one step. An existing file keeps its permissions; a new one is owner-only.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     // A symbolic link stays one.
-    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+    let path = &real_path(path);
     let write = || {
         let staged = stage(path, bytes)?;
         if let Ok(existing) = path.metadata() {
@@ -64,10 +64,35 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Where a path leads, or the path itself if nothing is there.
+pub fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+/// Resolves the folder and not the name, so that a link stays one.
+pub fn in_real_folder(path: &Path) -> PathBuf {
+    real_path(folder_of(path)).join(path.file_name().unwrap_or_default())
+}
+
+/// `folder` and those above it in its Git repository. Outside one, `folder` alone.
+pub fn up_to_repository_root(folder: &Path) -> impl Iterator<Item = &Path> {
+    let steps = folder.ancestors().position(|above| above.join(".git").exists());
+    folder.ancestors().take(steps.unwrap_or_default() + 1)
+}
+
+/// Waits for a lock, and holds it until the file is dropped.
+pub fn lock(path: &Path) -> io::Result<std::fs::File> {
+    let file = open_lock(path)?;
+    file.lock().map(|()| file)
+}
+
 /// Opens the file that stands for a lock. The lock ends with the process, however that ends.
 pub fn open_lock(path: &Path) -> io::Result<std::fs::File> {
     platform::create_private_folder(folder_of(path))?;
-    platform::private_file().create(true).write(true).truncate(false).open(path)
+    let opened = platform::private_file().create(true).write(true).truncate(false).open(path);
+    opened.map_err(|error| {
+        io::Error::new(error.kind(), format!("cannot open {}: {error}", path.display()))
+    })
 }
 
 pub fn sha256(bytes: &[u8]) -> String {

@@ -7,14 +7,14 @@ use globset::{Glob, GlobMatcher};
 use serde_json::Value;
 
 use super::Call;
-use crate::text;
+use crate::{files, text};
 
 const PLAIN: [&str; 5] =
     ["history:read", "history:write", "checkpoints", "secrets", "output-files"];
 const GLOBBED: [&str; 3] = ["browser", "http", "call"];
 
 /// Arguments that make upstream read or write a file.
-const FILE_ARGUMENTS: [&str; 2] = ["filename", "paths"];
+pub const FILE_ARGUMENTS: [&str; 2] = ["filename", "paths"];
 
 #[derive(Default)]
 pub struct Grants {
@@ -41,8 +41,7 @@ impl Grants {
             } else if capability == "dir:*" {
                 grants.names_any_file = true;
             } else if kind == "dir" && !detail.is_empty() {
-                let written =
-                    plain(&base.canonicalize().unwrap_or_else(|_| base.into()).join(detail));
+                let written = plain(&files::real_path(base).join(detail));
                 // A link in a cloned repository could make an approved grant mean any folder.
                 let real = resolve(&written)
                     .filter(|real| *real == written || Path::new(detail).is_absolute());

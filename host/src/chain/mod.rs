@@ -14,7 +14,7 @@ use async_trait::async_trait;
 
 pub use self::call::{Call, Chore, JsonObject};
 pub use self::event::{Activation, Event, Replacement};
-pub use self::grants::Grants;
+pub use self::grants::{FILE_ARGUMENTS, Grants};
 pub use self::reply::{Block, Reply, RpcError};
 pub use self::turn::{Catalog, Report, Step, Turn};
 

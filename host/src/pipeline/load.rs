@@ -173,7 +173,7 @@ impl Loader {
 pub fn read_component(path: &Path) -> Result<Vec<u8>> {
     let found = fs_err::metadata(path)?;
     ensure!(found.is_file(), "{} is not a file", path.display());
-    ensure!(found.len() <= Runtime::MAX_COMPONENT_BYTES, "it is larger than the limit of 100 MiB");
+    Runtime::check_size(found.len())?;
     Ok(fs_err::read(path)?)
 }
 

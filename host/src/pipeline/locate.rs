@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
+use crate::files;
 
 pub const FILE_NAME: &str = "pipeline.toml";
 
@@ -30,9 +31,7 @@ impl Origin {
 
     /// Where a project's file may be, the nearest place first.
     pub fn project_files(settings: &Settings) -> impl Iterator<Item = PathBuf> {
-        let folders = settings.workspace.ancestors();
-        let up_to_root = folders.clone().position(|folder| folder.join(".git").exists());
-        folders.take(up_to_root.unwrap_or_default() + 1).map(|folder| folder.join(FILE_NAME))
+        files::up_to_repository_root(&settings.workspace).map(|folder| folder.join(FILE_NAME))
     }
 
     /// Whether the user named or wrote it, so that starting a proxy with it approves all that it holds.
@@ -49,6 +48,11 @@ impl Origin {
 
     pub fn user_file(settings: &Settings) -> PathBuf {
         settings.paths.config.join(FILE_NAME)
+    }
+
+    /// What to tell the user of a file that is passed over.
+    pub fn not_approved(&self) -> String {
+        format!("{self} is not approved, so it is not used. `pwproxy plugins trust` approves it.")
     }
 
     pub fn path(&self) -> Option<&Path> {

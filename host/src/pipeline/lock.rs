@@ -39,6 +39,13 @@ pub fn parse_digest(written: &str) -> Result<String> {
     Ok(hex.into())
 }
 
+/// Passes if no digest is `expected`.
+pub fn require_digest(source: &str, found: &str, expected: Option<&str>) -> Result<()> {
+    let expected = expected.unwrap_or(found);
+    ensure!(found == expected, "{source} has the digest {found}, but {expected} was expected");
+    Ok(())
+}
+
 impl Lock {
     pub fn path_for(pipeline: &Path) -> PathBuf {
         pipeline.with_extension("lock")

@@ -13,14 +13,14 @@ mod placement;
 mod reload;
 mod schema;
 mod survey;
+mod tool_list;
 pub mod trust;
 mod watch;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use parking_lot::Mutex;
-use serde_json::Value;
 use tokio::sync::OnceCell;
 
 pub use self::advice::not_granted;
@@ -33,7 +33,7 @@ pub use self::reload::Pipelines;
 pub use self::schema::schema;
 pub use self::survey::{Finding, Survey};
 use crate::chain::{Activation, Catalog, Chain};
-use crate::plugin::{Plugin, Surroundings, check_name};
+use crate::plugin::{Plugin, Surroundings};
 
 /// The chain in front of Playwright MCP, and in front of any other server.
 pub const DEFAULT: &str = include_str!("default.toml");
@@ -100,47 +100,11 @@ impl Pipeline {
         }
         let mut lists = vec![innermost];
         for plugin in self.plugins.iter().rev() {
-            lists.insert(0, tools_outside(plugin, lists[0].clone()).await?);
+            lists.insert(0, tool_list::outside(plugin, lists[0].clone()).await?);
         }
         let (catalog, mut catalogs) = (Arc::new(Catalog(lists)), self.catalogs.lock());
         catalogs.insert(0, catalog.clone());
         catalogs.truncate(CATALOGS_KEPT);
         Ok(catalog)
     }
-}
-
-async fn tools_outside(plugin: &Arc<Plugin>, mut tools: Arc<str>) -> Result<Arc<str>> {
-    let manifest = plugin.manifest();
-    if !manifest.tools.is_empty() {
-        let mut listed: Vec<Value> = serde_json::from_str(&tools)?;
-        // The plugin answers such a call before it gets any further in.
-        listed.retain(|inner| manifest.tools.iter().all(|own| inner["name"] != *own.name));
-        listed.extend(manifest.tools.iter().map(|tool| tool.to_mcp()));
-        tools = Value::from(listed).to_string().into();
-    }
-    if manifest.rewrites_tools {
-        let rewritten = plugin.rewrite_tools(&tools).await?;
-        check_rewritten(&tools, &rewritten)
-            .with_context(|| format!("the plugin `{}` made a bad tool list", plugin.id))?;
-        tools = rewritten.into();
-    }
-    Ok(tools)
-}
-
-/// A plugin answers only for the names that it brought in or doubled, not for upstream's.
-fn check_rewritten(given: &str, rewritten: &str) -> Result<()> {
-    let is_tool = |tool: &Value| tool["name"].is_string() && tool["inputSchema"].is_object();
-    let given: Vec<Value> = serde_json::from_str(given)?;
-    let listed = serde_json::from_str::<Vec<Value>>(rewritten)
-        .ok()
-        .filter(|listed| listed.iter().all(is_tool))
-        .context("it is not a JSON array of MCP tools")?;
-    for name in listed.iter().filter_map(|tool| tool["name"].as_str()) {
-        let count = |tools: &[Value]| tools.iter().filter(|tool| tool["name"] == name).count();
-        if count(&given) == 0 {
-            check_name("tool", name)?;
-        }
-        ensure!(count(&listed) <= count(&given).max(1), "the tool `{name}` is in it twice");
-    }
-    Ok(())
 }

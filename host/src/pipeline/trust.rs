@@ -55,9 +55,7 @@ pub fn file(paths: &Paths) -> PathBuf {
 
 /// The folder is resolved and the name is not, so a link may be pointed elsewhere like any edit.
 fn key(pipeline: &Path) -> String {
-    let folder = files::folder_of(pipeline);
-    let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
-    folder.join(pipeline.file_name().unwrap_or_default()).display().to_string()
+    files::in_real_folder(pipeline).display().to_string()
 }
 
 impl Trust {
@@ -139,8 +137,7 @@ impl Trust {
 
     /// Changes the saved approvals. The file is written only if they differ.
     pub fn change(paths: &Paths, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let lock = files::open_lock(&paths.config.join("trust.lock"))?;
-        lock.lock()?;
+        let _lock = files::lock(&paths.config.join("trust.lock"))?;
         let before = Self::read(paths)?;
         let mut trust = before.clone();
         change(&mut trust);

@@ -39,8 +39,7 @@ impl Cache {
             return Ok(component);
         }
         // Proxies that start together compile each component once between them.
-        let lock = files::open_lock(&path.with_extension("lock"))
-            .and_then(|lock| lock.lock().map(|()| lock));
+        let lock = files::lock(&path.with_extension("lock"));
         let cached = lock.map_err(Into::into).and_then(|_lock| {
             load(engine, &path).or_else(|_| {
                 self.remove_unused();

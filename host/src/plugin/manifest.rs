@@ -1,17 +1,14 @@
 //! What a component says about itself, read without compiling it.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use wasmparser::{Encoding, Parser, Payload};
 
+use super::outline::Outline;
 use crate::chain::{Event, Grants};
 use crate::config::toml_file::TomlFile;
 use crate::text;
 
-pub const SECTION: &str = "pwproxy-manifest";
-
-const INTERCEPTOR: &str = "pwproxy:plugin/interceptor@";
 const SERVED_WIT: semver::Version = semver::Version::new(1, 0, 0);
 
 /// Some clients refuse longer tool names.
@@ -72,43 +69,6 @@ impl OfferedTool {
             tool["_meta"] = json!({ "pwproxy/rare": true });
         }
         tool
-    }
-}
-
-/// What is found by walking a file's sections.
-#[derive(Default)]
-pub struct Outline<'a> {
-    pub is_component: bool,
-    pub manifest: Option<&'a [u8]>,
-    wit_version: Option<String>,
-}
-
-impl<'a> Outline<'a> {
-    pub fn of(bytes: &'a [u8]) -> Result<Self> {
-        ensure!(bytes.starts_with(b"\0asm"), "it is not a WebAssembly file");
-        Self::walk(bytes).map_err(|error| anyhow!("it is truncated or damaged ({error})"))
-    }
-
-    fn walk(bytes: &'a [u8]) -> wasmparser::Result<Self> {
-        let mut outline = Self::default();
-        for payload in Parser::new(0).parse_all(bytes) {
-            match payload? {
-                Payload::Version { encoding: Encoding::Component, .. } => {
-                    outline.is_component = true
-                }
-                Payload::CustomSection(section) if section.name() == SECTION => {
-                    outline.manifest = Some(section.data())
-                }
-                Payload::ComponentExportSection(exports) => {
-                    for export in exports {
-                        let version = export?.name.name.strip_prefix(INTERCEPTOR);
-                        outline.wit_version = version.map(String::from).or(outline.wit_version);
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(outline)
     }
 }
 

@@ -10,6 +10,7 @@ mod instance;
 mod interceptor;
 mod limits;
 mod manifest;
+mod outline;
 mod pack;
 mod printed;
 mod runtime;

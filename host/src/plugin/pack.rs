@@ -5,7 +5,7 @@ use wasm_encoder::{ComponentSection, CustomSection};
 use wit_component::ComponentEncoder;
 
 use super::Manifest;
-use super::manifest::{Outline, SECTION};
+use super::outline::{Outline, SECTION};
 
 /// Wraps a core module as a component, if it is not one yet, and adds the manifest if one is given.
 pub fn pack(built: &[u8], manifest: Option<&str>) -> Result<Vec<u8>> {

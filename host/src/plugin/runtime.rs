@@ -63,12 +63,15 @@ impl Runtime {
         }))
     }
 
+    pub fn check_size(bytes: u64) -> Result<()> {
+        let limit = Self::MAX_COMPONENT_BYTES;
+        ensure!(bytes <= limit, "it is larger than the limit of {} MiB", limit >> 20);
+        Ok(())
+    }
+
     /// Reads a component's manifest, and no more.
     pub fn load(self: &Arc<Self>, bytes: Cow<'static, [u8]>) -> Result<Arc<Component>> {
-        ensure!(
-            bytes.len() as u64 <= Self::MAX_COMPONENT_BYTES,
-            "it is larger than the limit of 100 MiB"
-        );
+        Self::check_size(bytes.len() as u64)?;
         let (digest, manifest) = (files::sha256(&bytes), Manifest::read(&bytes));
         if let Cow::Borrowed(embedded) = bytes {
             memory::release_embedded(embedded);

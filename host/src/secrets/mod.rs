@@ -15,8 +15,8 @@ use self::forms::encoded_forms;
 
 pub const MASK: &str = "[redacted]";
 
-/// A configured secret that is shorter would blank ordinary words, so it is masked by field only.
-const SHORTEST_CONFIGURED: usize = 6;
+/// Masking a shorter secret wherever it turns up would blank ordinary words.
+pub const SHORTEST_MASKED: usize = 6;
 const LONGEST_VALUE: usize = 16 << 10;
 const MOST_BYTES: usize = 128 << 10;
 
@@ -66,7 +66,7 @@ impl Secrets {
 
     /// Masks a value from the user's settings, unless it is short enough to be an ordinary word.
     pub fn conceal_configured(&self, value: &str) {
-        if value.len() >= SHORTEST_CONFIGURED
+        if value.len() >= SHORTEST_MASKED
             && let Err(reason) = self.add(value, true)
         {
             tracing::warn!("a configured secret cannot be masked: {reason}");

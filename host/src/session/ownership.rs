@@ -25,9 +25,7 @@ impl Locks {
     /// Held for the moment in which a lock is taken, tested or removed. Without it, a test could
     /// pass for an owner, and a removal could leave two owners of two files.
     fn guard(&self) -> io::Result<File> {
-        let guard = files::open_lock(&self.folder.join("guard"))?;
-        guard.lock()?;
-        Ok(guard)
+        files::lock(&self.folder.join("guard"))
     }
 
     /// Nothing if the session has an owner.

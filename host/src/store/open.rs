@@ -105,8 +105,7 @@ fn version(connection: &Connection) -> Result<usize> {
 fn replace_damaged(path: &Path, health: &mut Health) -> Result<Connection> {
     let with_suffix =
         |path: &Path, suffix: &str| PathBuf::from(format!("{}{suffix}", path.display()));
-    let lock = files::open_lock(&with_suffix(path, ".repair"))?;
-    lock.lock()?;
+    let _lock = files::lock(&with_suffix(path, ".repair"))?;
     // Another proxy may have replaced it while we waited.
     if let Ok(connection) = open(path) {
         return Ok(connection);

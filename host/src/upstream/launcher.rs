@@ -1,21 +1,19 @@
-//! How upstream is started, and what is known about it before it is.
+//! Which server is upstream, and what is known about it before it is started.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use tokio::process::Command;
 use tokio::sync::OnceCell;
 
 use super::pinned::PINNED;
-use super::provider::{Lease, Provider};
-use super::{Flags, browser, install, node};
+use super::provider::Provider;
+use super::{Flags, install, node};
 use crate::config::{Paths, Settings, UpstreamSettings};
+use crate::files;
 use crate::secrets::Secrets;
-use crate::{config, files, platform};
 
 #[derive(Clone)]
 pub enum Target {
@@ -43,7 +41,7 @@ pub struct Attachment {
 
 pub struct Launcher {
     pub settings: UpstreamSettings,
-    target: Target,
+    pub(super) target: Target,
     /// None for a local browser, or one that the flags name.
     pub(super) provider: Option<Provider>,
     pub(super) secrets: Arc<Secrets>,
@@ -165,105 +163,4 @@ impl Launcher {
         };
         self.programs.get_or_try_init(find).await
     }
-
-    /// `scratch` is a folder that goes when the child does.
-    pub(super) async fn command(
-        &self,
-        profile: &Profile,
-        attachment: Option<&Attachment>,
-        output: &Path,
-        scratch: &Path,
-    ) -> Result<(Command, Option<Lease>)> {
-        let flags = match &self.target {
-            Target::Playwright(flags) => flags,
-            Target::Command(words) => {
-                // Only a lookup finds `npx.cmd` and its like on Windows.
-                let mut command = Command::new(
-                    which::which(&words[0]).unwrap_or_else(|_| words[0].clone().into()),
-                );
-                command.args(&words[1..]);
-                return Ok((without_credentials(command), None));
-            }
-        };
-        let (node, cli) = self.prepare().await?;
-        platform::create_private_folder(files::folder_of(output))?;
-        let mut flags = self.with_defaults(flags.clone(), profile);
-        let side_channel = install::side_channel(scratch)?.display().to_string();
-        flags.set("init-page", [side_channel].into_iter().chain(flags.values("init-page")));
-        flags.set("output-dir", [output.display().to_string()]);
-        let mut lease = None;
-        let browser_config = match (attachment, &self.provider) {
-            (Some(Attachment { cdp_url, is_isolated }), _) => {
-                flags.remove("isolated");
-                Some(json!({ "cdpEndpoint": cdp_url, "isolated": is_isolated }))
-            }
-            (None, Some(provider)) => {
-                Some(lease.insert(provider.lease(&self.secrets).await?).browser_config.clone())
-            }
-            (None, None) => None,
-        };
-        if let Some(browser_config) = browser_config {
-            // In a private file, since anyone can read a command line.
-            let (mut config, file) = (flags.config_to_extend()?, scratch.join("config.json"));
-            for (name, value) in browser_config.as_object().into_iter().flatten() {
-                config["browser"][name] = value.clone();
-            }
-            files::replace(&file, config.to_string().as_bytes())?;
-            flags.set("config", [file.display().to_string()]);
-        }
-        let mut command = Command::new(node);
-        for variable in self.secrets.variables() {
-            command.env_remove(variable);
-        }
-        // The browser's profile goes there too, so that no cookie outlives a killed child.
-        command
-            .arg(cli)
-            .args(flags.arguments())
-            .envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, scratch)));
-        if attachment.is_some() {
-            config::model_variables().for_each(|name| _ = command.env_remove(name));
-        }
-        Ok((without_credentials(command), lease))
-    }
-
-    pub(super) fn with_defaults(&self, mut flags: Flags, profile: &Profile) -> Flags {
-        if self.shared_profile().is_none() {
-            flags.set("isolated", []);
-        }
-        if *profile != Profile::default() {
-            ["device", "mobile", "viewport-size"].into_iter().for_each(|name| flags.remove(name));
-            profile.device.iter().for_each(|device| flags.set("device", [device.clone()]));
-            profile
-                .viewport
-                .iter()
-                .for_each(|viewport| flags.set("viewport-size", [viewport.clone()]));
-        }
-        if self.provider.is_some() || flags.names_a_browser() {
-            return flags;
-        }
-        if !flags.has("headless")
-            && (self.settings.headless == Some(true) || !platform::has_display())
-        {
-            flags.set("headless", []);
-        }
-        if !flags.has("sandbox") && !flags.has("no-sandbox") {
-            flags.set(if platform::is_root() { "no-sandbox" } else { "sandbox" }, []);
-        }
-        if !flags.has("executable-path") {
-            let wanted = flags.value("browser").or_else(|| self.settings.browser.clone());
-            match browser::find(wanted.as_deref()) {
-                Some((_, program)) => flags.set("executable-path", [program.display().to_string()]),
-                // Playwright may have downloaded one, and if not it says how to.
-                None => flags.set("browser", [wanted.unwrap_or_else(|| "chromium".into())]),
-            }
-        }
-        flags
-    }
-}
-
-pub(super) fn without_credentials(mut command: Command) -> Command {
-    for name in config::private_variables() {
-        command.env_remove(name);
-    }
-    command
 }

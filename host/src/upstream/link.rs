@@ -14,6 +14,7 @@ use tokio::sync::{Notify, watch};
 
 use super::Client;
 use super::side_channel::SideChannel;
+use crate::chain::RpcError;
 
 /// Upstream holds its first call until it has the roots, so a silent client must not hold them up.
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(1);
@@ -92,12 +93,7 @@ impl Service<RoleClient> for Handler {
                     .flatten()
                     .unwrap_or(json!({ "roots": [] }))
             }
-            (method, Some(client)) => {
-                let answer = client.request(method, params).await;
-                answer.map_err(|error| {
-                    ErrorData::new(ErrorCode(error.code), error.message, error.data)
-                })?
-            }
+            (method, Some(client)) => client.request(method, params).await?,
             (method, None) => {
                 return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method.to_owned(), None));
             }
@@ -127,5 +123,11 @@ impl Service<RoleClient> for Handler {
         let client_info = json!({ "name": "pwproxy", "version": env!("CARGO_PKG_VERSION") });
         let info = json!({ "protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": client_info });
         serde_json::from_value(info).unwrap_or_default()
+    }
+}
+
+impl From<RpcError> for ErrorData {
+    fn from(RpcError { code, message, data }: RpcError) -> Self {
+        Self::new(ErrorCode(code), message, data)
     }
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod browser;
 mod child;
+mod command;
 mod feed;
 mod flags;
 mod hosted;

@@ -58,8 +58,7 @@ pub async fn examine(loader: &Loader, origin: &Origin) -> Report {
     };
     let mut report = pipeline::check(loader, &survey, Depth::Start).await;
     if !survey.is_approved() && report.unapproved.is_empty() {
-        let fix = "`pwproxy plugins trust` approves it.";
-        report.unapproved.push(anyhow!("{origin} is not approved, so it is not used. {fix}"));
+        report.unapproved.push(anyhow!(origin.not_approved()));
     }
     report
 }

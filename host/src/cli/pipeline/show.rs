@@ -40,9 +40,7 @@ pub async fn run(arguments: Arguments, loader: &Loader) -> Result<()> {
         return Ok(());
     }
     if let Some(found) = passed_over {
-        say(format!(
-            "{found} is not approved, so it is not used. `pwproxy plugins trust` approves it."
-        ));
+        say(found.not_approved());
     }
     say(format!("The chain is from {origin}{how}.\n"));
     draw(&chain, if loader.fronts_browser { "Playwright MCP" } else { "the server" });

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use crate::config::expand_home;
+use crate::pipeline::lock::require_digest;
 use crate::pipeline::{Loader, Source, fetch, read_component};
 use crate::plugin::Component;
 use crate::{embedded, files, text};
@@ -53,13 +54,7 @@ impl Candidate {
                 (bytes, public.clone(), Source::Remote(public))
             }
         };
-        if let Some(expected) = sha256 {
-            let found = files::sha256(&bytes);
-            ensure!(
-                found == expected,
-                "{shown} has the digest {found}, but {expected} was expected"
-            );
-        }
+        require_digest(&shown, &files::sha256(&bytes), sha256)?;
         let component = loader.runtime.load(bytes.into());
         Ok(Self {
             source,
@@ -81,14 +76,12 @@ impl Candidate {
 
 /// A path in the same folder or repository is made relative, so that it holds in every clone.
 fn portable(path: &Path, folder: &Path) -> PathBuf {
-    let real = |folder: &Path| folder.canonicalize().unwrap_or_else(|_| folder.into());
-    // The name is not resolved, so that a link stays a link.
-    let real_path = real(files::folder_of(path)).join(path.file_name().unwrap_or_default());
-    let folder = real(folder);
-    let to_root = folder.ancestors().position(|above| above.join(".git").exists());
+    let (real_path, folder) = (files::in_real_folder(path), files::real_path(folder));
     let relative = |(steps, above): (usize, &Path)| {
         Some(Path::new(&"../".repeat(steps)).join(real_path.strip_prefix(above).ok()?))
     };
-    let mut within = folder.ancestors().take(to_root.unwrap_or_default() + 1).enumerate();
-    within.find_map(relative).unwrap_or_else(|| path.into())
+    files::up_to_repository_root(&folder)
+        .enumerate()
+        .find_map(relative)
+        .unwrap_or_else(|| path.into())
 }

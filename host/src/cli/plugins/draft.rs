@@ -35,8 +35,7 @@ impl<'a> Draft<'a> {
         };
         let path = origin.path().unwrap_or(Path::new(FILE_NAME));
         let key = files::sha256(path.as_os_str().as_encoded_bytes());
-        let turn = files::open_lock(&settings.paths.data.join("editing").join(&key[..16]))?;
-        turn.lock()?;
+        let turn = files::lock(&settings.paths.data.join("editing").join(&key[..16]))?;
         let is_new = path.symlink_metadata().is_err();
         let text = if is_new { new_file_text(loader, path) } else { text::read_file(path)? };
         let survey = || Survey::of(loader, parse(path, &text)?, origin.clone());
@@ -162,7 +161,7 @@ fn ensure_writable(path: &Path) -> Result<()> {
     if path.metadata().is_ok_and(|found| found.permissions().readonly()) {
         bail!("{} is read-only. Nothing was changed.", path.display());
     }
-    let real = path.canonicalize().unwrap_or_else(|_| path.into());
+    let real = files::real_path(path);
     fs_err::create_dir_all(files::folder_of(&real))?;
     tempfile::tempfile_in(files::folder_of(&real))
         .with_context(|| format!("cannot write {}", path.display()))?;

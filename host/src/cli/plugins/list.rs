@@ -19,10 +19,7 @@ pub fn run(arguments: Arguments, loader: &Loader) -> Result<()> {
     let survey = Survey::read(loader, Origin::locate(&loader.settings))?;
     let plugins = Summary::all(loader, &survey);
     if !survey.is_approved() {
-        let file = &survey.origin;
-        warn(format!(
-            "{file} is not approved, so it is not used. `pwproxy plugins trust` approves it."
-        ));
+        warn(survey.origin.not_approved());
     }
     if arguments.json {
         output::json(&plugins);

@@ -7,11 +7,12 @@ mod oci;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use futures::Stream;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub use self::address::without_credentials;
+use super::lock::require_digest;
 use crate::config::Paths;
 use crate::plugin::Runtime;
 use crate::{files, web};
@@ -43,9 +44,7 @@ pub async fn get(paths: &Paths, source: &str, sha256: Option<&str>) -> Result<Ve
     };
     let bytes = download.await.with_context(|| format!("{shown} cannot be downloaded"))?;
     let found = files::sha256(&bytes);
-    if let Some(expected) = sha256 {
-        ensure!(found == expected, "{shown} has the digest {found}, but {expected} was expected");
-    }
+    require_digest(&shown, &found, sha256)?;
     files::replace(&kept_at(paths, &found), &bytes)?;
     Ok(bytes)
 }
@@ -55,8 +54,7 @@ async fn receive<B: AsRef<[u8]>, E: Into<anyhow::Error>>(
     chunks: impl Stream<Item = Result<B, E>>,
     length: Option<u64>,
 ) -> Result<Vec<u8>> {
-    let limit = Runtime::MAX_COMPONENT_BYTES;
-    ensure!(length <= Some(limit), "it is larger than the limit of {} MiB", limit >> 20);
+    Runtime::check_size(length.unwrap_or_default())?;
     let (bar, template) = match length {
         Some(length) => (ProgressBar::new(length), "Downloading {bar:30} {bytes} of {total_bytes}"),
         None => (ProgressBar::no_length(), "Downloading {spinner} {bytes}"),
@@ -64,5 +62,6 @@ async fn receive<B: AsRef<[u8]>, E: Into<anyhow::Error>>(
     let bar = bar
         .with_style(ProgressStyle::with_template(template)?)
         .with_finish(ProgressFinish::AndClear);
-    web::read_body(chunks, limit, |received| bar.set_position(received)).await
+    web::read_body(chunks, Runtime::MAX_COMPONENT_BYTES, |received| bar.set_position(received))
+        .await
 }

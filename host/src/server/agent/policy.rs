@@ -5,7 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::browser_cli::BrowserCli;
-use crate::chain::{Call, Reply, Turn};
+use crate::chain::{Call, FILE_ARGUMENTS, Reply, Turn};
 use crate::session::{self, Confinement};
 use crate::upstream::Supervisor;
 
@@ -35,8 +35,6 @@ const WITHHELD: [&str; 20] = [
     "clear_cache",
     "browser_close",
 ];
-
-const FILE_ARGUMENTS: [&str; 2] = ["filename", "paths"];
 
 pub struct Policy {
     pub cli: Option<BrowserCli>,

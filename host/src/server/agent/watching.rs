@@ -10,7 +10,7 @@ use axum::response::Response;
 
 use super::Agent;
 use crate::files;
-use crate::server::http::{ApiError, OnlySession, matches, random_key};
+use crate::server::http::{ApiError, OnlySession, matches, random_key, viewing_key_of};
 
 /// Signs sessions' ids, so that a link needs nothing stored and works until the server ends.
 pub struct Keys(String);
@@ -30,11 +30,7 @@ impl Keys {
 
     /// The session that the request has the key of.
     fn session_of(&self, request: &Request) -> Option<String> {
-        let authorization = request.headers().get(header::AUTHORIZATION);
-        let bearer = authorization.and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
-        let in_link =
-            || request.uri().query()?.split('&').find_map(|pair| pair.strip_prefix("key="));
-        let given = bearer.or_else(in_link)?;
+        let given = viewing_key_of(request)?;
         let (session, _) = given.split_once('.')?;
         matches(Some(given), &self.key(session)).then(|| session.into())
     }

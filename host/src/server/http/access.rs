@@ -86,17 +86,11 @@ impl Access {
         }
         let path = request.uri().path();
         if let Some(token) = self.token.as_ref().filter(|_| path != "/health") {
-            let bearer = value(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
-            let bearer = bearer
-                .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-                .map(|(_, given)| given.trim());
-            let in_link =
-                || request.uri().query()?.split('&').find_map(|pair| pair.strip_prefix("key="));
             let only_watches =
                 request.method() == Method::GET && (path == "/" || path.starts_with("/inspector/"));
             let may_watch =
-                || self.viewing_key().is_some_and(|key| matches(bearer.or_else(in_link), &key));
-            if !(matches(bearer, token) || only_watches && may_watch()) {
+                || self.viewing_key().is_some_and(|key| matches(viewing_key_of(request), &key));
+            if !(matches(bearer(request), token) || only_watches && may_watch()) {
                 let reason = "Send `Authorization: Bearer TOKEN`, with PWPROXY_TOKEN or the file that pwproxy named when it started.";
                 return Err(ApiError::new(StatusCode::UNAUTHORIZED, reason));
             }
@@ -106,6 +100,18 @@ impl Access {
             _ => Ok(()),
         }
     }
+}
+
+fn bearer(request: &Request) -> Option<&str> {
+    let authorization = request.headers().get(header::AUTHORIZATION)?.to_str().ok()?;
+    let (scheme, given) = authorization.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| given.trim())
+}
+
+/// A key that only watches may be in the link, as a token may not.
+pub(in crate::server) fn viewing_key_of(request: &Request) -> Option<&str> {
+    let in_link = || request.uri().query()?.split('&').find_map(|pair| pair.strip_prefix("key="));
+    bearer(request).or_else(in_link)
 }
 
 /// Compares digests, so that the time it takes says nothing of the token.

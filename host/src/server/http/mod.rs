@@ -18,7 +18,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 pub use self::access::{Access, token};
-pub(super) use self::access::{matches, random_key};
+pub(super) use self::access::{matches, random_key, viewing_key_of};
 pub(super) use self::error::ApiError;
 pub(super) use self::inspector::OnlySession;
 pub use self::mcp::CLIENT_HEADER;

@@ -10,12 +10,12 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
+use tokio::process::Child;
 use url::Url;
 
 use crate::platform::{self, ProcessTree};
 use crate::upstream::Flags;
-use crate::upstream::launcher::without_credentials;
+use crate::upstream::command::{browser_command, withhold};
 use crate::{config, text};
 
 /// A DevTools port lets any page that reaches it open files. With all of them in one range, each
@@ -96,15 +96,14 @@ impl Recipe {
         fs_err::write(profile.join("Default/Preferences"), preferences.to_string())?;
         let rules: Vec<_> =
             self.forbidden_ports.iter().map(|port| format!("MAP *:{port} ^NOTFOUND")).collect();
-        let mut command = without_credentials(Command::new(&self.program));
-        config::model_variables().for_each(|name| _ = command.env_remove(name));
+        let mut command = browser_command(&self.program, scratch.path());
+        withhold(&mut command, config::model_variables());
         command
             .args(&self.switches)
             .arg(format!("--host-resolver-rules={}", rules.join(",")))
             .arg(format!("--remote-debugging-port={}", self.free_port()?))
             .arg(format!("--user-data-dir={}", profile.display()))
             .arg("about:blank")
-            .envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, scratch.path())))
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(Stdio::piped());

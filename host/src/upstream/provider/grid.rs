@@ -90,8 +90,7 @@ impl Grid {
         );
 
         let label = format!("pwproxy-{}", Uuid::new_v4());
-        let owned = files::open_lock(&self.ledger.join(&label))?;
-        owned.lock()?;
+        let owned = files::lock(&self.ledger.join(&label))?;
         let mut capabilities = self.capabilities.clone();
         capabilities.insert("se:name".into(), json!(label));
         let request = json!({ "capabilities": { "alwaysMatch": capabilities } });

@@ -18,7 +18,7 @@ use self::usage::Checked;
 use crate::chain::{Call, JsonObject, Reply, Turn};
 use crate::config::Sources;
 use crate::platform::{self, ProcessTree};
-use crate::secrets::Secrets;
+use crate::secrets::{SHORTEST_MASKED, Secrets};
 use crate::upstream::Supervisor;
 
 const TOOL: &str = "run_browser_command";
@@ -29,9 +29,6 @@ const GET_CONTENT: &str = "get_content";
 /// A command that is starting the CLI's daemon gets this long to finish, so that it can be told to end.
 const GRACE: Duration = Duration::from_secs(3);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(20);
-
-/// Masking a shorter password would blank ordinary words.
-const SHORTEST_MASKED: usize = 6;
 
 /// All that a CLI sees of our environment.
 const INHERITED: [&str; 5] = ["PATH", "LANG", "LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT"];

@@ -1,20 +1,20 @@
 //! Answers one MCP connection. Tools go through the chain; resources and prompts go straight upstream.
 
+mod forward;
+mod tool_list;
+
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio_util::task::AbortOnDropHandle;
 
+use self::tool_list::ToolList;
 use super::arrival::Ticket;
 use super::client::{McpClient, Shared};
-use crate::chain::{Reply, RpcError};
+use crate::chain::Reply;
 use crate::session::{CallOptions, Connection};
 use crate::upstream::Client;
 
@@ -30,9 +30,7 @@ pub struct Handler {
     warms_up: bool,
     /// What another server said in its handshake.
     upstream_info: OnceLock<Value>,
-    /// The tools that the client was last given.
-    listed: Arc<Mutex<Option<Vec<Value>>>>,
-    follower: OnceLock<AbortOnDropHandle<()>>,
+    tools: ToolList,
 }
 
 impl Handler {
@@ -42,8 +40,7 @@ impl Handler {
             shared: Arc::default(),
             warms_up,
             upstream_info: OnceLock::new(),
-            listed: Arc::default(),
-            follower: OnceLock::new(),
+            tools: ToolList::default(),
         }
     }
 
@@ -73,79 +70,17 @@ impl Handler {
             let _ = self.upstream_info.set(info);
         }
     }
-
-    /// From the first list on, tells the client whenever a new one would differ.
-    fn follow_tools(&self, context: &Context) {
-        self.follower.get_or_init(|| {
-            let (connection, shared, listed) =
-                (self.connection.clone(), self.shared.clone(), self.listed.clone());
-            let (client, mut pipelines) =
-                (self.client(context), connection.sessions.services.pipelines.clone());
-            AbortOnDropHandle::new(tokio::spawn(async move {
-                loop {
-                    tokio::select! {
-                        () = pipelines.changed() => {}
-                        () = shared.check_tools.notified() => {}
-                    }
-                    let Ok(tools) = connection.tools().await else { continue };
-                    if listed.lock().replace(tools.clone()).is_some_and(|known| known != tools) {
-                        client.notify("notifications/tools/list_changed", None).await;
-                    }
-                }
-            }))
-        });
-    }
-
-    async fn forward<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        params: impl Serialize,
-        context: &Context,
-    ) -> Result<T, ErrorData> {
-        if self.fronts_browser() {
-            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method.to_owned(), None));
-        }
-        let session = self.connection.warm_up(self.client(context)).map_err(internal)?;
-        let services = &self.connection.sessions.services;
-        let asked = session
-            .upstream()
-            .await
-            .map_err(internal)?
-            .request(method, Some(json!(params)).filter(|params| !params.is_null()));
-        let answer = tokio::time::timeout(services.settings.call_timeout, asked).await;
-        let mut result = answer.map_err(|_| internal("upstream did not answer in time"))?.map_err(
-            |mut error| {
-                error.scrub(&services.secrets);
-                protocol_error(error)
-            },
-        )?;
-        services.secrets.scrub_json(&mut result);
-        serde_json::from_value(result).map_err(internal)
-    }
-
-    async fn forward_for_effect(
-        &self,
-        method: &str,
-        params: impl Serialize,
-        context: &Context,
-    ) -> Result<(), ErrorData> {
-        self.forward::<Value>(method, params, context).await.map(drop)
-    }
 }
 
 fn internal(error: impl ToString) -> ErrorData {
     ErrorData::internal_error(error.to_string(), None)
 }
 
-fn protocol_error(RpcError { code, message, data }: RpcError) -> ErrorData {
-    ErrorData::new(ErrorCode(code), message, data)
-}
-
 #[expect(deprecated, reason = "clients from before 2026-07-28 still use logging and subscriptions")]
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let mut capabilities = json!({ "tools": { "listChanged": true }, "logging": {} });
-        let mut instructions = json!(include_str!("instructions.txt").trim());
+        let mut instructions = json!(include_str!("../instructions.txt").trim());
         if !self.fronts_browser() {
             let offered = json!({ "resources": { "listChanged": true }, "prompts": { "listChanged": true }, "completions": {} });
             let info = self.upstream_info.get();
@@ -192,7 +127,7 @@ impl ServerHandler for Handler {
             self.connection.warm_up(self.client(&context)).map_err(internal)?;
         }
         let tools = self.connection.tools().await.map_err(internal)?;
-        *self.listed.lock() = Some(tools.clone());
+        *self.tools.given.lock() = Some(tools.clone());
         self.follow_tools(&context);
         serde_json::from_value(json!({ "tools": tools })).map_err(internal)
     }
@@ -219,7 +154,7 @@ impl ServerHandler for Handler {
         drop(ticket);
         let reply = pending.outcome().await.reply;
         if let Some(error) = reply.rpc_error {
-            return Err(protocol_error(error));
+            return Err(error.into());
         }
         let typed = |reply: Reply| serde_json::from_value::<CallToolResult>(reply.to_result());
         let result = typed(reply).or_else(|error| {
@@ -329,7 +264,7 @@ impl ServerHandler for Handler {
         let (context, sink) = (subscription.request_context(), subscription.sink());
         self.shared.subscriptions.lock().push(sink.clone());
         if let Ok(tools) = self.connection.tools().await {
-            self.listed.lock().get_or_insert(tools);
+            self.tools.given.lock().get_or_insert(tools);
         }
         self.follow_tools(context);
         for uri in subscription.accepted().resource_subscriptions.iter().flatten() {
