@@ -1,24 +1,23 @@
 //! The values that must not get out, and the scrub that every exit applies.
 
 mod forms;
+mod known;
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use parking_lot::RwLock;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
-use self::forms::encoded_forms;
+pub use self::known::Masking;
+use self::known::{Known, Tenure};
 
 pub const MASK: &str = "[redacted]";
 
 /// Masking a shorter secret wherever it turns up would blank ordinary words.
 pub const SHORTEST_MASKED: usize = 6;
-const LONGEST_VALUE: usize = 16 << 10;
-const MOST_BYTES: usize = 128 << 10;
 
 /// A secret that the agent may type by name.
 #[derive(Clone)]
@@ -36,13 +35,6 @@ pub struct Secrets {
     known: RwLock<Known>,
 }
 
-#[derive(Default)]
-struct Known {
-    /// Each with whether the user configured it.
-    values: Vec<(String, bool)>,
-    matcher: Option<AhoCorasick>,
-}
-
 impl Secrets {
     pub fn new(named: BTreeMap<String, NamedSecret>) -> Self {
         let secrets = Self { named, known: RwLock::default() };
@@ -52,65 +44,35 @@ impl Secrets {
 
     /// Masks `value` from now on, in all the forms that it takes in pages, URLs and code.
     pub fn conceal(&self, value: &str) -> Result<(), String> {
-        self.add(value, false)
-    }
-
-    /// Stops masking a value that no longer grants anything, so that such values do not pile up.
-    pub fn forget(&self, value: &str) {
-        let Known { values, matcher } = &mut *self.known.write();
-        values.retain(|(known, _)| known != value);
-        if let Ok(smaller) = matcher_of(values) {
-            *matcher = Some(smaller);
-        }
+        self.known.write().add(value, Tenure::Learned)
     }
 
     /// Masks a value from the user's settings, unless it is short enough to be an ordinary word.
     pub fn conceal_configured(&self, value: &str) {
-        if value.len() >= SHORTEST_MASKED
-            && let Err(reason) = self.add(value, true)
-        {
-            tracing::warn!("a configured secret cannot be masked: {reason}");
-        }
+        self.conceal_credential(value, Tenure::Configured);
     }
 
-    fn add(&self, value: &str, is_configured: bool) -> Result<(), String> {
-        let Known { values, matcher } = &mut *self.known.write();
-        if value.is_empty()
-            || MASK.contains(value)
-            || values.iter().any(|(known, _)| known == value)
-        {
-            return Ok(());
-        }
-        if value.len() > LONGEST_VALUE {
-            return Err("a secret is at most 16 KiB".into());
-        }
-        values.push((value.into(), is_configured));
-        // A page can offer passwords without end. Real ones are short, so the longest make room.
-        values.sort_by_key(|(value, is_configured)| (!is_configured, value.len()));
-        let mut bytes = 0;
-        values.retain(|(value, is_configured)| {
-            bytes += value.len();
-            *is_configured || bytes <= MOST_BYTES
-        });
-        *matcher = Some(matcher_of(values)?);
-        Ok(())
-    }
-
-    /// Masks what grants access in an endpoint's URL: its password, and anything like a token.
+    /// Masks what grants access in an endpoint's URL.
     pub fn conceal_endpoint(&self, endpoint: &str) {
-        let Ok(url) = Url::parse(endpoint) else { return };
-        let token = |text: &str| text.len() >= 16 && text.contains(|c: char| c.is_ascii_digit());
-        let password = percent_decode_str(url.password().unwrap_or_default()).decode_utf8_lossy();
-        self.conceal_configured(&password);
-        for (name, value) in url.query_pairs() {
-            let name = name.to_lowercase();
-            let telling = ["token", "key", "secret", "sig", "auth", "pass"];
-            if token(&value) || telling.iter().any(|word| name.contains(word)) {
-                self.conceal_configured(&value);
-            }
+        credentials_in(endpoint).iter().for_each(|value| self.conceal_configured(value));
+    }
+
+    /// For credentials that come and go, such as one for each browser, so that they do not pile up.
+    pub fn conceal_for_now(&self, values: &[String]) -> Masking {
+        let masking = Masking::default();
+        values.iter().for_each(|value| self.conceal_credential(value, masking.tenure()));
+        masking
+    }
+
+    fn conceal_credential(&self, value: &str, tenure: Tenure) {
+        if value.len() < SHORTEST_MASKED {
+            return;
         }
-        let segments = url.path().split('/').chain([url.username()]);
-        segments.filter(|text| token(text)).for_each(|text| self.conceal_configured(text));
+        // The log scrubs what it is given, so the lock must be free by then.
+        let added = self.known.write().add(value, tenure);
+        if let Err(reason) = added {
+            tracing::warn!("a credential cannot be masked: {reason}");
+        }
     }
 
     pub fn scrub<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -179,10 +141,19 @@ impl Secrets {
     }
 }
 
-fn matcher_of(values: &[(String, bool)]) -> Result<AhoCorasick, String> {
-    let forms: BTreeSet<_> = values.iter().flat_map(|(value, _)| encoded_forms(value)).collect();
-    let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(forms);
-    built.map_err(|error| error.to_string())
+/// What grants access in an endpoint's URL: its password, and anything like a token.
+pub fn credentials_in(endpoint: &str) -> Vec<String> {
+    let Ok(url) = Url::parse(endpoint) else { return Vec::new() };
+    let is_token = |text: &str| text.len() >= 16 && text.contains(|c: char| c.is_ascii_digit());
+    let is_telling = |name: &str| {
+        let words = ["token", "key", "secret", "sig", "auth", "pass"];
+        words.iter().any(|word| name.to_lowercase().contains(word))
+    };
+    let password = url.password().map(|given| percent_decode_str(given).decode_utf8_lossy());
+    let parameters = url.query_pairs().filter(|(name, value)| is_token(value) || is_telling(name));
+    let segments = url.path().split('/').chain([url.username()]).filter(|text| is_token(text));
+    let values = password.into_iter().chain(parameters.map(|(_, value)| value));
+    values.map(String::from).chain(segments.map(String::from)).collect()
 }
 
 pub fn random<const N: usize>() -> anyhow::Result<[u8; N]> {
@@ -218,6 +189,30 @@ mod tests {
         (0..12).for_each(|n| secrets.conceal(&format!("{n}{}", "x".repeat(16_000))).unwrap());
         secrets.conceal("later-password").unwrap();
         assert_eq!(secrets.scrub("first-password later-password"), "[redacted] [redacted]");
+    }
+
+    #[test]
+    fn credentials_do_not_crowd_out_a_password() {
+        let secrets = Secrets::default();
+        (0..9).for_each(|n| secrets.conceal_configured(&format!("{n}{}", "x".repeat(16_000))));
+        secrets.conceal("typed-password").unwrap();
+        assert_eq!(secrets.scrub("typed-password"), MASK);
+    }
+
+    #[test]
+    fn a_passing_credential_goes_with_its_last_holder() {
+        let secrets = Secrets::default();
+        secrets.conceal_configured("configured");
+        let first =
+            secrets.conceal_for_now(&["only-first", "in-both", "configured"].map(String::from));
+        let _second = secrets.conceal_for_now(&["in-both".into()]);
+        assert_eq!(secrets.scrub("only-first"), MASK);
+        drop(first);
+        let _third = secrets.conceal_for_now(&["third-key".into()]);
+        assert_eq!(
+            secrets.scrub("only-first in-both configured third-key"),
+            "only-first [redacted] [redacted] [redacted]"
+        );
     }
 
     #[test]

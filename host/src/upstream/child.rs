@@ -114,7 +114,7 @@ impl Process {
         let _ = timeout(Duration::from_millis(100), &mut self.stderr_reader).await;
         self.stderr_reader.abort();
         self.output.abort();
-        if let Some(lease) = self.lease {
+        if let Some(lease) = &mut self.lease {
             lease.release().await;
         }
         // A browser that has just lost its parent may still be writing its profile.

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::responses::Error;
 use crate::files;
-use crate::secrets::Secrets;
+use crate::secrets::{Masking, Secrets};
 use crate::server::http::random_key;
 use crate::upstream::HostedBrowser;
 
@@ -29,6 +29,7 @@ pub struct Relay {
 pub struct Opening {
     key: String,
     relay: Arc<Relay>,
+    _masking: Masking,
 }
 
 impl Relay {
@@ -42,9 +43,9 @@ impl Relay {
 
     pub fn open(self: &Arc<Self>, browser: Arc<HostedBrowser>) -> Result<Opening> {
         let key = random_key()?;
-        self.secrets.conceal_configured(&key);
+        let masking = self.secrets.conceal_for_now(std::slice::from_ref(&key));
         self.browsers.lock().insert(files::sha256(key.as_bytes()), (browser, Default::default()));
-        Ok(Opening { key, relay: self.clone() })
+        Ok(Opening { key, relay: self.clone(), _masking: masking })
     }
 }
 
@@ -59,7 +60,6 @@ impl Drop for Opening {
     fn drop(&mut self) {
         let digest = files::sha256(self.key.as_bytes());
         self.relay.browsers.lock().remove(&digest).inspect(|(_, closed)| closed.cancel());
-        self.relay.secrets.forget(&self.key);
     }
 }
 

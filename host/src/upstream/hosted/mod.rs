@@ -130,7 +130,7 @@ impl HostedBrowser {
         }
         match self.place.lock().await.take() {
             Some(Place::Local(chromium)) => chromium.end().await,
-            Some(Place::Remote(lease)) => lease.release().await,
+            Some(Place::Remote(mut lease)) => lease.release().await,
             None => {}
         }
     }

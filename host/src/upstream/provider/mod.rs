@@ -13,7 +13,7 @@ use self::grid::{Grid, GridSession};
 use self::remote::{Remote, parse_headers};
 use crate::chain::JsonObject;
 use crate::config::Settings;
-use crate::secrets::Secrets;
+use crate::secrets::{Masking, Secrets, credentials_in};
 
 const KINDS: [&str; 5] = ["local", "cdp", "playwright", "grid", "azure"];
 
@@ -29,12 +29,13 @@ pub struct Lease {
     /// What to add under `browser` in upstream's config.
     pub browser_config: Value,
     session: Option<GridSession>,
+    _masking: Masking,
 }
 
 impl Lease {
     /// Ends the remote session. Those of other providers end when the connection does.
-    pub async fn release(self) {
-        if let Some(session) = self.session {
+    pub async fn release(&mut self) {
+        if let Some(session) = self.session.take() {
             session.end().await;
         }
     }
@@ -120,16 +121,16 @@ impl Provider {
             ),
             Self::Azure(remote) => {
                 let endpoint = azure::start_session(remote).await?;
-                secrets.conceal_endpoint(&endpoint);
                 (json!({ "cdpEndpoint": endpoint }), None)
             }
             Self::Grid(grid) => {
                 let (endpoint, session) = grid.start_session().await?;
-                secrets.conceal_endpoint(&endpoint);
                 (over_cdp(&endpoint, &grid.remote), Some(session))
             }
         };
-        Ok(Lease { browser_config, session })
+        let endpoint = browser_config["cdpEndpoint"].as_str().unwrap_or_default();
+        let masking = secrets.conceal_for_now(&credentials_in(endpoint));
+        Ok(Lease { browser_config, session, _masking: masking })
     }
 
     /// Ends the remote sessions that a killed proxy left behind.

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::retry;
 use crate::config::Sources;
-use crate::secrets::Secrets;
+use crate::secrets::{Masking, Secrets};
 use crate::server::agent::options::Problems;
 use crate::{clock, web};
 
@@ -26,7 +26,7 @@ pub struct ManagedIdentity {
     client: reqwest::Client,
     secrets: Arc<Secrets>,
     /// With the second at which it expires.
-    token: Mutex<Option<(String, i64)>>,
+    token: Mutex<Option<(String, i64, Masking)>>,
 }
 
 impl ManagedIdentity {
@@ -68,7 +68,7 @@ impl ManagedIdentity {
 
     pub async fn token(&self) -> Result<String> {
         let (mut held, now) = (self.token.lock().await, clock::now() / 1_000);
-        if let Some((token, _)) = held.as_ref().filter(|(_, expires)| now < expires - MARGIN) {
+        if let Some((token, ..)) = held.as_ref().filter(|(_, expires, _)| now < expires - MARGIN) {
             return Ok(token.clone());
         }
         let request = self.client.get(self.url.clone()).header(self.header.0, &self.header.1);
@@ -80,10 +80,7 @@ impl ManagedIdentity {
             answer["access_token"].as_str().context("The managed identity gave no token.")?;
         let expires = &answer["expires_on"];
         let expires = expires.as_i64().or_else(|| expires.as_str()?.parse().ok()).unwrap_or(now);
-        if let Some((old, _)) = held.replace((token.into(), expires)) {
-            self.secrets.forget(&old);
-        }
-        self.secrets.conceal_configured(token);
+        *held = Some((token.into(), expires, self.secrets.conceal_for_now(&[token.into()])));
         Ok(token.into())
     }
 }

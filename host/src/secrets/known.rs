@@ -1,0 +1,77 @@
+//! Which values are masked, and for how long. The set stays small however long the proxy runs.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Weak};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use super::MASK;
+use super::forms::encoded_forms;
+
+const LONGEST_VALUE: usize = 16 << 10;
+const MOST_LEARNED_BYTES: usize = 128 << 10;
+
+/// Keeps values masked. Once it is dropped, they go when the next value is added.
+#[derive(Default)]
+#[must_use]
+pub struct Masking(Arc<()>);
+
+pub enum Tenure {
+    /// From the user's settings.
+    Configured,
+    /// From a page or a plugin.
+    Learned,
+    /// For as long as a [`Masking`] lives.
+    Held(Weak<()>),
+}
+
+#[derive(Default)]
+pub struct Known {
+    values: Vec<(String, Tenure)>,
+    pub matcher: Option<AhoCorasick>,
+}
+
+impl Masking {
+    pub(super) fn tenure(&self) -> Tenure {
+        Tenure::Held(Arc::downgrade(&self.0))
+    }
+}
+
+impl Known {
+    pub fn add(&mut self, value: &str, tenure: Tenure) -> Result<(), String> {
+        let covers = |(known, kept): &(String, Tenure)| {
+            known == value
+                && matches!(
+                    (kept, &tenure),
+                    (Tenure::Configured, _) | (Tenure::Learned, Tenure::Learned)
+                )
+        };
+        if MASK.contains(value) || self.values.iter().any(covers) {
+            return Ok(());
+        }
+        if value.len() > LONGEST_VALUE {
+            return Err("a secret is at most 16 KiB".into());
+        }
+        self.values.push((value.into(), tenure));
+        self.make_room();
+        let forms: BTreeSet<_> =
+            self.values.iter().flat_map(|(value, _)| encoded_forms(value)).collect();
+        let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(forms);
+        self.matcher = Some(built.map_err(|error| error.to_string())?);
+        Ok(())
+    }
+
+    /// A page can offer passwords without end. Real ones are short, so the longest go first.
+    fn make_room(&mut self) {
+        self.values.sort_by_key(|(value, _)| value.len());
+        let mut learned_bytes = 0;
+        self.values.retain(|(value, tenure)| match tenure {
+            Tenure::Configured => true,
+            Tenure::Held(masking) => masking.strong_count() > 0,
+            Tenure::Learned => {
+                learned_bytes += value.len();
+                learned_bytes <= MOST_LEARNED_BYTES
+            }
+        });
+    }
+}
