@@ -1,6 +1,9 @@
 //! The database: what is kept, how, and what happens when it cannot be.
 
+use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use crate::support::*;
 
@@ -162,6 +165,43 @@ fn retention_prunes_by_age_and_by_size() {
         .unwrap();
     home.ok(&["db", "prune"]);
     assert!(count(&home, "requests") + 2 >= kept, "history was pruned to make room for a login");
+}
+
+#[test]
+fn retention_prunes_the_output_files_of_a_running_session() {
+    let home = Home::new();
+    let mut proxy = home.scripted();
+    let id = proxy.ok("create_new_session", json!({})).field("session_id");
+    let set_age = |path: &Path, days: u64| {
+        let then = SystemTime::now() - Duration::from_secs(days * 86_400);
+        File::open(path).unwrap().set_modified(then).unwrap();
+    };
+    let file = |path: PathBuf, days: u64, kilobytes: usize| {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, vec![0; kilobytes << 10]).unwrap();
+        set_age(&path, days);
+        path
+    };
+    let folder = home.data(&format!("output/{id}"));
+    let files = [("traces/old", 8, 1), ("older", 3, 600), ("newer", 2, 600), ("today", 0, 100)]
+        .map(|(name, days, kilobytes)| file(folder.join(name), days, kilobytes));
+    let left = || files.each_ref().map(|file| file.exists());
+    let users_own = file(home.path("mine/old"), 8, 1);
+    std::os::unix::fs::symlink(home.path("mine"), folder.join("link")).unwrap();
+    file(home.data("output/00000000/old"), 8, 1);
+    set_age(&home.data("output/00000000"), 8);
+
+    home.ok(&["db", "prune"]);
+    assert_eq!(left(), [false, true, true, true]);
+    assert!(users_own.exists() && !home.data("output/00000000").exists());
+
+    let home = home.with("PWPROXY_RETENTION_MB", "1");
+    home.ok(&["db", "prune"]);
+    assert_eq!(left(), [false, false, true, true]);
+
+    let download = file(folder.join("download"), 0, 2_000);
+    home.ok(&["db", "prune"]);
+    assert_eq!((left(), download.exists()), ([false, false, false, true], true));
 }
 
 #[test]

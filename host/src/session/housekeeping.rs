@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Directory, SessionState, short};
+use super::{Directory, SessionState, output_files, short};
 use crate::clock;
-use crate::config::Settings;
+use crate::config::{Retention, Settings};
 
 /// Late enough not to compete with the start.
 const FIRST_AFTER: Duration = Duration::from_secs(5);
@@ -29,20 +29,9 @@ pub async fn prune(settings: &Settings, directory: &Directory) -> Result<(usize,
             kept.push(short(&session.session_id).to_owned());
         }
     }
-    let output = settings.paths.output();
-    tokio::task::spawn_blocking(move || {
-        for folder in output.read_dir().into_iter().flatten().flatten() {
-            // It may be the folder of a session in another database, so it has to be old as well.
-            let is_old = folder
-                .metadata()
-                .and_then(|found| found.modified())
-                .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > max_age));
-            if is_old && !kept.iter().any(|id| folder.file_name() == **id) {
-                let _ = std::fs::remove_dir_all(folder.path());
-            }
-        }
-    })
-    .await?;
+    let (folder, retention) =
+        (settings.paths.output(), Retention { max_age, ..settings.retention });
+    tokio::task::spawn_blocking(move || output_files::prune(&folder, &kept, retention)).await?;
     Ok((pruned, directory.store.prune_history().await?))
 }
 

@@ -8,6 +8,7 @@ mod housekeeping;
 mod listing;
 mod manager;
 mod metrics;
+mod output_files;
 mod ownership;
 mod pending;
 mod seats;
