@@ -1,9 +1,11 @@
 //! Outgoing HTTP.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use futures::{Stream, StreamExt};
+use url::Url;
 
 /// Must come before any client is built, a library's included.
 #[expect(
@@ -20,6 +22,17 @@ pub fn client() -> reqwest::ClientBuilder {
     reqwest::Client::builder()
         .user_agent(concat!("pwproxy/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(10))
+}
+
+/// `HTTP_PROXY` is not used for this machine: the proxy would get the credentials, and reach itself.
+pub fn client_for(url: &Url) -> reqwest::ClientBuilder {
+    if is_loopback(url) { client().no_proxy() } else { client() }
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    // The host of an `oci://` address is not parsed, so even a numeric one is text.
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 /// Collects a body, and gives up as soon as it passes `limit`. `progress` hears the bytes so far.

@@ -56,6 +56,18 @@ fn progress_and_cancellation_cross_the_bridge() {
 }
 
 #[test]
+fn the_bridge_reaches_this_machine_without_the_web_proxy() {
+    let (home, web_proxy) = (Home::new(), Site::pages(&[]));
+    let server = Server::scripted(&home);
+    let home =
+        home.with("HTTP_PROXY", &web_proxy.url("/")).with("NO_PROXY", "").with("no_proxy", "");
+    home.proxy_with(&["connect", &server.url()])
+        .ok("echo", json!({ "via": "loopback" }))
+        .has("loopback");
+    assert!(web_proxy.requests().is_empty());
+}
+
+#[test]
 fn a_client_is_told_when_its_session_was_closed_behind_it() {
     let home = Home::new();
     let server = Server::scripted(&home);

@@ -26,7 +26,8 @@ pub async fn connect(mcp_url: &str, token: &str) -> Result<()> {
         .custom_headers([own_name].into())
         .max_sse_event_size(MAX_MESSAGE_BYTES)
         .reinit_on_expired_session(true);
-    let mut server = StreamableHttpClientTransport::with_client(web::client().build()?, config);
+    let http = web::client_for(&mcp_url.parse()?).build()?;
+    let mut server = StreamableHttpClientTransport::with_client(http, config);
     let (mut client, output) = StdioTransport::open();
     let (mut sending, mut unanswered) = (JoinSet::new(), HashSet::<RequestId>::new());
     let failure = |id, reason: String| {

@@ -1,9 +1,9 @@
 //! The address of a remote plugin.
 
-use std::net::IpAddr;
-
 use anyhow::{Context, Result, bail};
 use url::Url;
+
+use crate::web::is_loopback;
 
 /// How the names of query parameters that carry a credential end.
 const CREDENTIAL_ENDINGS: [&str; 9] =
@@ -17,12 +17,6 @@ pub fn parse(source: &str) -> Result<Url> {
         "http" => bail!("plain http is only for this machine; use https://"),
         other => bail!("{other}:// is not supported; use a file, https:// or oci://"),
     }
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    // The host of an `oci://` address is not parsed, so even a numeric one is text.
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 /// A source as it may be shown or committed. One that holds no credentials stays as it was written.

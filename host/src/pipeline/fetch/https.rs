@@ -5,9 +5,8 @@ use futures::TryStreamExt;
 use reqwest::redirect::Policy;
 use url::Url;
 
-use super::address::is_loopback;
 use super::{SILENCE, receive};
-use crate::web;
+use crate::web::{self, is_loopback};
 
 const MOST_REDIRECTS: usize = 10;
 
@@ -22,8 +21,7 @@ pub async fn download(url: Url) -> Result<Vec<u8>> {
             attempt.follow()
         }
     });
-    let client = web::client().redirect(redirects).read_timeout(SILENCE);
-    let client = if is_local { client.no_proxy() } else { client }.build()?;
+    let client = web::client_for(&url).redirect(redirects).read_timeout(SILENCE).build()?;
     // An error would repeat the address, with any credentials in it.
     let response = client.get(url).send().await.map_err(reqwest::Error::without_url)?;
     ensure!(response.status().is_success(), "the server answered {}", response.status());

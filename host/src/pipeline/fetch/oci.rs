@@ -10,9 +10,8 @@ use oci_client::{Client, Reference};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::address::is_loopback;
 use super::{SILENCE, receive, without_credentials};
-use crate::web;
+use crate::web::{self, is_loopback};
 
 /// The standard media type, then those of older tools.
 const LAYER_TYPES: [&str; 3] = [

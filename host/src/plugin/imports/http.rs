@@ -39,8 +39,11 @@ async fn fetch(
         .or_else(|_| grants.require(&format!("http:{host}")));
     granted.map_err(|denial| anyhow!(denial))?;
     // A redirect could lead to a host that was not granted.
-    let mut request =
-        web::client().redirect(Policy::none()).build()?.request(method.parse()?, url).body(body);
+    let mut request = web::client_for(&url)
+        .redirect(Policy::none())
+        .build()?
+        .request(method.parse()?, url)
+        .body(body);
     for (name, value) in headers.into_iter().filter(|(name, _)| !name.eq_ignore_ascii_case("host"))
     {
         request = request.header(name, value);

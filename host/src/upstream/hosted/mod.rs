@@ -50,17 +50,20 @@ impl Hosting {
              For a running browser, set PWPROXY_PROVIDER=cdp."
         );
         flags.config_to_extend()?;
-        let client = web::client().http1_only().timeout(HANDSHAKE_TIMEOUT);
-        let (recipe, client) = match launcher.provider {
+        let (recipe, client) = match &launcher.provider {
             Some(Provider::PlaywrightServer(_)) => bail!(
                 "a Playwright server has no CDP URL. Set PWPROXY_PROVIDER to local, cdp, grid or azure."
             ),
-            Some(_) => (None, client),
+            Some(Provider::Cdp(remote) | Provider::Azure(remote)) => {
+                (None, web::client_for(&remote.url))
+            }
+            Some(Provider::Grid(grid)) => (None, web::client_for(&grid.remote.url)),
             None => {
                 let flags = launcher.with_defaults(flags.clone(), &Default::default());
-                (Some(Recipe::new(&flags)?), client.no_proxy())
+                (Some(Recipe::new(&flags)?), web::client().no_proxy())
             }
         };
+        let client = client.http1_only().timeout(HANDSHAKE_TIMEOUT);
         Ok(Self { launcher, recipe, client: client.build()? })
     }
 

@@ -49,8 +49,10 @@ impl Remote {
         url: Url,
         body: Option<Value>,
     ) -> Result<Value> {
-        let client =
-            web::client().timeout(REQUEST_TIMEOUT).default_headers(self.headers.clone()).build()?;
+        let client = web::client_for(&url)
+            .timeout(REQUEST_TIMEOUT)
+            .default_headers(self.headers.clone())
+            .build()?;
         let mut request = client.request(method, url).header("Accept", "application/json");
         if let Some(body) = body {
             // Selenium refuses JSON whose character set is not named.

@@ -78,10 +78,11 @@ impl Model {
             (sources.text("MODEL"), base, "", Some(credential))
         };
         let timeout = problems.note(sources.seconds("MODEL_TIMEOUT", 300))?;
-        // A redirect would carry `api-key` to wherever it points.
-        let client = web::client().timeout(timeout).redirect(reqwest::redirect::Policy::none());
-        let client = problems.note(client.build().map_err(Into::into))?;
         let mut url = base?;
+        // A redirect would carry `api-key` to wherever it points.
+        let client =
+            web::client_for(&url).timeout(timeout).redirect(reqwest::redirect::Policy::none());
+        let client = problems.note(client.build().map_err(Into::into))?;
         url.set_path(&format!("{}{path}/chat/completions", url.path().trim_end_matches('/')));
         Some(Self { name: name?.into(), url, is_foundry, credential: credential?, client })
     }
