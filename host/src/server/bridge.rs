@@ -1,11 +1,10 @@
 //! `pwproxy connect`: passes messages between a stdio client and a `pwproxy serve`, and no more.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
 use rmcp::ErrorData;
-use rmcp::model::{ClientNotification, JsonRpcMessage, RequestId};
+use rmcp::model::JsonRpcMessage;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, Transport};
 use tokio::task::JoinSet;
@@ -13,6 +12,7 @@ use tokio::task::JoinSet;
 use super::http::CLIENT_HEADER;
 use super::stdio::StdioTransport;
 use crate::framing::MAX_MESSAGE_BYTES;
+use crate::upstream::Unanswered;
 use crate::{platform, web};
 
 /// How long answers are still waited for once the client's input has ended.
@@ -29,7 +29,7 @@ pub async fn connect(mcp_url: &str, token: &str) -> Result<()> {
     let http = web::client_for(&mcp_url.parse()?).build()?;
     let mut server = StreamableHttpClientTransport::with_client(http, config);
     let (mut client, output) = StdioTransport::open();
-    let (mut sending, mut unanswered) = (JoinSet::new(), HashSet::<RequestId>::new());
+    let (mut sending, mut unanswered) = (JoinSet::new(), Unanswered::default());
     let failure = |id, reason: String| {
         let reason = format!(
             "`pwproxy serve` at {mcp_url} did not answer: {reason}. Check that it runs, and that the token is its own."
@@ -37,7 +37,7 @@ pub async fn connect(mcp_url: &str, token: &str) -> Result<()> {
         JsonRpcMessage::error(ErrorData::internal_error(reason, None), Some(id))
     };
     let mut input_ended_at = None;
-    while input_ended_at.is_none() || !unanswered.is_empty() {
+    while input_ended_at.is_none() || !unanswered.0.is_empty() {
         let given_up = async {
             tokio::time::sleep_until(input_ended_at? + DRAIN).await;
             Some(())
@@ -45,22 +45,22 @@ pub async fn connect(mcp_url: &str, token: &str) -> Result<()> {
         tokio::select! {
             message = client.receive(), if input_ended_at.is_none() => match message {
                 Some(message) => {
-                    let id = track(&message, &mut unanswered);
+                    let id = unanswered.track(&message);
                     let sent = server.send(message);
                     sending.spawn(async move { (id, sent.await) });
                 }
                 None => input_ended_at = Some(tokio::time::Instant::now()),
             },
             Some(Ok((id, sent))) = sending.join_next() => {
-                if let (Some(id), Err(error)) = (id, sent) && unanswered.remove(&id) {
+                if let (Some(id), Err(error)) = (id, sent) && unanswered.0.remove(&id) {
                     client.send(failure(id, error.to_string())).await?;
                 }
             }
             message = server.receive() => {
                 let Some(message) = message else { break };
                 match &message {
-                    JsonRpcMessage::Response(response) => unanswered.remove(&response.id),
-                    JsonRpcMessage::Error(error) => error.id.as_ref().is_some_and(|id| unanswered.remove(id)),
+                    JsonRpcMessage::Response(response) => unanswered.0.remove(&response.id),
+                    JsonRpcMessage::Error(error) => error.id.as_ref().is_some_and(|id| unanswered.0.remove(id)),
                     _ => false,
                 };
                 client.send(message).await?;
@@ -69,30 +69,10 @@ pub async fn connect(mcp_url: &str, token: &str) -> Result<()> {
             () = &mut asked_to_end => break,
         }
     }
-    for id in unanswered {
+    for id in unanswered.0 {
         client.send(failure(id, "the connection ended".into())).await?;
     }
     let _ = tokio::time::timeout(DRAIN, server.close()).await;
     output.finish().await;
     Ok(())
-}
-
-/// Notes which requests await an answer. Returns the message's id, if it is one.
-fn track(
-    message: &rmcp::model::ClientJsonRpcMessage,
-    unanswered: &mut HashSet<RequestId>,
-) -> Option<RequestId> {
-    match message {
-        JsonRpcMessage::Request(request) => {
-            unanswered.insert(request.id.clone());
-            return Some(request.id.clone());
-        }
-        JsonRpcMessage::Notification(sent) => {
-            if let ClientNotification::CancelledNotification(cancelled) = &sent.notification {
-                unanswered.retain(|id| Some(id) != cancelled.params.request_id.as_ref());
-            }
-        }
-        _ => {}
-    }
-    None
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::json;
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{Confinement, Sessions, tools};
 use crate::chain::{Browser, BrowserFailure, Call, Chore, Endpoint, JsonObject, Reply, Turn};
@@ -49,6 +49,13 @@ impl SessionEnd {
 
     pub fn leave_seat(&self) {
         self.seat.lock().take();
+    }
+
+    /// Returns whether it has one now.
+    pub fn take_seat_if_free(&self, seats: &Arc<Semaphore>) -> bool {
+        let mut seat = self.seat.lock();
+        *seat = seat.take().or_else(|| seats.clone().try_acquire_owned().ok());
+        seat.is_some()
     }
 
     /// Must come before upstream is started. It may have another session hibernate.

@@ -138,7 +138,8 @@ impl Sessions {
     pub async fn release(&self, session: &Session) {
         session.stopping.cancel();
         let _ = session.ask(Job::Stop).await;
-        self.owned.lock().remove(&session.id);
+        // It may have been resumed meanwhile, and then another has its id.
+        self.owned.lock().retain(|_, owned| !std::ptr::eq(&**owned, session));
     }
 
     pub fn release_later(self: &Arc<Self>, session: Arc<Session>) {

@@ -24,11 +24,8 @@ impl Sessions {
 
     /// Starts a session's upstream ahead of its first call, if there is room.
     pub fn warm_up(&self, session: &Session) {
-        if self.services.launcher.has_remote_sessions() {
-            return;
-        }
-        if futures::FutureExt::now_or_never(session.end.take_seat())
-            .is_some_and(|seated| seated.is_ok())
+        if !self.services.launcher.has_remote_sessions()
+            && session.end.take_seat_if_free(&self.seats)
         {
             session.supervisor.start();
         }

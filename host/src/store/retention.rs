@@ -54,8 +54,10 @@ impl Store {
             ensure!(!to.exists(), "{} exists already; give a new file name", to.display());
             let created = platform::private_file().create_new(true).write(true).open(&to);
             created.with_context(|| format!("cannot create {}", to.display()))?;
-            database.connection.execute("VACUUM INTO ?1", [to.to_string_lossy()])?;
-            Ok(())
+            let copied = database.connection.execute("VACUUM INTO ?1", [to.to_string_lossy()]);
+            // Half a copy would pass for a backup, and stand in the way of the next try.
+            let copied = copied.inspect_err(|_| drop(std::fs::remove_file(&to)));
+            copied.map(drop).with_context(|| format!("cannot write {}", to.display()))
         })
         .await
     }

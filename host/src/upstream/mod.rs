@@ -18,6 +18,7 @@ mod side_channel;
 mod supervisor;
 mod transport;
 mod trial;
+mod unanswered;
 
 use async_trait::async_trait;
 use serde_json::Value;
@@ -28,6 +29,7 @@ pub use self::launcher::{Attachment, Launcher, Profile, Target};
 pub use self::node::find as find_node;
 pub use self::supervisor::Supervisor;
 pub use self::trial::Trial;
+pub use self::unanswered::Unanswered;
 use crate::chain::RpcError;
 
 /// The MCP client, as far as upstream may talk to it.

@@ -1,7 +1,6 @@
 //! rmcp's transport to a child's stdio. It shares the pipes with the side channel, passes results on
 //! as they are, and survives whatever else the child prints.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -17,7 +16,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use super::link::Link;
-use super::side_channel;
+use super::{Unanswered, side_channel};
 use crate::framing::{self, Frame, LineReader, LineWriter, MAX_MESSAGE_BYTES};
 use crate::text;
 
@@ -30,14 +29,14 @@ const ENDLESS: usize = 4;
 pub struct ChildTransport {
     writer: LineWriter,
     messages: mpsc::UnboundedReceiver<ServerJsonRpcMessage>,
-    unanswered: Arc<Mutex<HashSet<RequestId>>>,
+    unanswered: Arc<Mutex<Unanswered>>,
 }
 
 struct Reader {
     link: Arc<Link>,
     writer: LineWriter,
     messages: mpsc::UnboundedSender<ServerJsonRpcMessage>,
-    unanswered: Arc<Mutex<HashSet<RequestId>>>,
+    unanswered: Arc<Mutex<Unanswered>>,
     has_shaken_hands: bool,
 }
 
@@ -90,7 +89,7 @@ impl Reader {
             message.get("id").and_then(|id| serde_json::from_value::<RequestId>(id.clone()).ok());
         let method = message.get("method").and_then(Value::as_str).map(String::from);
         if let (Some(id), None) = (&id, &method) {
-            self.unanswered.lock().remove(id);
+            self.unanswered.lock().0.remove(id);
         }
         let message = match (id, method.as_deref(), message.get_mut("result")) {
             (None, Some(method), _) if method != "notifications/cancelled" => {
@@ -118,7 +117,7 @@ impl Reader {
     fn fail_unanswered(&self) {
         tracing::warn!("upstream sent a line of over 64 MiB");
         self.link.side_channel.fail_waiting(TOO_LONG);
-        for id in self.unanswered.lock().drain() {
+        for id in self.unanswered.lock().0.drain() {
             let _ = self.messages.send(failure(TOO_LONG, id));
         }
     }
@@ -141,9 +140,7 @@ impl Transport<RoleClient> for ChildTransport {
         &mut self,
         message: ClientJsonRpcMessage,
     ) -> impl Future<Output = std::io::Result<()>> + Send + 'static {
-        if let JsonRpcMessage::Request(request) = &message {
-            self.unanswered.lock().insert(request.id.clone());
-        }
+        self.unanswered.lock().track(&message);
         std::future::ready(self.writer.send(&message))
     }
 

@@ -67,7 +67,11 @@ impl Host for State {
     async fn add_console(&mut self, entries: Vec<ConsoleEntry>) -> Answer<()> {
         let journal = or_refuse!(self.journal_for(WRITE));
         let size = |entry: &ConsoleEntry| {
-            200 + entry.text.len() + entry.stack.len() + entry.location.len()
+            let ConsoleEntry { call, document, level, text, location, stack, .. } = entry;
+            200 + [call, document, level, text, location, stack]
+                .map(String::len)
+                .iter()
+                .sum::<usize>()
         };
         self.memory.charge_host(entries.iter().map(size).sum())?;
         let stored = |ConsoleEntry { call, document, level, text, location, stack, time }| {
