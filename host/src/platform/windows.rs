@@ -2,12 +2,17 @@
 
 use std::fs::OpenOptions;
 use std::io;
+use std::os::windows::io::{BorrowedHandle, OwnedHandle};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use tokio::process::{Child, Command};
+use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 
 use super::{Input, Output};
+
+/// Ctrl-C then reaches only the proxy, which still needs the browser for a last checkpoint.
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs_err::create_dir_all(path)
@@ -20,6 +25,9 @@ pub fn private_temporary_folder(prefix: &str) -> io::Result<tempfile::TempDir> {
 pub fn private_file() -> OpenOptions {
     OpenOptions::new()
 }
+
+/// Whether the file watcher hears that a writer has closed a file.
+pub const HEARS_FILES_CLOSE: bool = false;
 
 /// The time that has passed stands in for the processor time that this process has used.
 pub fn cpu_time() -> std::time::Duration {
@@ -62,9 +70,13 @@ pub const NODE_LOCATIONS: &[&str] = &[
 ];
 
 pub fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    let (mut interrupt, mut broken, mut closed) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
     Ok(async move {
-        interrupt.recv().await;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = broken.recv() => {}
+            _ = closed.recv() => {}
+        }
     })
 }
 
@@ -73,13 +85,19 @@ pub fn stdio() -> (Input, Output) {
 }
 
 /// A child and its descendants. If the proxy is killed, the child ends because its input closes.
-pub struct ProcessTree(Option<u32>);
+pub struct ProcessTree {
+    id: u32,
+    /// While it is open, no other process can be given the id, and so be ended in the child's place.
+    _process: OwnedHandle,
+}
 
 impl ProcessTree {
     pub fn spawn(command: &mut Command, _scratch: Option<&Path>) -> io::Result<(Child, Self)> {
-        let child = command.kill_on_drop(true).spawn()?;
-        let id = child.id();
-        Ok((child, Self(id)))
+        let child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).kill_on_drop(true).spawn()?;
+        let (id, handle) = child.id().zip(child.raw_handle()).ok_or(io::ErrorKind::NotFound)?;
+        // SAFETY: `child` keeps the handle open until it is waited for or dropped.
+        let process = unsafe { BorrowedHandle::borrow_raw(handle) }.try_clone_to_owned()?;
+        Ok((child, Self { id, _process: process }))
     }
 
     pub fn ask_to_end(&self) {}
@@ -87,15 +105,11 @@ impl ProcessTree {
 
 impl Drop for ProcessTree {
     fn drop(&mut self) {
-        if let Some(id) = self.0 {
-            let _ = std::process::Command::new("taskkill")
-                .args(["/T", "/F", "/PID", &id.to_string()])
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .status();
-        }
+        let _ = std::process::Command::new("taskkill")
+            .args(["/T", "/F", "/PID", &self.id.to_string()])
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .status();
     }
 }
-
-/// Whether the file watcher hears that a writer has closed a file.
-pub const HEARS_FILES_CLOSE: bool = false;
