@@ -183,7 +183,7 @@ fn retention_prunes_the_output_files_of_a_running_session() {
         path
     };
     let folder = home.data(&format!("output/{id}"));
-    let files = [("traces/old", 8, 1), ("older", 3, 600), ("newer", 2, 600), ("today", 0, 100)]
+    let files = [("traces/old", 8, 1), ("oldest", 4, 1), ("older", 3, 600), ("newer", 2, 600)]
         .map(|(name, days, kilobytes)| file(folder.join(name), days, kilobytes));
     let left = || files.each_ref().map(|file| file.exists());
     let users_own = file(home.path("mine/old"), 8, 1);
@@ -199,9 +199,10 @@ fn retention_prunes_the_output_files_of_a_running_session() {
     home.ok(&["db", "prune"]);
     assert_eq!(left(), [false, false, true, true]);
 
-    let download = file(folder.join("download"), 0, 2_000);
+    let download = file(folder.join("download"), 1, 2_000);
+    file(folder.join("screenshot"), 0, 1);
     home.ok(&["db", "prune"]);
-    assert_eq!((left(), download.exists()), ([false, false, false, true], true));
+    assert_eq!((left(), download.exists()), ([false; 4], true));
 }
 
 #[test]

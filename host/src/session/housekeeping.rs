@@ -1,12 +1,14 @@
 //! Retention: old sessions, old history and old output files.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use tokio::time::Instant;
 
-use super::{Directory, SessionState, output_files, short};
+use super::{Directory, Services, SessionState, output_files, short};
 use crate::clock;
-use crate::config::{Retention, Settings};
+use crate::config::Settings;
 
 /// Late enough not to compete with the start.
 const FIRST_AFTER: Duration = Duration::from_secs(5);
@@ -29,23 +31,35 @@ pub async fn prune(settings: &Settings, directory: &Directory) -> Result<(usize,
             kept.push(short(&session.session_id).to_owned());
         }
     }
-    let (folder, retention) =
-        (settings.paths.output(), Retention { max_age, ..settings.retention });
-    tokio::task::spawn_blocking(move || output_files::prune(&folder, &kept, retention)).await?;
+    let output = settings.paths.output();
+    tokio::task::spawn_blocking(move || output_files::prune_folders(&output, &kept, max_age))
+        .await?;
+    prune_output_files(settings).await?;
     Ok((pruned, directory.store.prune_history().await?))
 }
 
-pub async fn prune_regularly(settings: &Settings, directory: &Directory) {
-    let mut due = tokio::time::Instant::now() + FIRST_AFTER;
+async fn prune_output_files(settings: &Settings) -> Result<()> {
+    let (output, retention) = (settings.paths.output(), settings.retention);
+    Ok(tokio::task::spawn_blocking(move || output_files::prune_files(&output, retention)).await?)
+}
+
+pub async fn prune_regularly(services: Arc<Services>) {
+    let Services { settings, directory, metrics, .. } = &*services;
+    let (mut due, mut calls) = (Instant::now() + FIRST_AFTER, 0);
     loop {
         tokio::time::sleep(SIZE_CHECK).await;
-        if due <= tokio::time::Instant::now()
-            || directory.store.is_too_large().await.unwrap_or(false)
-        {
-            due = tokio::time::Instant::now() + INTERVAL;
-            if let Err(error) = prune(settings, directory).await {
-                tracing::warn!("old history was not pruned: {error:#}");
-            }
+        let calls_before = std::mem::replace(&mut calls, metrics.calls());
+        let pruned =
+            if due <= Instant::now() || directory.store.is_too_large().await.unwrap_or(false) {
+                due = Instant::now() + INTERVAL;
+                prune(settings, directory).await.map(drop)
+            } else if calls > calls_before {
+                prune_output_files(settings).await
+            } else {
+                continue;
+            };
+        if let Err(error) = pruned {
+            tracing::warn!("old history was not pruned: {error:#}");
         }
     }
 }

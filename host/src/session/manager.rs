@@ -30,10 +30,8 @@ pub struct Sessions {
 impl Sessions {
     pub fn start(services: Services) -> Arc<Self> {
         let (services, stopping) = (Arc::new(services), CancellationToken::new());
-        let (for_pruning, until) = (services.clone(), stopping.clone());
-        tokio::spawn(until.run_until_cancelled_owned(async move {
-            housekeeping::prune_regularly(&for_pruning.settings, &for_pruning.directory).await
-        }));
+        let pruning = housekeeping::prune_regularly(services.clone());
+        tokio::spawn(stopping.clone().run_until_cancelled_owned(pruning));
         let launcher = services.launcher.clone();
         tokio::spawn(async move { launcher.end_orphans().await });
         let seats = Arc::new(Semaphore::new(services.settings.sessions.max_live));

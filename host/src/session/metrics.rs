@@ -49,6 +49,10 @@ impl Metrics {
         }
     }
 
+    pub(super) fn calls(&self) -> u64 {
+        self.0.lock().tools.values().map(|tool| tool.successes + tool.errors).sum()
+    }
+
     pub fn totals(&self) -> Totals {
         self.0.lock().clone()
     }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use crate::config::Retention;
 
-/// A reply may have named a file, so however large it is, the user gets this long to take it.
-const ALWAYS_KEPT: Duration = Duration::from_secs(86_400);
+/// A reply may just have named a file that is younger.
+const ALWAYS_KEPT: Duration = Duration::from_secs(10);
 
 struct OutputFile {
     path: PathBuf,
@@ -15,36 +15,39 @@ struct OutputFile {
     bytes: u64,
 }
 
-/// `output` has a folder for each session. Those in `sessions` stay, even when they are empty.
-pub fn prune(output: &Path, sessions: &[String], retention: Retention) {
-    let mut files = Vec::new();
-    for (folder, found) in entries(output).filter(|(_, found)| found.is_dir()) {
-        let (before, is_listed) = (files.len(), sessions.iter().any(|id| folder.ends_with(id)));
-        collect(&folder, &mut files);
-        // It may be the folder of a session in another database, so all of it has to be old.
-        let mut ages = files[before..].iter().map(|file| file.age).chain([age_of(&found)]);
-        if !is_listed && ages.all(|age| age > retention.max_age) {
-            files.truncate(before);
-            let _ = std::fs::remove_dir_all(folder);
-        }
-    }
+/// Deletes each file that is too old, and each that newer ones leave no room for. Its own size does
+/// not count, so that a download larger than the limit is not lost at once.
+pub fn prune_files(output: &Path, retention: Retention) {
+    let mut files = files_in(output);
     files.sort_by_key(|file| file.age);
-    let mut bytes = 0;
+    let mut newer_bytes = 0;
     for file in files {
-        bytes += file.bytes;
-        if file.age > retention.max_age || (bytes > retention.max_bytes && file.age > ALWAYS_KEPT) {
+        let is_crowded_out = newer_bytes >= retention.max_bytes && file.age > ALWAYS_KEPT;
+        if is_crowded_out || file.age > retention.max_age {
             let _ = std::fs::remove_file(file.path);
+        }
+        newer_bytes += file.bytes;
+    }
+}
+
+/// Deletes the folders of sessions that are gone. `sessions` has the short ids of those that are not.
+pub fn prune_folders(output: &Path, sessions: &[String], max_age: Duration) {
+    for (folder, found) in entries(output).filter(|(_, found)| found.is_dir()) {
+        // It may be the folder of a session in another database, so all of it has to be old.
+        let is_old =
+            || age_of(&found) > max_age && files_in(&folder).iter().all(|file| file.age > max_age);
+        if !sessions.iter().any(|id| folder.ends_with(id)) && is_old() {
+            let _ = std::fs::remove_dir_all(&folder);
         }
     }
 }
 
-fn collect(folder: &Path, files: &mut Vec<OutputFile>) {
-    for (path, found) in entries(folder) {
-        match found.is_dir() {
-            true => collect(&path, files),
-            false => files.push(OutputFile { path, age: age_of(&found), bytes: found.len() }),
-        }
-    }
+fn files_in(folder: &Path) -> Vec<OutputFile> {
+    let files = |(path, found): (PathBuf, Metadata)| match found.is_dir() {
+        true => files_in(&path),
+        false => vec![OutputFile { path, age: age_of(&found), bytes: found.len() }],
+    };
+    entries(folder).flat_map(files).collect()
 }
 
 /// A link is not followed, so nothing outside the folder is ever deleted.
