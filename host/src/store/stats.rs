@@ -48,19 +48,20 @@ pub struct PluginStats {
 impl Store {
     /// Totals over the turns that are still stored, of all sessions or one.
     pub async fn stats(&self, session_id: Option<String>) -> Result<Stats> {
-        const WANTED: &str = "(?1 IS NULL OR session_id = ?1)";
+        // Only a plain comparison lets SQLite use the index.
+        let wanted = if session_id.is_some() { "session_id = ?1" } else { "?1 IS NULL" };
         self.run(move |database| {
             let prepare = |sql: String| database.connection.prepare(&sql);
             let mut tools = prepare(format!(
                 "SELECT tool, count(*), sum(is_error), sum(raw_bytes), sum(delivered_bytes) FROM turns
-                 WHERE {WANTED} GROUP BY tool ORDER BY sum(raw_bytes - delivered_bytes) DESC"
+                 WHERE {wanted} GROUP BY tool ORDER BY sum(raw_bytes - delivered_bytes) DESC"
             ))?;
             let mut plugins = prepare(format!(
                 "SELECT coalesce(value ->> 'plugin', '(upstream)'), count(*), sum(value ->> 'micros')
-                 FROM turns, json_each(steps) WHERE {WANTED} GROUP BY 1 ORDER BY 3 DESC"
+                 FROM turns, json_each(steps) WHERE {wanted} GROUP BY 1 ORDER BY 3 DESC"
             ))?;
             let mut counters =
-                prepare(format!("SELECT key, sum(value) FROM turns, json_each(counters) WHERE {WANTED} GROUP BY key"))?;
+                prepare(format!("SELECT key, sum(value) FROM turns, json_each(counters) WHERE {wanted} GROUP BY key"))?;
             let tools = tools.query_map([&session_id], |row| {
                 let (tool, calls, errors, raw_bytes, delivered_bytes) = row.try_into()?;
                 Ok(ToolStats { tool, calls, errors, raw_bytes, delivered_bytes })
@@ -84,7 +85,7 @@ impl Store {
         self.run(move |database| {
             let mut select = database.connection.prepare_cached(
                 "SELECT id, tool, is_error, at, raw_bytes, delivered_bytes, steps FROM turns
-                 WHERE ?1 IN (session_id, id) ORDER BY seq DESC LIMIT ?2",
+                 WHERE session_id = ?1 OR id = ?1 ORDER BY seq DESC LIMIT ?2",
             )?;
             let rows = select.query_map(params![wanted, limit], |row| row.try_into())?;
             rows.map(|row| {

@@ -100,3 +100,5 @@ CREATE TABLE turns (
     steps           TEXT NOT NULL,          -- JSON: what each plugin did, and in what time
     counters        TEXT NOT NULL           -- JSON: name to amount
 );
+CREATE INDEX turns_by_id ON turns (id);
+CREATE INDEX turns_by_session ON turns (session_id, seq);
