@@ -223,3 +223,13 @@ fn another_servers_resources_and_prompts_pass_through() {
         "Hello."
     );
 }
+
+#[test]
+fn a_server_that_starts_slowly_gives_the_instructions_of_its_last_start() {
+    let home = empty_chain();
+    let wait = format!("--wait-for={}", home.write("ready", "").display());
+    let start = || Proxy::spawn(home.scripted_command(&[&wait]));
+    start().initialized().ok("echo", json!({}));
+    std::fs::remove_file(home.path("ready")).unwrap();
+    assert_eq!(start().initialize(json!({}))["instructions"], "Scripted instructions.");
+}

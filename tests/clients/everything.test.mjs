@@ -66,7 +66,6 @@ const REFUSED = [
 /** Blanks what differs between two runs of the server: the time of day, also in a blob, and UUIDs. */
 function steady(value) {
   const blank = (key, item) => {
-    if (key === 'temperature') return Math.fround(item); // The proxy keeps 32 bits of it.
     if (typeof item !== 'string') return item;
     const text = key === 'blob' ? Buffer.from(item, 'base64').toString() : item;
     return text.replace(/created at .*/, 'created at TIME').replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/, 'UUID');

@@ -151,6 +151,15 @@ fn claude_codes_entry_for_this_project_is_taken_over_and_no_other() {
 }
 
 #[test]
+fn playwright_mcp_in_the_clients_other_file_is_pointed_out() {
+    let (home, entry) = (home(), json!({ "command": "npx", "args": ["@playwright/mcp"] }));
+    home.write(".mcp.json", json!({ "mcpServers": { "pw": entry } }).to_string());
+    let warned = home.run(&["init", "claude-code"]).stderr;
+    assert_has(&warned, ".mcp.json still runs Playwright MCP. Run this with --project too.");
+    assert_eq!(home.run(&["init", "claude-code", "--project"]).stderr, "");
+}
+
+#[test]
 fn print_shows_the_entry_alone_and_writes_nothing() {
     let (home, file) = (home(), ".cursor/mcp.json");
     let entry = json!({ "command": "npx @playwright/mcp --isolated", "env": { "KEY": "hush" } });

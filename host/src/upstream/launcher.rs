@@ -147,6 +147,25 @@ impl Launcher {
         }
     }
 
+    /// What another server said in its handshake, when it last started.
+    pub fn known_handshake(&self) -> Option<serde_json::Value> {
+        serde_json::from_slice(&std::fs::read(self.handshake_file()).ok()?).ok()
+    }
+
+    pub(super) fn remember_handshake(&self, result: &serde_json::Value) {
+        if !self.is_playwright()
+            && self.known_handshake().as_ref() != Some(result)
+            && let Err(error) =
+                files::replace(&self.handshake_file(), result.to_string().as_bytes())
+        {
+            tracing::debug!("the handshake was not cached: {error:#}");
+        }
+    }
+
+    fn handshake_file(&self) -> PathBuf {
+        self.tools_file.with_extension("handshake")
+    }
+
     /// Finds Node and installs upstream, if that has not been done. Returns their paths.
     pub async fn prepare(&self) -> Result<&(PathBuf, PathBuf)> {
         let find = || async {

@@ -50,7 +50,7 @@ fn entry_name(name: &str) -> Result<String, &'static str> {
 }
 
 pub async fn run(arguments: Arguments, app: &App, target: Target) -> Result<()> {
-    let client = arguments.client;
+    let (client, is_usual_file) = (arguments.client, arguments.file.is_none());
     let file = std::path::absolute(match arguments.file {
         Some(file) => config::expand_home(file),
         None if arguments.project => client.project_file()?.into(),
@@ -72,6 +72,9 @@ pub async fn run(arguments: Arguments, app: &App, target: Target) -> Result<()> 
     let plan = Plan::new(&wanted, &config, &app.settings.workspace)
         .with_context(|| file.display().to_string())?;
     plan.notes.iter().for_each(warn);
+    if is_usual_file && wanted.other_server.is_none() {
+        warn_of_other_file(client, format, &file, &app.settings.workspace);
+    }
     if arguments.print {
         say(format.edit(&file, "", &plan.edits)?.trim());
         eprintln!("Set these keys in {}. An entry that is there keeps its others.", file.display());
@@ -93,6 +96,21 @@ pub async fn run(arguments: Arguments, app: &App, target: Target) -> Result<()> 
         warn(error);
     }
     Ok(())
+}
+
+/// A client reads both the user's file and the project's, and would offer the agent two browsers.
+fn warn_of_other_file(client: Client, format: Format, changed: &Path, workspace: &Path) {
+    let of_project = client.project_file().map(|file| workspace.join(file));
+    for (file, how) in [(client.user_file(), "without"), (of_project, "with")] {
+        let Some(file) = file.ok().filter(|file| file != changed) else { continue };
+        let config = text::read_file(&file).and_then(|source| format.read(&file, &source));
+        for name in plan::playwright_entries(client, &config.unwrap_or_default(), workspace) {
+            let file = file.display();
+            warn(format!(
+                "`{name}` in {file} still runs Playwright MCP. Run this {how} --project too."
+            ));
+        }
+    }
 }
 
 fn wanted(client: Client, name: Option<String>, app: &App, target: Target) -> Result<Wanted> {

@@ -34,14 +34,13 @@ impl Plan {
     pub fn new(wanted: &Wanted, config: &Value, workspace: &Path) -> Result<Self> {
         let (mut plan, tables) = (Self::default(), wanted.client.tables(config, workspace));
         for table in &tables {
-            let entries = table.iter().fold(config, |inner, key| &inner[key]).as_object();
-            for (name, entry) in entries.into_iter().flatten() {
+            for (name, entry) in entries(config, table) {
                 plan.consider(wanted, table, name, entry)?;
             }
         }
         if plan.edits.is_empty() {
             let name = wanted.name.as_deref().unwrap_or(DEFAULT_NAME);
-            if tables[0].iter().fold(config, |inner, key| &inner[key]).get(name).is_some() {
+            if entries(config, &tables[0]).any(|(taken, _)| taken == name) {
                 bail!("`{name}` is another server's name there. Choose one with --name.");
             }
             if wanted.client.names_the_transport() {
@@ -110,4 +109,19 @@ impl Plan {
         let table = table.iter().cloned().chain(below.iter().map(|key| key.to_string())).collect();
         self.edits.push(Edit { table, key: key.into(), value });
     }
+}
+
+/// The names of those that run Playwright MCP itself.
+pub fn playwright_entries(client: Client, config: &Value, workspace: &Path) -> Vec<String> {
+    let tables = client.tables(config, workspace);
+    let all = tables.iter().flat_map(|table| entries(config, table));
+    let direct = all.filter(|(_, entry)| matches!(Launch::of(entry), Launch::Playwright(_)));
+    direct.map(|(name, _)| name.clone()).collect()
+}
+
+fn entries<'a>(
+    config: &'a Value,
+    table: &[String],
+) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
+    table.iter().fold(config, |inner, key| &inner[key]).as_object().into_iter().flatten()
 }

@@ -18,7 +18,8 @@ use crate::chain::Reply;
 use crate::session::{CallOptions, Connection};
 use crate::upstream::Client;
 
-/// How long a handshake waits to learn what another server offers. After that, all is offered.
+/// How long a handshake waits to learn what another server offers. After that, what it offered
+/// last time is assumed, or else everything.
 const OTHER_SERVER_PATIENCE: Duration = Duration::from_millis(1_500);
 
 type Context = RequestContext<RoleServer>;
@@ -61,12 +62,14 @@ impl Handler {
             return;
         }
         let Ok(session) = self.connection.warm_up(self.client(context)) else { return };
-        if !self.fronts_browser()
-            && let Ok(Ok(info)) = tokio::time::timeout(OTHER_SERVER_PATIENCE, async {
-                session.upstream().await?.try_start().await
-            })
-            .await
-        {
+        if self.fronts_browser() {
+            return;
+        }
+        let start = async { session.upstream().await?.try_start().await };
+        let said =
+            tokio::time::timeout(OTHER_SERVER_PATIENCE, start).await.ok().and_then(Result::ok);
+        let launcher = &self.connection.sessions.services.launcher;
+        if let Some(info) = said.or_else(|| launcher.known_handshake()) {
             let _ = self.upstream_info.set(info);
         }
     }

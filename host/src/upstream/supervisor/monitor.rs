@@ -107,6 +107,7 @@ async fn serve(
         Err(_) => return "did not start within 120 s",
     };
     supervisor.launcher.remember_tools(&tools);
+    supervisor.launcher.remember_handshake(&connection.info());
     *supervisor.tools.lock() = Some(tools);
     supervisor.state.send_replace(State::Running(connection.clone()));
     tokio::select! {
