@@ -1,6 +1,7 @@
 //! One run of upstream: its process, and the MCP connection to it.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
@@ -117,23 +118,25 @@ impl Process {
         if let Some(lease) = &mut self.lease {
             lease.release().await;
         }
-        // A browser that has just lost its parent may still be writing its profile.
-        let scratch = self.scratch.keep();
-        let removal = tokio::spawn(async move {
-            for _ in 0..20 {
-                if tokio::fs::remove_dir_all(&scratch).await.is_ok()
-                    && status.is_some_and(|status| status.success())
-                {
-                    return;
-                }
-                tokio::time::sleep(Duration::from_millis(100)).await;
-            }
-        });
-        let _ = timeout(Duration::from_millis(50), removal).await;
+        remove_scratch(self.scratch.keep(), status.is_some_and(|status| status.success())).await;
         let stderr =
             String::from_utf8_lossy(self.stderr.lock().make_contiguous()).trim().to_owned();
         (status.map_or("it was stopped".into(), |status| status.to_string()), stderr)
     }
+}
+
+/// The first try is waited for, since the proxy may be about to end and the folder holds cookies.
+async fn remove_scratch(folder: PathBuf, ended_cleanly: bool) {
+    if tokio::fs::remove_dir_all(&folder).await.is_ok() && ended_cleanly {
+        return;
+    }
+    // A browser that has just lost its parent may still be writing its profile.
+    tokio::spawn(async move {
+        for _ in 0..20 {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            let _ = tokio::fs::remove_dir_all(&folder).await;
+        }
+    });
 }
 
 async fn keep_tail(mut pipe: ChildStderr, tail: Arc<Mutex<VecDeque<u8>>>) {

@@ -91,7 +91,6 @@ impl Recipe {
         let scratch = platform::private_temporary_folder("pwp")?;
         let profile = scratch.path().join("profile");
         let preferences = json!({ "download": { "default_directory": scratch.path() } });
-        // Not through `files::replace`, which waits for the disk.
         fs_err::create_dir_all(profile.join("Default"))?;
         fs_err::write(profile.join("Default/Preferences"), preferences.to_string())?;
         let rules: Vec<_> =
