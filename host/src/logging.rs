@@ -20,10 +20,10 @@ pub fn start(level: LevelFilter, file: PathBuf, to_stderr: bool, secrets: Arc<Se
     // Libraries log whole messages at their lower levels, and those hold what was typed.
     let filter =
         Targets::new().with_default(level.min(LevelFilter::ERROR)).with_target("pwproxy", level);
-    // This one calls it an error when a client hangs up before its answer.
+    // The MCP library calls it an error when a client hangs up before its answer.
     let filter = match level {
         LevelFilter::DEBUG | LevelFilter::TRACE => filter,
-        _ => filter.with_target("rmcp::service", LevelFilter::OFF),
+        _ => filter.with_target("rmcp", LevelFilter::OFF),
     };
     let format = tracing_subscriber::fmt::layer().with_target(false).with_writer(sink);
     tracing_subscriber::registry().with(format).with(filter).init();

@@ -57,9 +57,10 @@ fn damage_inside_the_database_or_its_key_is_found() {
     assert_has(&doctor(), "checkpoint.key is damaged");
 
     home.ok(&["db", "vacuum"]);
+    let root = "SELECT rootpage FROM sqlite_schema WHERE name = 'logins'";
+    let page: u32 = home.database().query_row(root, [], |row| row.get(0)).unwrap();
     let mut bytes = std::fs::read(&file).unwrap();
-    let last_page = bytes.len() - 4096;
-    bytes[last_page..].fill(0xff);
+    bytes[(page as usize - 1) * 4096..][..4096].fill(0xff);
     std::fs::write(&file, bytes).unwrap();
     assert_has(&doctor(), "proxy.db is damaged");
 }

@@ -57,8 +57,8 @@ fn ask(home: &Home, command: &[&str]) -> Value {
 fn assert_still_holds(then: &Value, now: &Value, path: &str) {
     match (then, now) {
         (Value::Object(then), Value::Object(_)) => {
-            // A session goes stale with time.
-            for (key, value) in then.iter().filter(|(key, _)| *key != "state") {
+            let changes_with_time = |key: &str| ["state", "snapshot_age_seconds"].contains(&key);
+            for (key, value) in then.iter().filter(|(key, _)| !changes_with_time(key)) {
                 assert_still_holds(value, &now[key], &format!("{path}.{key}"));
             }
         }
@@ -70,7 +70,8 @@ fn assert_still_holds(then: &Value, now: &Value, path: &str) {
 }
 
 fn opens_whole(release: &Path) {
-    let home = Home::new();
+    // Its session is stale on the day of the release too, so that the test does not change with time.
+    let home = Home::new().with("PWPROXY_MAX_SESSION_AGE", "0.001");
     for name in STORED {
         std::fs::copy(release.join(name), home.data(name)).unwrap();
     }
@@ -132,27 +133,10 @@ fn write_this_releases_fixture() {
     proxy.fails("browser_click", json!({ "target": "e9999" }));
     proxy.close();
 
-    let session = ask(&home, &["sessions", "list", "--json"])[0]["id"].clone();
-    let calls = ask(&home, &["history", "list", "--json"]);
-    let shown = calls.as_array().unwrap().iter().map(|call| call["ref_id"].as_str().unwrap());
-    let mut commands = Vec::from_iter(shown.map(|id| vec!["history", "show", id, "--json"]));
-    commands.extend([
-        vec!["history", "list", "--json"],
-        vec!["history", "show", &click, "--part", "tree@1"],
-        vec!["sessions", "list", "--json"],
-        vec!["sessions", "logins", "--json"],
-        vec!["sessions", "export", "shopper"],
-        vec!["stats", "--json"],
-        vec!["test", "list", "--json"],
-    ]);
-    let answer =
-        |command: &Vec<&str>| json!({ "command": command, "printed": ask(&home, command) });
-    let answers = Vec::from_iter(commands.iter().map(answer));
-
+    let session = ask(&home, &["sessions", "list", "--json"])[0]["session_id"].clone();
     std::fs::create_dir_all(&folder).unwrap();
-    let record = json!({ "session": session, "click": click, "answers": answers });
-    std::fs::write(folder.join("record.json"), format!("{record}\n")).unwrap();
-    home.ok(&["test", "write", "add a part", "--output", folder.to_str().unwrap()]);
+    let mut write = home.command(&["test", "write", "add a part", "--output"]);
+    assert!(write.arg(&folder).current_dir("/").status().unwrap().success());
     home.ok(&["db", "vacuum"]);
     let tables = "SELECT name FROM sqlite_schema WHERE type = 'table'";
     let database = home.database();
@@ -165,4 +149,23 @@ fn write_this_releases_fixture() {
     for name in STORED {
         std::fs::copy(home.data(name), folder.join(name)).unwrap();
     }
+
+    let calls = ask(&home, &["history", "list", "--json"]);
+    let shown = calls.as_array().unwrap().iter().map(|call| call["ref_id"].as_str().unwrap());
+    let mut commands = Vec::from_iter(shown.map(|id| vec!["history", "show", id, "--json"]));
+    commands.extend([
+        vec!["history", "list", "--json"],
+        vec!["history", "show", &click, "--part", "tree@1"],
+        vec!["sessions", "list", "--json"],
+        vec!["sessions", "logins", "--json"],
+        vec!["sessions", "export", "shopper"],
+        vec!["stats", "--json"],
+        // It is last because it makes a call, which the others would show.
+        vec!["test", "list", "--json"],
+    ]);
+    let answer =
+        |command: &Vec<&str>| json!({ "command": command, "printed": ask(&home, command) });
+    let answers = Vec::from_iter(commands.iter().map(answer));
+    let record = json!({ "session": session, "click": click, "answers": answers });
+    std::fs::write(folder.join("record.json"), format!("{record}\n")).unwrap();
 }

@@ -72,6 +72,7 @@ impl Store {
         let statements = &[
             "DELETE FROM sessions WHERE id = ?1",
             "DELETE FROM plugin_state WHERE session_id = ?1",
+            "DELETE FROM turns WHERE session_id = ?1",
         ];
         self.change_session(id, statements).await
     }
