@@ -23,7 +23,12 @@ await benchmark('scale', OPTIONS, async (report, options) => {
       digits: 2,
     });
     report.table(
-      [`\`${name}\`, median ms`, ...[usual, usual * FACTOR].map((size) => `${number(size)} ${unit}`), 'Ratio', 'Limit'],
+      [
+        `\`${name}\`, median ms`,
+        ...[usual, usual * FACTOR].map((size) => `${number(size)} ${unit}`),
+        'Ratio',
+        'Limit',
+      ],
       rows.map((row, at) => [
         row.label,
         ...[row.usual, row.tenfold, ratios[at]].map((figure) => number(figure, 2)),

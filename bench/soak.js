@@ -13,9 +13,15 @@ const PARTS = {
   scripted: {
     calls: 100_000,
     roundsPerSample: 10,
+    hasBrowser: false,
     env: { PWPROXY_RETENTION_MB: '16', PLAYWRIGHT_MCP_CLI_PATH: STAND_IN },
   },
-  chromium: { calls: 2000, roundsPerSample: 1, env: { PWPROXY_RETENTION_MB: '1' } },
+  chromium: {
+    calls: 2000,
+    roundsPerSample: 1,
+    hasBrowser: true,
+    env: { PWPROXY_RETENTION_MB: '1' },
+  },
 };
 
 const OPTIONS = {
@@ -27,7 +33,9 @@ await benchmark('soak', OPTIONS, async (report, options) => {
   if (process.platform !== 'linux') throw new Error('the soak reads /proc, so it needs Linux');
   const [effort, origin] = [options.count('effort'), await serveOrders()];
   for (const [name, plan] of options.pick('parts', PARTS)) {
-    console.error(`Measuring ${name}\n${['Calls', ...GAUGES.map(({ label }) => label)].join('\t')}`);
+    console.error(
+      `Measuring ${name}\n${['Calls', ...GAUGES.map(({ label }) => label)].join('\t')}`,
+    );
     describe(report, name, await soak({ ...plan, origin, calls: (plan.calls * effort) / 100 }));
   }
 });
@@ -42,7 +50,10 @@ function describe(report, name, outcome) {
   let growing = 0;
   const rows = GAUGES.map((gauge, at) => {
     const cells = Object.values(stretches).map((samples) => {
-      const { thirds, isLevel } = judge(gauge, samples.map((readings) => readings[at]));
+      const { thirds, isLevel } = judge(
+        gauge,
+        samples.map((readings) => readings[at]),
+      );
       const shown = thirds.map((level) => number(level, gauge.percent ? 1 : 0)).join(' → ');
       growing += Number(!isLevel);
       return isLevel ? shown : `**${shown}**`;
@@ -54,7 +65,12 @@ function describe(report, name, outcome) {
   const reached = outcome.wasPruned && sessions >= MAX_SESSIONS;
   report.atMost(`\`${name}\`: wrong replies, of ${number(calls)}`, outcome.wrongReplies, 0);
   report.atMost(`\`${name}\`: levels that grow, of ${2 * GAUGES.length}`, growing, 0);
-  report.check(`\`${name}\`: history pruned, and sessions let go`, reached ? 'yes' : 'no', 'yes', reached);
+  report.check(
+    `\`${name}\`: history pruned, and sessions let go`,
+    reached ? 'yes' : 'no',
+    'yes',
+    reached,
+  );
   report.atMost(`\`${name}\`: processes left`, outcome.processesLeft, 0);
   report.atMost(`\`${name}\`: temporary folders left`, outcome.foldersLeft, 0);
   const disturbed = `${reloads} reloads, ${kills} kills, ${sessions} new sessions`;

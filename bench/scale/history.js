@@ -34,7 +34,8 @@ async function filled(calls) {
 }
 
 /** @type {(proxy: import('./compare.js').Proxy, ref_id: string) => Promise<{ms: number}>} */
-const readOldest = (proxy, ref_id) => checkedCall(proxy, 'get_content', { ref_id, page: 1 }, 'List 0');
+const readOldest = (proxy, ref_id) =>
+  checkedCall(proxy, 'get_content', { ref_id, page: 1 }, 'List 0');
 
 /** @type {import('./compare.js').Case<Side>[]} */
 const CALLS = [
@@ -46,12 +47,14 @@ const CALLS = [
   {
     label: '`get_content` of the latest page',
     work: 1,
-    cost: async ({ proxy, list }) => (await checkedCall(proxy, 'get_content', { page: 1 }, `List ${list}`)).ms,
+    cost: async ({ proxy, list }) =>
+      (await checkedCall(proxy, 'get_content', { page: 1 }, `List ${list}`)).ms,
   },
   {
     label: '`get_console_content`',
     work: 1,
-    cost: async ({ proxy, list }) => (await checkedCall(proxy, 'get_console_content', {}, orderName(list, 0))).ms,
+    cost: async ({ proxy, list }) =>
+      (await checkedCall(proxy, 'get_console_content', {}, orderName(list, 0))).ms,
   },
   {
     label: 'A click',
@@ -82,7 +85,8 @@ const COMMANDS = [
   {
     label: '`history show --json` of the oldest call',
     work: 1,
-    cost: ({ proxy, oldest }) => timeCommand(proxy, ['history', 'show', oldest, '--json'], 'List 0'),
+    cost: ({ proxy, oldest }) =>
+      timeCommand(proxy, ['history', 'show', oldest, '--json'], 'List 0'),
   },
 ];
 
@@ -93,7 +97,11 @@ const SCANS = [
     work: 10,
     cost: ({ proxy, oldest }) => timeCommand(proxy, ['history', 'search', orderName(0, 0)], oldest),
   },
-  { label: '`stats`', work: 10, cost: ({ proxy }) => timeCommand(proxy, ['stats'], 'browser_click') },
+  {
+    label: '`stats`',
+    work: 10,
+    cost: ({ proxy }) => timeCommand(proxy, ['stats'], 'browser_click'),
+  },
 ];
 
 export async function history() {

@@ -11,7 +11,7 @@ const LIVE_SHARE = 1 / 3;
 const ROWS = 20;
 const WARM_UP_CALLS = 5;
 const CALL_ROUNDS = 201;
-const START_ROUNDS = 7;
+const START_ROUNDS = 11;
 
 /** @typedef {Awaited<ReturnType<typeof filled>>} Side */
 
@@ -27,7 +27,9 @@ async function addSession(proxy) {
  * @param {number} count
  */
 async function filled(count) {
-  const proxy = await startPlayed({ env: { PWPROXY_MAX_LIVE_SESSIONS: String(1 + count * LIVE_SHARE) } });
+  const proxy = await startPlayed({
+    env: { PWPROXY_MAX_LIVE_SESSIONS: String(1 + count * LIVE_SHARE) },
+  });
   const ids = [(await addSession(proxy)).id];
   // The proxy gives back its start-up code after the first call, and reads part of it in again.
   for (let call = 0; call < WARM_UP_CALLS; call++) await openList(proxy, 1, ROWS);
@@ -68,12 +70,19 @@ const STARTS = [
     cost: async ({ proxy, ids }, round) =>
       (await checkedCall(proxy, 'browser_snapshot', { session_id: ids[round] }, 'Restored')).ms,
   },
-  { label: 'A new session and its first page', work: 1, cost: async ({ proxy }) => (await addSession(proxy)).ms },
+  {
+    label: 'A new session and its first page',
+    work: 1,
+    cost: async ({ proxy }) => (await addSession(proxy)).ms,
+  },
 ];
 
 export async function sessions() {
   const sides = [await filled(USUAL_SESSIONS), await filled(USUAL_SESSIONS * FACTOR)];
-  const rows = [...(await compare(CALL_ROUNDS, sides, CALLS)), ...(await compare(START_ROUNDS, sides, STARTS))];
+  const rows = [
+    ...(await compare(CALL_ROUNDS, sides, CALLS)),
+    ...(await compare(START_ROUNDS, sides, STARTS)),
+  ];
   for (const { proxy } of sides) await proxy.close();
   return { unit: 'sessions', usual: USUAL_SESSIONS, rows };
 }

@@ -62,14 +62,20 @@ export class Agent {
     this.calls++;
     const { result } = await this.client.request('tools/call', { name, arguments: args });
     const text = result.content.flatMap((/** @type {any} */ item) => item.text ?? []).join('\n');
-    const { says, isError = false, also } = expected instanceof Function ? expected(text) : expected;
+    const {
+      says,
+      isError = false,
+      also,
+    } = expected instanceof Function ? expected(text) : expected;
     const isRight =
       Boolean(result.isError) === isError &&
       says.every((part) => text.includes(part)) &&
       (also?.(text, result.content) ?? true);
     if (!isRight && ++this.wrongReplies <= WRONG_REPLIES_SHOWN) {
       const wanted = `${isError ? 'an error' : 'a result'} with ${JSON.stringify(says)}`;
-      console.error(`Call ${this.calls}, ${name} ${JSON.stringify(args)}, is not ${wanted}:\n${text}`);
+      console.error(
+        `Call ${this.calls}, ${name} ${JSON.stringify(args)}, is not ${wanted}:\n${text}`,
+      );
     }
     return text;
   }
@@ -104,6 +110,17 @@ export class Agent {
     await this.call('list_sessions', {}, { says: ['active (current)'] });
   }
 
+  /** Chromium keeps the pages that a tab has left for many hundred calls, which looks like a leak. */
+  async collectGarbage() {
+    const code = `async (page) => {
+      const devtools = await page.context().newCDPSession(page);
+      await devtools.send('HeapProfiler.collectGarbage');
+      await devtools.detach();
+      return 'collected';
+    }`;
+    await this.call('browser_run_code_unsafe', { code }, { says: ['collected'] });
+  }
+
   /** @param {number} row */
   #order(row) {
     return orderName(this.list, row);
@@ -123,16 +140,27 @@ export class Agent {
   /** @param {number} row */
   async #payByStaleRef(row) {
     const order = this.#order(row);
-    const found = await this.call('get_content', { search_for: order }, { says: [customer(this.list, row)] });
+    const found = await this.call(
+      'get_content',
+      { search_for: order },
+      { says: [customer(this.list, row)] },
+    );
     const target = payRefIn(found, order);
     await this.call('browser_click', { target: 'button "Redraw"' }, { says: ['Redrawn'] });
-    await this.call('browser_click', { target }, { says: [`Healed stale ref ${target}`, `Paid ${order}`] });
+    await this.call(
+      'browser_click',
+      { target },
+      { says: [`Healed stale ref ${target}`, `Paid ${order}`] },
+    );
   }
 
   /** @param {number[]} rows */
   #payInBatch(rows) {
     const orders = rows.map((row) => this.#order(row));
-    const steps = orders.map((order) => ({ tool: 'browser_click', arguments: { target: payButton(order) } }));
+    const steps = orders.map((order) => ({
+      tool: 'browser_click',
+      arguments: { target: payButton(order) },
+    }));
     return this.call('browser_batch', { steps }, { says: [`Paid ${orders.at(-1)}`] });
   }
 

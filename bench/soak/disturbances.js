@@ -45,7 +45,8 @@ export class Disturbances {
     change();
     let logged = '';
     try {
-      for await (const [chunk] of log) if ((logged += chunk).includes('reloaded the pipeline')) break;
+      for await (const [chunk] of log)
+        if ((logged += chunk).includes('reloaded the pipeline')) break;
     } catch (cause) {
       throw new Error(`the pipeline was not reloaded:\n${client.stderr}`, { cause });
     }
@@ -81,7 +82,11 @@ export class Disturbances {
     if (!sessionIdIn(created)) return;
     this.counts.sessions++;
     await agent.openList();
-    await agent.call('resume_session', { session_id: this.session }, { says: ['Restored', heading] });
+    await agent.call(
+      'resume_session',
+      { session_id: this.session },
+      { says: ['Restored', heading] },
+    );
   }
 }
 

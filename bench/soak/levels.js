@@ -33,7 +33,7 @@ export const GAUGES = [
   { label: 'Processes under it', more: 1, read: ({ descendants }) => descendants.length },
   {
     label: 'Their memory, MB',
-    // Node and Chromium collect their garbage when they see fit.
+    // Node collects its garbage when it sees fit.
     percent: 10,
     more: 20,
     read: ({ descendants }) => sum(descendants.map(shareMb)),

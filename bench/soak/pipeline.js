@@ -54,7 +54,15 @@ export class Pipeline {
     const version = `version = "1.0.${++this.#builds}"`;
     const manifest = fs.readFileSync(MANIFEST, 'utf8').replace(/^version = .*/m, version);
     fs.writeFileSync(path.join(this.#home, 'plugin.toml'), manifest);
-    proxyCommand(this.#home, ['plugins', 'pack', BUILT, '--manifest', 'plugin.toml', '-o', 'base-url.wasm']);
+    proxyCommand(this.#home, [
+      'plugins',
+      'pack',
+      BUILT,
+      '--manifest',
+      'plugin.toml',
+      '-o',
+      'base-url.wasm',
+    ]);
   }
 
   #save() {

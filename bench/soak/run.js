@@ -20,11 +20,12 @@ const DISTURBED_SHARE = 0.6;
  * @property {string} origin Of the site.
  * @property {number} calls
  * @property {number} roundsPerSample A disturbance follows each sample.
+ * @property {boolean} hasBrowser
  * @property {NodeJS.ProcessEnv} env
  */
 
 /** @param {Plan} plan */
-export async function soak({ origin, calls, roundsPerSample, env }) {
+export async function soak({ origin, calls, roundsPerSample, hasBrowser, env }) {
   // The home has a compile cache of its own, since every replaced component goes into it.
   const [home, temporary] = [scratchFolder(), scratchFolder()];
   const pipeline = new Pipeline(home, origin);
@@ -51,6 +52,7 @@ export async function soak({ origin, calls, roundsPerSample, env }) {
     const samples = [];
     while (agent.calls < until) {
       for (let round = 0; round < roundsPerSample; round++) await agent.round();
+      if (hasBrowser) await agent.collectGarbage();
       const { processes, readings } = await sample({ pid: client.pid, home, temporary });
       seen.push(...processes);
       samples.push(readings);

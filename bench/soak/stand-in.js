@@ -28,7 +28,8 @@ let actions = 0;
 const tab = () => tabs[tabs.length - 1];
 const send = (/** @type {object} */ line) => process.stdout.write(`${JSON.stringify(line)}\n`);
 const text = (/** @type {string} */ said) => ({ content: [{ type: 'text', text: said }] });
-const ran = (/** @type {string} */ code) => text(`### Ran Playwright code\n\`\`\`js\n${code}\n\`\`\``);
+const ran = (/** @type {string} */ code) =>
+  text(`### Ran Playwright code\n\`\`\`js\n${code}\n\`\`\``);
 const failed = (/** @type {string} */ why) => ({ ...text(`### Error\n${why}`), isError: true });
 
 /** @param {string[]} urls */
@@ -113,7 +114,11 @@ const TOOLS = {
 
 function status() {
   const { document, url, title } = tab();
-  const listed = tabs.map((each) => ({ url: each.url, title: each.title, current: each === tab() }));
+  const listed = tabs.map((each) => ({
+    url: each.url,
+    title: each.title,
+    current: each === tab(),
+  }));
   return { document, url, title, http_status: 200, tabs: listed, modals: [] };
 }
 
