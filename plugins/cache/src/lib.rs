@@ -6,8 +6,8 @@
 #[cfg(test)]
 mod tests;
 
-use pwproxy_sdk::parts::{CHANGES_HINT, Freshness, UNCHANGED_HINT};
-use pwproxy_sdk::{Call, Event, Next, Plugin, Reply, Result, browser, log, session};
+use pwproxy_sdk::parts::Freshness;
+use pwproxy_sdk::{Call, Event, Next, Plugin, Reply, Result, browser, hints, log, session};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -55,8 +55,8 @@ impl Cache {
 
 /// The page's token now. It is passed on, since asking a large page takes a while.
 fn changes(call: &Call) -> Option<String> {
-    let token = call.hint(CHANGES_HINT).or_else(|| browser::changes().ok()?)?;
-    call.set_hint(CHANGES_HINT, &token);
+    let token = call.hint(hints::CHANGES).or_else(|| browser::changes().ok()?)?;
+    call.set_hint(hints::CHANGES, &token);
     Some(token)
 }
 
@@ -73,9 +73,9 @@ impl Plugin for Cache {
                 self.last = None;
                 Ok(Reply::new("The cache is cleared."))
             }
-            "browser_snapshot" | "browser_find" => {
+            tool if tool_arguments::is_look(tool) => {
                 if self.is_unchanged(&call) {
-                    call.set_hint(UNCHANGED_HINT, "");
+                    call.set_hint(hints::UNCHANGED, "");
                 }
                 let reply = next.run(&call);
                 log::count(if self.note(&reply) { "snapshot hits" } else { "snapshot misses" }, 1);

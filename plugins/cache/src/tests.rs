@@ -28,7 +28,7 @@ impl Bench {
             let reads = tool_arguments::only_reads(tool, call.arguments());
             self.actions += u32::from(!reads);
             if !matches!(tool, "browser_resize" | "browser_network_requests") {
-                let reused = call.hint(UNCHANGED_HINT).is_some();
+                let reused = call.hint(hints::UNCHANGED).is_some();
                 self.snapshots += u32::from(!reused);
                 reply.put(&Freshness { token: self.version.get().to_string(), reused }).unwrap();
             }

@@ -1,8 +1,7 @@
 //! What a call means for the browser's state.
 
-use pwproxy_sdk::parts::RENDERS_PAGE_HINT;
-use pwproxy_sdk::{Call, Next, Reply, Result, json};
-use tool_arguments::{only_reads, targets};
+use pwproxy_sdk::{Call, Next, Reply, Result, hints, json};
+use tool_arguments::{is_look, only_reads, targets};
 
 use crate::logins;
 
@@ -13,8 +12,7 @@ pub fn needs_browser(tool: &str) -> bool {
 
 /// A look changes nothing, but it is how an agent learns that a slow sign-in has finished.
 pub fn is_worth_a_checkpoint(call: &Call) -> bool {
-    matches!(call.tool(), "browser_snapshot" | "browser_find")
-        || !only_reads(call.tool(), call.arguments())
+    is_look(call.tool()) || !only_reads(call.tool(), call.arguments())
 }
 
 /// Whether a call means the same after the page was loaded afresh. One that names an element, or
@@ -35,8 +33,8 @@ pub fn outlives_the_page(call: &Call) -> bool {
 /// A reply that shows the page.
 pub fn look(call: &Call, next: &mut dyn Next) -> Result<Reply> {
     let look = call.derive("browser_snapshot", &json!({}))?;
-    if let Some(hint) = call.hint(RENDERS_PAGE_HINT) {
-        look.set_hint(RENDERS_PAGE_HINT, &hint);
+    if let Some(hint) = call.hint(hints::RENDERS_PAGE) {
+        look.set_hint(hints::RENDERS_PAGE, &hint);
     }
     Ok(next.run(&look))
 }

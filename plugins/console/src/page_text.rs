@@ -6,14 +6,10 @@
 use std::borrow::Cow;
 
 use page_tree::{clip, inert};
-use pwproxy_sdk::{Reply, secrets};
+use pwproxy_sdk::secrets;
 
 pub fn masked(text: &str) -> String {
-    let holder = Reply::new(text);
-    match secrets::scrub(&holder) {
-        Ok(()) => holder.text(),
-        Err(_) => secrets::MASK.into(),
-    }
+    secrets::masked(text).unwrap_or_else(|_| secrets::MASK.into())
 }
 
 /// The text on one line, with a count of the bytes past `max_bytes` in their place.

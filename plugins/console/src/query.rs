@@ -2,7 +2,7 @@
 
 use page_tree::Query as Pattern;
 use pwproxy_sdk::{Call, Value};
-use tool_arguments::quote;
+use tool_arguments::{optional_text, quote};
 
 use crate::level::Level;
 
@@ -23,15 +23,15 @@ impl Query {
     pub fn of(call: &Call) -> Result<Self, String> {
         let arguments = call.arguments();
         let is_upstreams = call.tool() == "browser_console_messages";
-        let level = match text(arguments, "level")? {
+        let level = match optional_text(arguments, "level")? {
             Some(name) => Level::parse(name).ok_or_else(|| {
                 format!("Unknown level {}. Use debug, info, warn or error.", quote(name))
             })?,
             None if is_upstreams => Level::Info,
             None => Level::Debug,
         };
-        let ref_id = text(arguments, "ref_id")?.map(str::trim);
-        let search = text(arguments, "search_for")?;
+        let ref_id = optional_text(arguments, "ref_id")?.map(str::trim);
+        let search = optional_text(arguments, "search_for")?;
         Ok(Self {
             ref_id: ref_id.filter(|&id| id != WHOLE_SESSION).map(Into::into),
             whole_session: ref_id == Some(WHOLE_SESSION) || arguments["all"] == true,
@@ -55,15 +55,6 @@ impl Query {
         given.fold("get_console_content(".into(), |call, (name, value)| {
             format!("{call}{name}={}, ", page_tree::quote(value))
         })
-    }
-}
-
-/// Models often send an empty string for an argument that they mean to leave out.
-fn text<'a>(arguments: &'a Value, name: &str) -> Result<Option<&'a str>, String> {
-    match &arguments[name] {
-        Value::Null => Ok(None),
-        Value::String(text) => Ok(Some(text.as_str()).filter(|text| !text.is_empty())),
-        _ => Err(format!("`{name}` must be a string.")),
     }
 }
 

@@ -1,3 +1,4 @@
+mod fuzzed;
 mod hostile;
 mod notices;
 mod reading;

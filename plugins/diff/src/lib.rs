@@ -6,8 +6,8 @@ mod effect;
 #[cfg(test)]
 mod tests;
 
-use pwproxy_sdk::parts::{CHANGE, Look, Page, RENDERS_PAGE_HINT, TREE};
-use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result};
+use pwproxy_sdk::parts::{CHANGE, Look, Page, TREE};
+use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, hints};
 use reply_budget::Budget;
 
 use effect::Action;
@@ -66,7 +66,7 @@ impl Plugin for Diff {
             } else {
                 budget.beside(&reply.text())
             };
-            let has_view = call.hint(RENDERS_PAGE_HINT).is_some();
+            let has_view = call.hint(hints::RENDERS_PAGE).is_some();
             let room = room.at_most(budget.preview_bytes);
             let action = Action {
                 tool: call.tool(),

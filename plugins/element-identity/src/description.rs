@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use page_tree::{quote_exactly, split_quoted, unescape};
+
 use crate::selector::is_selector;
 use crate::typed_ref;
 
@@ -63,29 +65,20 @@ fn take_word(rest: &mut &str) -> Option<String> {
 }
 
 fn take_quoted(rest: &mut &str) -> Option<String> {
-    let mut chars = rest.chars();
-    let quote = chars.next().filter(|it| matches!(it, '"' | '\''))?;
-    let mut text = String::new();
-    loop {
-        match chars.next()? {
-            '\\' => text.push(chars.next().map(|it| if it == 'n' { '\n' } else { it })?),
-            char if char == quote => break,
-            char => text.push(char),
-        }
-    }
-    *rest = chars.as_str().trim_start();
-    Some(text)
+    let (inside, after) = ['"', '\''].into_iter().find_map(|quote| split_quoted(rest, quote))?;
+    *rest = after.trim_start();
+    Some(unescape(inside).into())
 }
 
 /// One line that is safe for a reply, and that [`Description::parse`] reads back.
 impl fmt::Display for Description {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut words: Vec<String> = self.role.iter().cloned().collect();
-        words.extend(self.name.as_deref().map(page_tree::quote));
+        words.extend(self.name.as_deref().map(quote_exactly));
         for Within { role, text } in &self.within {
             words.push("in".into());
             words.extend(role.clone());
-            words.push(page_tree::quote(text));
+            words.push(quote_exactly(text));
         }
         out.write_str(&words.join(" "))
     }

@@ -1,6 +1,6 @@
 //! From a description to elements.
 
-use page_tree::Node;
+use page_tree::{Node, roles};
 
 use crate::scope::{Scope, Shape};
 use crate::texts::label;
@@ -139,7 +139,7 @@ fn visible_label<'t>(elements: &Elements<'t>, node: Node<'t>) -> String {
     let own = label(node);
     let before = node.index().checked_sub(1).map(|index| elements.node(index));
     // The text of a box to tick comes after it, so that before it is the previous one's.
-    let is_ticked = matches!(node.role(), "checkbox" | "radio" | "switch");
+    let is_ticked = roles::is_tick(node.role());
     match before.filter(|it| it.parent() == node.parent() && !it.is_control()) {
         Some(text) if own.is_empty() && node.is_field() && !is_ticked => text.value().into(),
         _ => own.into(),

@@ -15,8 +15,9 @@ mod tests;
 
 use std::rc::Rc;
 
-use pwproxy_sdk::parts::{CHANGES_HINT, RENDERS_PAGE_HINT, Refusal, Refused, Target, Targets};
-use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, Value, json, log};
+use pwproxy_sdk::parts::{Refusal, Refused, Target, Targets};
+use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, Value, hints, json, log};
+use tool_arguments::{is_look, only_reads};
 
 use crate::form::Progress;
 use crate::remembered::Remembered;
@@ -56,8 +57,7 @@ impl Heal {
     /// Runs a call, and keeps the page that it brings.
     fn run(&mut self, call: &Call, next: &mut dyn Next) -> Reply {
         let reply = next.run(call);
-        let is_look = matches!(call.tool(), "browser_snapshot" | "browser_find");
-        if is_look || !tool_arguments::only_reads(call.tool(), call.arguments()) {
+        if is_look(call.tool()) || !only_reads(call.tool(), call.arguments()) {
             let targets = Wanted::all(call.arguments()).into_iter().map(|it| it.text);
             self.sightings.note(&reply, targets.collect());
         }
@@ -71,9 +71,9 @@ impl Heal {
             Err(token) => token,
         };
         let look = call.derive("browser_snapshot", &json!({}))?;
-        look.set_hint(RENDERS_PAGE_HINT, "");
+        look.set_hint(hints::RENDERS_PAGE, "");
         if let Some(token) = token {
-            look.set_hint(CHANGES_HINT, &token);
+            look.set_hint(hints::CHANGES, &token);
         }
         let reply = next.run(&look);
         Ok(self.sightings.note(&reply, Vec::new()).ok_or(reply))

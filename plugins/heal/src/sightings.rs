@@ -84,8 +84,8 @@ impl Sightings {
         self.token = None;
     }
 
-    /// The last snapshot that had this ref, and those since, the latest first, but for the current one. History is searched only within the
-    /// current document.
+    /// The last snapshot that had this ref, and those since, the latest first, but for the current
+    /// one. History is searched only within the current document.
     pub fn since(
         &self,
         reference: &str,

@@ -2,7 +2,7 @@
 
 use reply_budget::Size;
 
-use crate::{Matches, Query, View, clip, count, inert};
+use crate::{Matches, Query, View, clip, inert};
 
 /// The calls that fetch what a view of the latest page leaves out.
 pub const FETCH: &str = "get_content(target=REF or search_for=TEXT)";
@@ -16,6 +16,16 @@ pub fn title_line(title: &str) -> String {
 
 pub fn url_line(url: &str) -> String {
     format!("URL: {}", inert(&clip(url, 300)))
+}
+
+/// A number with its noun.
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{number} {noun}{ending}")
 }
 
 impl View {

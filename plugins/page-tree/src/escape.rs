@@ -12,7 +12,18 @@ pub(crate) fn decode(raw: &str, in_single_quotes: bool) -> Cow<'_, str> {
     if in_single_quotes && text.contains("''") { text.replace("''", "'").into() } else { text }
 }
 
-fn unescape(raw: &str) -> Cow<'_, str> {
+/// If the text starts with `quote`: what stands before the next one that is not escaped, and after it.
+pub fn split_quoted(text: &str, quote: char) -> Option<(&str, &str)> {
+    let mut is_escaped = false;
+    text.strip_prefix(quote)?.split_once(|char| {
+        let ends = char == quote && !is_escaped;
+        is_escaped = char == '\\' && !is_escaped;
+        ends
+    })
+}
+
+/// Reads the backslash escapes that JSON, JavaScript and YAML share. Any other stands for its character.
+pub fn unescape(raw: &str) -> Cow<'_, str> {
     if !raw.contains('\\') {
         return raw.into();
     }
@@ -36,10 +47,16 @@ fn unescape(raw: &str) -> Cow<'_, str> {
     text.into()
 }
 
+/// Whatever some reader takes for the end of a line.
+const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+
+fn is_unprintable(char: char) -> bool {
+    char.is_control() || LINE_BREAKS.contains(&char)
+}
+
 /// Page text made safe for one line of a reply: it can neither start a line nor pass for a ref.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    let breaks = |char: char| char.is_control() || matches!(char, '\u{2028}' | '\u{2029}');
-    if !text.contains(breaks) && !text.contains("[ref=") {
+    if !text.contains(is_unprintable) && !text.contains("[ref=") {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len() + 8);
@@ -47,16 +64,33 @@ pub fn inert(text: &str) -> Cow<'_, str> {
         match char {
             '\n' => safe.push_str("\\n"),
             '=' if safe.ends_with("[ref") => safe.push_str("\\="),
-            _ if breaks(char) => safe.push(' '),
+            _ if is_unprintable(char) => safe.push(' '),
             _ => safe.push(char),
         }
     }
     safe.into()
 }
 
+/// Text of several lines, changed only where it would pass for a section, an id line or a ref.
+pub fn defuse(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for line in text.split_inclusive(LINE_BREAKS) {
+        if ["### ", "ref_id:", "session_id:"].iter().any(|it| line.trim_start().starts_with(it)) {
+            safe.push('\\');
+        }
+        safe.push_str(line);
+    }
+    if safe.contains("[ref=") { safe.replace("[ref=", "[ref\\=") } else { safe }
+}
+
 /// [`inert`] text in double quotes.
 pub fn quote(text: &str) -> String {
     format!("\"{}\"", inert(&text.replace('\\', "\\\\").replace('"', "\\\"")))
+}
+
+/// Like [`quote`], but nothing is lost: [`unescape`] gives the text back.
+pub fn quote_exactly(text: &str) -> String {
+    inert(&yaml_value(text)).into()
 }
 
 /// At most `max_bytes` of the text, cut between characters, and an ellipsis if there was more.
@@ -73,7 +107,8 @@ pub fn yaml_value(text: &str) -> String {
     for char in text.chars() {
         match char {
             '"' | '\\' => value.extend(['\\', char]),
-            _ if char.is_control() => _ = write!(value, "\\x{:02x}", u32::from(char)),
+            '\n' => value.push_str("\\n"),
+            _ if is_unprintable(char) => _ = write!(value, "\\u{:04x}", u32::from(char)),
             _ => value.push(char),
         }
     }

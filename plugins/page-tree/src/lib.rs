@@ -13,22 +13,23 @@ mod escape;
 mod line;
 mod node;
 mod outline;
-mod roles;
 mod search;
 mod section;
 mod tree;
 mod view;
 
+pub mod roles;
+
 #[cfg(test)]
 mod tests;
 
-pub use captions::{FETCH, FOOTER, title_line, url_line};
+pub use captions::{FETCH, FOOTER, count, title_line, url_line};
 pub use change::Change;
-pub use escape::{clip, inert, quote, yaml_value};
+pub use escape::{clip, defuse, inert, quote, quote_exactly, split_quoted, unescape, yaml_value};
 pub use line::ref_span;
 pub use node::Node;
 pub use outline::Outline;
 pub use search::{Matches, Query, Search};
 pub use section::{anchored, bare_ref, section};
 pub use tree::Tree;
-pub use view::{Folds, Listing, View, count, listing};
+pub use view::{Folds, Listing, View, listing};

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::escape::decode;
 use crate::tree::{Slot, Tree};
-use crate::{clip, line, quote, roles};
+use crate::{clip, line, quote, roles, yaml_value};
 
 /// An element, or a run of text (role `text`). It is a cheap handle.
 ///
@@ -43,6 +43,13 @@ impl<'t> Node<'t> {
     /// The accessible name, or empty.
     pub fn name(self) -> Cow<'t, str> {
         decode(self.slice(self.slot().name.clone()), self.slot().quoted)
+    }
+
+    /// Where [`Self::name`] is in the source, and what must stand there for another name.
+    pub fn renamed(self, name: &str) -> (Range<usize>, String) {
+        let (span, name) = (&self.slot().name, yaml_value(name));
+        let name = if self.slot().quoted { name.replace('\'', "''") } else { name };
+        (span.start as usize..span.end as usize, name)
     }
 
     /// The text after the colon, or empty: a field's value, or an element's only text.
@@ -91,15 +98,8 @@ impl<'t> Node<'t> {
 
     /// Its ref, such as `e12`.
     pub fn reference(self) -> Option<&'t str> {
-        self.ref_span().map(|span| &self.tree.source[span])
-    }
-
-    /// Where [`Self::reference`] is in the source.
-    pub fn ref_span(self) -> Option<Range<usize>> {
-        line::ref_within(
-            self.tree.source,
-            self.slot().name.end as usize..self.slot().key_end as usize,
-        )
+        let attributes = self.slot().name.end as usize..self.slot().key_end as usize;
+        line::ref_within(self.tree.source, attributes).map(|span| &self.tree.source[span])
     }
 
     /// Its line of the source, with the indent.
@@ -107,13 +107,8 @@ impl<'t> Node<'t> {
         &self.tree.source[self.line_span()]
     }
 
-    pub fn line_span(self) -> Range<usize> {
+    pub(crate) fn line_span(self) -> Range<usize> {
         self.slot().line_start as usize..self.slot().value.end as usize
-    }
-
-    /// The source of the node and all that is in it.
-    pub fn source(self) -> &'t str {
-        self.slice(self.slot().line_start..self.tree.slots[self.subtree().end - 1].properties_end)
     }
 
     pub fn parent(self) -> Option<Node<'t>> {

@@ -17,19 +17,20 @@ pub(crate) fn is_widget(role: &str) -> bool {
 }
 
 /// A widget that holds a value.
-pub(crate) fn is_field(role: &str) -> bool {
-    matches!(
-        role,
-        "textbox"
-            | "searchbox"
-            | "combobox"
-            | "listbox"
-            | "spinbutton"
-            | "slider"
-            | "checkbox"
-            | "radio"
-            | "switch"
-    )
+pub fn is_field(role: &str) -> bool {
+    is_typed_into(role) || is_tick(role) || matches!(role, "listbox" | "slider")
+}
+
+/// The roles of the fields that may hold typed text.
+pub const TYPED_INTO: [&str; 4] = ["textbox", "searchbox", "combobox", "spinbutton"];
+
+pub fn is_typed_into(role: &str) -> bool {
+    TYPED_INTO.contains(&role)
+}
+
+/// A field that is on or off.
+pub fn is_tick(role: &str) -> bool {
+    matches!(role, "checkbox" | "radio" | "switch")
 }
 
 /// One of a series of records.

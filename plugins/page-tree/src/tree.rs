@@ -73,10 +73,6 @@ impl<'a> Tree<'a> {
         Self { source, slots }
     }
 
-    pub fn source(&self) -> &'a str {
-        self.source
-    }
-
     /// How many nodes there are.
     pub fn len(&self) -> usize {
         self.slots.len()

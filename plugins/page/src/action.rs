@@ -1,10 +1,11 @@
 //! Every call but a look: run it, take the snapshot, and say tersely what came of it.
 
+use page_tree::defuse;
 use pwproxy_sdk::browser::{self, Chore, Snapshot, Status};
-use pwproxy_sdk::parts::{CODE, NO_SNAPSHOT_HINT, RENDERS_PAGE_HINT};
-use pwproxy_sdk::{Call, Next, Reply, Result, json, log};
+use pwproxy_sdk::parts::CODE;
+use pwproxy_sdk::{Call, Next, Reply, Result, hints, json, log};
 
-use crate::sections::{self, Expected, Sections, defuse};
+use crate::sections::{self, Expected, Sections};
 use crate::targets::{self, Mapped};
 use crate::{PagePlugin, error_text, notices};
 
@@ -48,7 +49,7 @@ impl PagePlugin {
             }
         }
         lines.extend(self.surroundings(&call, status.as_ref(), &sections));
-        if lines.is_empty() && !(has_tree && call.hint(RENDERS_PAGE_HINT).is_some()) {
+        if lines.is_empty() && !(has_tree && call.hint(hints::RENDERS_PAGE).is_some()) {
             lines.push("Done.".into());
         }
         reply.set_text(&lines.join("\n"));
@@ -65,7 +66,7 @@ impl PagePlugin {
         lines: &mut Vec<String>,
         next: &mut dyn Next,
     ) -> Result<Option<Snapshot>> {
-        let is_wanted = call.hint(NO_SNAPSHOT_HINT).is_none();
+        let is_wanted = call.hint(hints::NO_SNAPSHOT).is_none();
         if !self.camera.has_channel && leaves_document(call.tool()) {
             self.camera.forget_page();
         }

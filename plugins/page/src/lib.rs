@@ -9,13 +9,13 @@ mod look_arguments;
 mod notices;
 mod refs;
 mod sections;
+mod smuggled;
 mod targets;
 
 #[cfg(test)]
 mod tests;
 
-use pwproxy_sdk::parts::RESOLVE_HINT;
-use pwproxy_sdk::{Call, Event, Next, NoConfig, Plugin, Reply, Result};
+use pwproxy_sdk::{Call, Event, Next, NoConfig, Plugin, Reply, Result, hints};
 
 use crate::capture::Camera;
 use crate::notices::Notices;
@@ -37,7 +37,7 @@ impl Plugin for PagePlugin {
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
         match call.tool() {
-            "browser_snapshot" | "browser_find" => match call.hint(RESOLVE_HINT) {
+            tool if tool_arguments::is_look(tool) => match call.hint(hints::RESOLVE_TARGETS) {
                 Some(targets) => self.resolve(&targets),
                 None => self.look(&call, next),
             },

@@ -6,8 +6,8 @@
 use element_identity::typed_ref;
 use page_tree::{Node, Tree, inert, ref_span};
 use pwproxy_sdk::browser::{Snapshot, Status};
-use pwproxy_sdk::parts::{CHANGES_HINT, Freshness, Look, RENDERS_PAGE_HINT, TREE, UNCHANGED_HINT};
-use pwproxy_sdk::{Call, Next, Reply, Result, json, log};
+use pwproxy_sdk::parts::{Freshness, Look, TREE};
+use pwproxy_sdk::{Call, Next, Reply, Result, hints, json, log};
 
 use crate::action::{expected, outcome};
 use crate::capture::attach_status;
@@ -77,7 +77,7 @@ impl PagePlugin {
         }
         if !reply.is_error() {
             reply.put(&look)?;
-            if call.hint(RENDERS_PAGE_HINT).is_none() {
+            if call.hint(hints::RENDERS_PAGE).is_none() {
                 lines.push(format!("{} {}", page_tree::quote(&status.title), inert(&status.url)));
                 lines.push(plain_view(self.refs.tree(&status.document).unwrap_or_default(), &look));
             }
@@ -88,7 +88,8 @@ impl PagePlugin {
 
     /// Puts the last snapshot on the reply, if a plugin further out knows that it still holds.
     fn reuse(&mut self, call: &Call, reply: &Reply) -> Result<Option<Status>> {
-        let Some(token) = self.camera.token.clone().filter(|_| call.hint(UNCHANGED_HINT).is_some())
+        let Some(token) =
+            self.camera.token.clone().filter(|_| call.hint(hints::UNCHANGED).is_some())
         else {
             return Ok(None);
         };
@@ -110,7 +111,7 @@ impl PagePlugin {
         next: &mut dyn Next,
     ) -> Result<Result<Snapshot, Reply>> {
         if !with_boxes {
-            match self.camera.shoot(call.hint(CHANGES_HINT)) {
+            match self.camera.shoot(call.hint(hints::CHANGES)) {
                 Ok(Some(snapshot)) => return Ok(Ok(snapshot)),
                 Ok(None) => {}
                 Err(reason) => log::warn(format!("no snapshot over the side channel: {reason}")),

@@ -3,18 +3,19 @@
 
 use pwproxy_sdk::Value;
 use pwproxy_sdk::parts::Look;
+use tool_arguments::optional_text;
 
 pub fn read(tool: &str, arguments: &Value) -> Result<Look, String> {
     if tool == "browser_snapshot" {
         // To upstream, a depth of 0 is no limit.
         let depth = count(arguments, "depth", 0)?.filter(|&depth| depth > 0);
         return Ok(Look {
-            target: text(arguments, "target")?.map(String::from),
+            target: optional_text(arguments, "target")?.map(String::from),
             depth,
             ..Look::default()
         });
     }
-    let search = match (text(arguments, "text")?, text(arguments, "regex")?) {
+    let search = match (optional_text(arguments, "text")?, optional_text(arguments, "regex")?) {
         (Some(text), None) => literal(text),
         (None, Some(regex)) => pattern(regex),
         (None, None) => return Err("Give `text` or `regex` to search for.".into()),
@@ -25,14 +26,6 @@ pub fn read(tool: &str, arguments: &Value) -> Result<Look, String> {
         max_results: count(arguments, "maxResults", 1)?,
         ..Look::default()
     })
-}
-
-fn text<'a>(arguments: &'a Value, name: &str) -> Result<Option<&'a str>, String> {
-    match &arguments[name] {
-        Value::Null => Ok(None),
-        Value::String(text) => Ok(Some(text.as_str()).filter(|it| !it.is_empty())),
-        _ => Err(format!("`{name}` must be a string.")),
-    }
 }
 
 fn count(arguments: &Value, name: &str, least: u8) -> Result<Option<usize>, String> {

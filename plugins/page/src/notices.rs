@@ -1,6 +1,6 @@
 //! What happened beside the page: dialogs, tabs, downloads and failed requests.
 
-use page_tree::{clip, inert, quote};
+use page_tree::{clip, defuse, inert, quote};
 use pwproxy_sdk::browser::{self, Modal, PageEvent, Status, Tab};
 use pwproxy_sdk::log;
 
@@ -64,7 +64,7 @@ pub fn from_upstream(sections: &Sections, has_channel: bool) -> Vec<String> {
 }
 
 fn plain(line: &str) -> String {
-    inert(line.strip_prefix("- ").unwrap_or(line)).into()
+    defuse(&inert(line.strip_prefix("- ").unwrap_or(line)))
 }
 
 fn address(url: &str) -> String {

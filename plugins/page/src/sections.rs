@@ -178,15 +178,3 @@ fn snapshot(content: &str) -> Option<Snapshot<'_>> {
         None => fenced(content).map(Snapshot::Inline),
     }
 }
-
-/// Text of several lines, changed only where it would pass for a section, an id line or a ref.
-pub fn defuse(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for line in text.split_inclusive(['\n', '\r']) {
-        if ["### ", "ref_id:", "session_id:"].iter().any(|it| line.trim_start().starts_with(it)) {
-            safe.push('\\');
-        }
-        safe.push_str(line);
-    }
-    if safe.contains("[ref=") { safe.replace("[ref=", "[ref\\=") } else { safe }
-}

@@ -6,6 +6,7 @@ use pwproxy_sdk::{Call, Reply, Result, serde_json};
 
 use crate::PagePlugin;
 use crate::refs::UpstreamRef;
+use crate::smuggled::holds_ref;
 
 /// A ref among a call's arguments.
 pub struct Mapped {
@@ -146,30 +147,4 @@ impl Unusable {
         reply.put(&self.part())?;
         Ok(reply)
     }
-}
-
-/// Whether a selector, a locator or code would have upstream look a ref up by its own numbers.
-fn holds_ref(text: &str) -> bool {
-    let plain: String =
-        unescape(text).chars().filter(|it| !it.is_whitespace() && *it != '_').collect();
-    let plain = plain.to_ascii_lowercase();
-    plain.contains("aria-ref=") || plain.contains("getbyref(")
-}
-
-/// Locators are read as source code, so `\x2d` is a hyphen. Nested selectors are escaped again.
-fn unescape(text: &str) -> String {
-    let mut pieces = text.split('\\');
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let (digits, rest) = match piece.as_bytes() {
-            [b'u', b'{', ..] => piece[2..].split_once('}'),
-            [b'u', ..] => piece[1..].split_at_checked(4),
-            [b'x', ..] => piece[1..].split_at_checked(2),
-            _ => None,
-        }
-        .unwrap_or(("", piece));
-        plain.extend(u32::from_str_radix(digits, 16).ok().and_then(char::from_u32));
-        plain.push_str(rest);
-    }
-    plain
 }

@@ -14,8 +14,8 @@ mod typing;
 mod tests;
 
 use pwproxy_sdk::browser::{self, Chore};
-use pwproxy_sdk::parts::{CODE, Page, RENDERS_PAGE_HINT, TREE, Typed};
-use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, secrets};
+use pwproxy_sdk::parts::{CODE, Page, TREE, Typed};
+use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, hints, secrets};
 
 use crate::passwords::Passwords;
 use crate::probe::Probe;
@@ -108,7 +108,7 @@ impl Redact {
 fn mask_page(page_text: &str, reply: &Reply, probe: &mut Probe) -> Result<()> {
     let Some(masked) = tree::mask(page_text, probe)? else { return Ok(()) };
     reply.set_part(TREE, &masked);
-    if probe.call.hint(RENDERS_PAGE_HINT).is_none() {
+    if probe.call.hint(hints::RENDERS_PAGE).is_none() {
         reply.set_text(&tree::mask_copied_lines(&reply.text(), page_text, &masked));
     }
     Ok(())
@@ -119,7 +119,7 @@ fn refusal_to_write(probe: &mut Probe) -> Result<Option<String>> {
     let call = probe.call;
     let writes = || !call.arguments()["filename"].is_null();
     let at_risk = match call.tool() {
-        "browser_snapshot" | "browser_find" if writes() => {
+        tool if tool_arguments::is_look(tool) && writes() => {
             let fields = probe.fields(&[])?;
             fields.filled.iter().any(|field| field.password.is_some() && !field.shown.is_empty())
         }

@@ -17,9 +17,12 @@ pub fn mask(text: &str, part: Option<&str>, passwords: &mut Passwords) -> String
         Some("response-body") => pairs::mask(text, &pairs::in_json(text, is_issued_token)),
         Some("request-body") => {
             let mut is_secret = |name: &str| is_issued_token(name) || passwords.is_name(name);
-            let text = pairs::mask(text, &pairs::in_form(text, &mut is_secret));
-            let text = pairs::mask(&text, &pairs::in_json(&text, &mut is_secret));
-            pairs::mask(&text, &pairs::in_multipart(&text, &mut is_secret))
+            // All are found before any is masked: a mask may cover the name that gives another away.
+            let mut found = pairs::in_form(text, &mut is_secret);
+            found.extend(pairs::in_json(text, &mut is_secret));
+            found.extend(pairs::in_multipart(text, &mut is_secret));
+            found.sort_by_key(|pair| pair.value.start);
+            pairs::mask(text, &found)
         }
         _ => {
             let text = without_user_info(&pairs::mask_urls(text, &mut is_secret));

@@ -13,12 +13,15 @@ pub struct Pair {
     pub value: Range<usize>,
 }
 
+/// The pairs are in the order of their values. Those that overlap share a mask.
 pub fn mask(text: &str, pairs: &[Pair]) -> String {
     let mut masked = String::with_capacity(text.len());
     let mut done = 0;
     for Pair { value, .. } in pairs {
-        masked.extend([&text[done..value.start], MASK]);
-        done = value.end;
+        if let Some(between) = text.get(done..value.start) {
+            masked.extend([between, MASK]);
+        }
+        done = done.max(value.end);
     }
     masked + &text[done..]
 }
@@ -96,14 +99,9 @@ pub fn in_json(text: &str, mut is_secret: impl FnMut(&str) -> bool) -> Vec<Pair>
 
 /// The inside of the next JSON string.
 fn string_from(text: &str, at: usize) -> Option<Range<usize>> {
-    let start = at + text[at..].find('"')? + 1;
-    let mut escaped = false;
-    let length = text[start..].bytes().position(|byte| {
-        let ends = byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        ends
-    })?;
-    Some(start..start + length)
+    let quote = at + text[at..].find('"')?;
+    let (inside, _) = page_tree::split_quoted(&text[quote..], '"')?;
+    Some(quote + 1..quote + 1 + inside.len())
 }
 
 /// `; name="name"`, an empty line, and the value on the next.

@@ -1,8 +1,8 @@
 //! Asks the browser about its fields.
 
 use pwproxy_sdk::browser::{self, FieldQuery, Fields};
-use pwproxy_sdk::parts::{RESOLVE_HINT, Resolved};
-use pwproxy_sdk::{Call, Next, Result, json, log};
+use pwproxy_sdk::parts::Resolved;
+use pwproxy_sdk::{Call, Next, Result, hints, json, log};
 
 use crate::passwords::Passwords;
 
@@ -42,7 +42,7 @@ impl Probe<'_> {
         }
         let targets: Vec<_> = wanted.iter().map(|query| &query.target).collect();
         let question = self.call.derive("browser_snapshot", &json!({}))?;
-        question.set_hint(RESOLVE_HINT, &json!(targets).to_string());
+        question.set_hint(hints::RESOLVE_TARGETS, &json!(targets).to_string());
         let resolved: Resolved = self.next.run(&question).get().unwrap_or_default();
         let mut resolved = resolved.targets.into_iter();
         let upstreams =

@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use page_tree::{Node, Tree};
+use page_tree::{Node, Tree, roles};
 use pwproxy_sdk::Result;
 use pwproxy_sdk::browser::{FieldQuery, Fields, FilledField};
 use pwproxy_sdk::secrets::MASK;
 
 use crate::passwords::Passwords;
 use crate::probe::Probe;
-
-const TEXT_ROLES: [&str; 4] = ["textbox", "searchbox", "combobox", "spinbutton"];
 
 enum Verdict {
     Plain,
@@ -21,7 +19,7 @@ enum Verdict {
 
 pub fn is_text_field(line: &str) -> bool {
     let key = line.trim_ascii_start().trim_start_matches(['-', ' ', '\'']);
-    TEXT_ROLES.iter().any(|role| key.starts_with(role))
+    roles::TYPED_INTO.iter().any(|role| key.starts_with(role))
 }
 
 /// A quick test that spares most pages a parse and a question. It errs towards yes.
@@ -49,7 +47,7 @@ pub fn mask(page_text: &str, probe: &mut Probe) -> Result<Option<String>> {
     let tree = Tree::parse(page_text);
     let has_value = |node: &Node| node.value_node().value_span().is_some();
     let filled: Vec<_> =
-        tree.nodes().filter(|node| TEXT_ROLES.contains(&node.role())).filter(has_value).collect();
+        tree.nodes().filter(|node| roles::is_typed_into(node.role())).filter(has_value).collect();
     if filled.is_empty() {
         return Ok(None);
     }
@@ -105,54 +103,46 @@ impl<'f> Holders<'f> {
 }
 
 fn rewrite(page_text: &str, fields: &[Node]) -> String {
-    // The new text of each changed line, by the line's span.
-    let mut lines = BTreeMap::new();
+    let mut edits = Vec::new();
+    // A cell or a row is named after its content, the field's value included.
+    let mut names = BTreeMap::new();
     for field in fields {
         let holder = field.value_node();
-        let (line, value) = (holder.line_span(), holder.value_span().unwrap_or_default());
-        let masked = [&page_text[line.start..value.start], &page_tree::yaml_value(MASK)].concat();
-        lines.insert((line.start, line.end), masked);
-
-        // A cell or a row is named after its content, the field's value included.
-        for ancestor in
-            field.ancestors().filter(|ancestor| ancestor.name().contains(&*holder.value()))
+        edits.extend(holder.value_span().map(|span| (span, page_tree::yaml_value(MASK))));
+        let value = holder.value();
+        for outer in field.ancestors().filter(|it| !value.is_empty() && it.name().contains(&*value))
         {
-            let span = ancestor.line_span();
-            let line =
-                lines.entry((span.start, span.end)).or_insert_with(|| ancestor.line().into());
-            *line = mask_in_name(line, &holder.value());
+            let (_, name) = names.entry(outer.index()).or_insert((outer, outer.name()));
+            *name = mask_in_name(name, &value).into();
         }
     }
+    edits.extend(names.into_values().map(|(node, name)| node.renamed(&name)));
+    edits.sort_by_key(|(span, _)| span.start);
+
     let mut masked = String::with_capacity(page_text.len());
     let mut done = 0;
-    for ((start, end), line) in lines {
-        masked.extend([&page_text[done..start], &line]);
-        done = end;
+    for (span, replacement) in edits {
+        masked.extend([&page_text[done..span.start], &replacement]);
+        done = span.end;
     }
     masked + &page_text[done..]
 }
 
-fn mask_in_name(line: &str, value: &str) -> String {
-    let (Some(open), Some(close)) = (line.find('"'), line.rfind('"')) else { return line.into() };
-    let mut printed = value.replace('\\', "\\\\").replace('"', "\\\"");
-    if line.trim_ascii_start().starts_with("- '") {
-        printed = printed.replace('\'', "''");
-    }
-    let name = line.get(open + 1..close).unwrap_or_default();
+fn mask_in_name(name: &str, value: &str) -> String {
     let is_whole_word = |at: usize| {
         !name[..at].ends_with(char::is_alphanumeric)
-            && !name[at + printed.len()..].starts_with(char::is_alphanumeric)
+            && !name[at + value.len()..].starts_with(char::is_alphanumeric)
     };
     // A name joins its pieces with spaces, unless they are inline.
-    let words: Vec<_> = name.match_indices(&printed).filter(|(at, _)| is_whole_word(*at)).collect();
+    let words: Vec<_> = name.match_indices(value).filter(|(at, _)| is_whole_word(*at)).collect();
+    if words.is_empty() {
+        return name.replace(value, MASK);
+    }
     let mut masked = name.to_owned();
     for (at, _) in words.iter().rev() {
-        masked.replace_range(*at..at + printed.len(), MASK);
+        masked.replace_range(*at..at + value.len(), MASK);
     }
-    if words.is_empty() {
-        masked = name.replace(&printed, MASK);
-    }
-    [&line[..=open], &masked, &line[close..]].concat()
+    masked
 }
 
 /// Masks a text that holds lines of the snapshot, at any indent, as a look does where no plugin

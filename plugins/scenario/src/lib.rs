@@ -1,6 +1,7 @@
 //! Runs several steps in one call, and saves, replays and exports them as tests.
 
 mod address;
+mod catalog;
 mod export;
 mod library;
 mod parts;
@@ -53,9 +54,9 @@ impl Plugin for Scenarios {
             "browser_batch" => run::batch(&call, next, self.config.wait_ms),
             "browser_run_test" => run::replay(&call, next, self.config.wait_ms),
             "browser_save_test" => save::save(&call, next),
-            "browser_test_library" => library::show(&call, next),
+            "browser_test_library" => catalog::show(&call, next),
             "browser_find_similar_tests" => similar::find(&call),
-            "browser_delete_test" => library::delete(&call),
+            "browser_delete_test" => catalog::delete(&call),
             _ => return Ok(next.run(&call)),
         };
         Ok(answer.unwrap_or_else(|problem| {
@@ -79,11 +80,6 @@ fn arguments<T: serde::de::DeserializeOwned>(tool: &str, given: &serde_json::Val
         };
         format!("{tool}: {}.", page_tree::inert(&page_tree::clip(&problem, 300))).into()
     })
-}
-
-/// `1 step`, `2 steps`.
-fn count(amount: usize, noun: &str) -> String {
-    format!("{amount} {noun}{}", if amount == 1 { "" } else { "s" })
 }
 
 pwproxy_sdk::export!(Scenarios);

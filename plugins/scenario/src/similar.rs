@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::parts::Listing;
 use crate::scenario::Scenario;
-use crate::{arguments, library};
+use crate::{arguments, catalog, library};
 
 /// A word counts for more in what a person called the scenario than in its steps.
 const TITLE_WEIGHT: f64 = 3.0;
@@ -54,17 +54,16 @@ pub fn find(call: &Call) -> Result<Reply> {
         (None, Some(name)) => words_of(&library::load(name)?),
         _ => return Err("Give either `query`, words for the task, or `name`, a scenario.".into()),
     };
-    let others: Vec<(Scenario, Words)> = (library::names()?.iter())
+    let others: Vec<(Words, Scenario)> = (library::names()?.iter())
         .filter(|name| asked.name.as_deref().map(str::trim) != Some(name))
         .filter_map(|name| library::load(name).ok())
         .map(|scenario| (words_of(&scenario), scenario))
-        .map(|(words, scenario)| (scenario, words))
         .collect();
 
-    let mut ranked: Vec<(f64, &Scenario)> = others.iter().map(|(it, _)| (0.0, it)).collect();
+    let mut ranked: Vec<(f64, &Scenario)> = others.iter().map(|(_, it)| (0.0, it)).collect();
     for (word, weight) in &wanted {
-        let holders = others.iter().filter(|(_, words)| words.contains_key(word)).count();
-        for ((score, _), (_, words)) in ranked.iter_mut().zip(&others) {
+        let holders = others.iter().filter(|(words, _)| words.contains_key(word)).count();
+        for ((score, _), (words, _)) in ranked.iter_mut().zip(&others) {
             // A word that few scenarios have says more.
             *score += words.get(word).map_or(0.0, |held| weight * held / (holders as f64).sqrt());
         }
@@ -73,8 +72,8 @@ pub fn find(call: &Call) -> Result<Reply> {
     ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
 
     let limit = asked.limit.unwrap_or(5).max(1);
-    let scenarios: Vec<_> = ranked.iter().take(limit).map(|it| library::summarize(it.1)).collect();
-    let mut lines: Vec<String> = scenarios.iter().map(library::line).collect();
+    let scenarios: Vec<_> = ranked.iter().take(limit).map(|it| catalog::summarize(it.1)).collect();
+    let mut lines: Vec<String> = scenarios.iter().map(catalog::line).collect();
     match ranked.len() {
         0 => lines.push("No saved scenario is like that.".into()),
         found if found > limit => lines.push(format!("{} more; raise `limit`.", found - limit)),

@@ -28,6 +28,9 @@ pub enum Activation {
     Resumed,
     /// The instance replaces another, after a reload, a failure or hibernation.
     Reloaded,
+    /// A reason that only a later version knows.
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -42,4 +45,21 @@ pub enum Replacement {
     Profile,
     /// The agent closed the browser.
     Closed,
+    /// A reason that only a later version knows.
+    #[serde(other)]
+    Other,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn an_event_is_heard_although_its_reason_is_new() {
+        let event = json!({ "name": "browser-replaced", "reason": "moved", "cause": "it moved" });
+        let heard = Event::BrowserReplaced { reason: Replacement::Other, cause: "it moved".into() };
+        assert_eq!(from_value::<Event>(event).unwrap(), heard);
+    }
 }

@@ -30,6 +30,7 @@ mod reply;
 mod tool;
 
 pub mod browser;
+pub mod hints;
 pub mod history;
 pub mod kv;
 pub mod log;
@@ -52,7 +53,7 @@ pub use call::Call;
 pub use event::{Activation, Event, Replacement};
 pub use host::{checkpoints, http, output_files, session};
 pub use plugin::{Error, Next, NoConfig, Plugin, Result};
-pub use reply::Reply;
+pub use reply::{BlockSummary, Reply, Resized};
 pub use serde_json::{self, Value, json};
 pub use tool::Tool;
 

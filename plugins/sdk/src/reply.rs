@@ -1,10 +1,21 @@
 //! The answer to a call.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Result;
-use crate::host::types::{self, BlockSummary};
+use crate::host::types;
+pub use crate::host::types::BlockSummary;
 use crate::parts::Part;
+
+/// The width and height of an image, before and after [`Reply::fit_image`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct Resized {
+    pub from: [u32; 2],
+    /// The same, if it was only compressed.
+    pub to: [u32; 2],
+}
 
 /// MCP content for the client, and parts for other plugins. It stays in the host until it is read.
 pub struct Reply {
@@ -74,8 +85,8 @@ impl Reply {
         self.raw.remove_block(index);
     }
 
-    /// Scales an image block into limits. If it changed: `{"from": [w, h], "to": [w, h]}`.
-    pub fn fit_image(&self, index: u32, max_side: u32, max_bytes: u32) -> Result<Option<Value>> {
+    /// Scales an image block into limits. `None` means that it was within them.
+    pub fn fit_image(&self, index: u32, max_side: u32, max_bytes: u32) -> Result<Option<Resized>> {
         let change = self.raw.fit_image(index, max_side, max_bytes)?;
         Ok(change.as_deref().map(serde_json::from_str).transpose()?)
     }

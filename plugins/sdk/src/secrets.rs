@@ -10,3 +10,9 @@ pub const MASK: &str = "[redacted]";
 pub fn scrub(reply: &Reply) -> Result<(), String> {
     crate::host::secrets::scrub(&reply.raw)
 }
+
+/// A text with all known secrets masked. Do this before cutting or escaping it, which would hide them.
+pub fn masked(text: &str) -> Result<String, String> {
+    let holder = Reply::new(text);
+    scrub(&holder).map(|()| holder.text())
+}

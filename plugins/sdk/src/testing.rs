@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use crate::browser::{Answer, Chore};
 use crate::host::{self, Host, types};
-use crate::{Call, Plugin, Tool, http};
+use crate::parts::{Page, TREE};
+use crate::{Call, Plugin, Reply, Tool, http};
 
 /// A plugin with this config.
 ///
@@ -30,6 +31,17 @@ pub fn call(tool: &str, arguments: Value) -> Call {
 /// Never: a call's arguments are an object.
 pub fn pass(call: &Call) -> Call {
     call.with_arguments(call.arguments()).expect("an object of arguments")
+}
+
+/// A reply with a page on it, as `page` gives after an action. Its title is `Title`, and its status 200.
+///
+/// # Panics
+/// Never: a page is plain data.
+pub fn with_page(reply: Reply, document: &str, url: &str, tree: &str) -> Reply {
+    let (document, url, title) = (document.into(), url.into(), "Title".into());
+    reply.put(&Page { document, url, title, http_status: Some(200) }).expect("plain data");
+    reply.set_part(TREE, tree);
+    reply
 }
 
 /// The chores that were taken over for a call.
@@ -66,6 +78,13 @@ pub fn set_browser(browser: impl FnMut(&str, &Value) -> Answer<Value> + 'static)
 }
 
 /// Answers HTTP requests, by method, URL and body.
+///
+/// ```
+/// use pwproxy_sdk::{http, testing};
+///
+/// testing::set_network(|_, _, body| Ok(http::Response { status: 200, headers: vec![], body: body.into() }));
+/// assert_eq!(http::fetch("POST", "http://localhost/", &[], b"ping").unwrap().body, b"ping");
+/// ```
 pub fn set_network(
     network: impl FnMut(&str, &str, &[u8]) -> Result<http::Response, String> + 'static,
 ) {

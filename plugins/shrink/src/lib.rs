@@ -9,8 +9,8 @@ mod show;
 #[cfg(test)]
 mod tests;
 
-use pwproxy_sdk::parts::{CHANGE, Look, NOTICE_HINT, Page, RENDERS_PAGE_HINT, Stored, TREE};
-use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, Tool};
+use pwproxy_sdk::parts::{CHANGE, Look, Page, Stored, TREE};
+use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, Tool, hints};
 use reply_budget::{Budget, Size, is_text_like, readable};
 
 use config::Config;
@@ -35,10 +35,10 @@ impl Plugin for Shrink {
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
         self.budget.announce(&call);
-        call.set_hint(RENDERS_PAGE_HINT, "");
+        call.set_hint(hints::RENDERS_PAGE, "");
         let reply = next.run(&call);
 
-        let room = self.budget.reply.minus(Size::of(&call.hint(NOTICE_HINT).unwrap_or_default()));
+        let room = self.budget.reply.minus(Size::of(&call.hint(hints::NOTICE).unwrap_or_default()));
         let notes = media::fit(&reply, &self.config);
         let page = reply.get::<Page>().filter(|_| reply.has_part(TREE));
         if page.is_none() && notes.is_empty() && fits(&reply, room) {

@@ -29,7 +29,7 @@ pub fn fit(reply: &Reply, config: &Config) -> String {
         // A format that the host cannot scale is judged by its size alone.
         if let Ok(Some(change)) = reply.fit_image(index, config.max_image_side, share) {
             let [from, to] =
-                ["from", "to"].map(|key| format!("{}x{}", change[key][0], change[key][1]));
+                [change.from, change.to].map(|[width, height]| format!("{width}x{height}"));
             scaled.push(if from == to {
                 "compressed".into()
             } else {

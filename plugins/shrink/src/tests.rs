@@ -31,16 +31,7 @@ fn stored(text: &str) -> Reply {
 }
 
 fn on_page(reply: Reply, url: &str, tree: &str) -> Reply {
-    reply
-        .put(&Page {
-            document: "d".into(),
-            url: url.into(),
-            title: "Shop".into(),
-            http_status: Some(200),
-        })
-        .unwrap();
-    reply.set_part(TREE, tree);
-    reply
+    testing::with_page(reply, "d", url, tree)
 }
 
 fn look(tree: &str, look: &Look) -> Reply {
@@ -178,7 +169,7 @@ fn a_preview_of_nothing_gives_only_metadata() {
     .text();
     assert_eq!(
         text,
-        "ref_id: ab12cd34\nPage: Shop\nURL: http://localhost/\n7 lines left out: get_content()"
+        "ref_id: ab12cd34\nPage: Title\nURL: http://localhost/\n7 lines left out: get_content()"
     );
 }
 
@@ -188,7 +179,9 @@ fn a_change_survives_a_long_result() {
     reply.set_part(CHANGE, &"+ text: new\n".repeat(30));
     let text = through(json!({}), &reply).text();
     assert!(
-        text.len() <= 8000 && text.contains("page=1)\n+ text: new") && !text.contains("Page: Shop")
+        text.len() <= 8000
+            && text.contains("page=1)\n+ text: new")
+            && !text.contains("Page: Title")
     );
 }
 
@@ -250,7 +243,7 @@ proptest! {
             _ => {}
         }
         let call = testing::call("any", json!({}));
-        call.set_hint(NOTICE_HINT, &notice);
+        call.set_hint(hints::NOTICE, &notice);
         offer_get_content();
         let mut shrink = testing::plugin::<Shrink>(json!({ "max_bytes": bytes, "max_lines": lines }));
         let reply = shrink.handle(call, &mut |_: &Call| reply.clone()).unwrap();

@@ -2,6 +2,11 @@
 
 use serde_json::Value;
 
+/// Whether the tool's purpose is to show the page.
+pub fn is_look(tool: &str) -> bool {
+    matches!(tool, "browser_snapshot" | "browser_find")
+}
+
 /// Whether a call only reads, so that it cannot change the page. A tool that is not known acts.
 ///
 /// Upstream's `readOnlyHint` does not answer this: it is also on `browser_wait_for`, whose purpose

@@ -5,6 +5,7 @@
 mod coerce;
 mod effects;
 mod nearest;
+mod optional;
 mod policy;
 mod schema;
 mod spelling;
@@ -14,8 +15,9 @@ mod validate;
 
 use serde_json::Value;
 
-pub use effects::only_reads;
+pub use effects::{is_look, only_reads};
 pub use nearest::{nearest, quote, unknown_tool};
+pub use optional::optional_text;
 pub use policy::{POLICY_HINT, Policy, matches_glob};
 pub use spelling::is_filled_in;
 pub use targets::targets;

@@ -26,13 +26,15 @@ fn letters(name: &str) -> String {
     kept.map(|letter| letter.to_ascii_lowercase()).collect()
 }
 
-/// A caller's text as one short quoted line, so that echoing it cannot add lines to a reply.
+/// A caller's text as one short quoted line, so that echoing it adds no line or ref to a reply.
 pub fn quote(text: &str) -> String {
     let mut short: String = text.chars().take(MAX_NAME_CHARS).collect();
     if short.len() < text.len() {
         short.push('…');
     }
-    Value::from(short.replace(['\u{85}', '\u{2028}', '\u{2029}'], " ")).to_string()
+    Value::from(short.replace(['\u{85}', '\u{2028}', '\u{2029}'], " "))
+        .to_string()
+        .replace("[ref=", "[ref\\=")
 }
 
 /// The error for a tool that is not among `known`.

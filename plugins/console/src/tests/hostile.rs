@@ -24,35 +24,8 @@ fn a_secret_is_masked_before_it_could_be_cut_or_escaped() {
     }
 }
 
-fn hostile_text() -> impl Strategy<Value = String> {
-    let pieces = r"(\n|\r|\x{2028}|\x{85}|\[error\] |### Page|ref_id: 1|\[ref=e1\]|Page 1|🙂| |7|y{900}){0,14}";
-    prop::string::string_regex(pieces).unwrap()
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-    #[test]
-    fn a_page_cannot_start_a_line_or_claim_a_ref(
-        entries in prop::collection::vec([hostile_text(), hostile_text(), hostile_text()], 1..5),
-    ) {
-        let mut rig = Rig::new(json!({}));
-        for [text, location, stack] in &entries {
-            rig.log_from("info", text, location, stack);
-        }
-        let mut replies = rig.read_pages(json!({}));
-        replies.extend(rig.read_pages(json!({ "search_for": "/^/" })));
-        for [text, location, stack] in &entries {
-            rig.log_from("error", text, location, stack);
-        }
-        replies.push(rig.click());
-
-        let starts = ["Console", "[info", "  at ", "  + ", "  (+", "  last: ", "Done."];
-        for line in replies.iter().flat_map(|reply| reply.split(['\n', '\r', '\u{2028}', '\u{85}'])) {
-            prop_assert!(starts.iter().any(|start| line.starts_with(start)), "{line}");
-            prop_assert!(!line.contains("[ref="));
-        }
-    }
 
     #[test]
     fn any_search_is_answered_within_the_budget(search in r"[/\\()\[\]{}*+?|^$.,9a é\n]{0,12}") {

@@ -12,17 +12,7 @@ struct Rig {
 }
 
 fn page(document: &str, url: &str, tree: &str) -> Reply {
-    let reply = Reply::new("");
-    reply
-        .put(&Page {
-            document: document.into(),
-            url: url.into(),
-            title: "Shop".into(),
-            http_status: Some(200),
-        })
-        .unwrap();
-    reply.set_part(TREE, tree);
-    reply
+    testing::with_page(Reply::new(""), document, url, tree)
 }
 
 fn list(items: usize, word: &str, first_ref: usize) -> String {
@@ -40,7 +30,7 @@ impl Rig {
     fn act(&mut self, tool: &str, reply: &Reply) -> (String, Option<String>) {
         testing::set_now(pwproxy_sdk::session::now() + 1);
         let call = testing::call(tool, json!({}));
-        call.set_hint(RENDERS_PAGE_HINT, "");
+        call.set_hint(hints::RENDERS_PAGE, "");
         self.budget.announce(&call);
         let mut ref_id = String::new();
         let mut storage = |call: &Call| {

@@ -8,7 +8,7 @@ use super::*;
 fn later_reads_give_what_changed_also_from_a_new_session() {
     let mut rig = Rig::new();
     let (first, _) = rig.act("browser_navigate", &page("d1", "/", &list(1, "Buy", 1)));
-    let whole = "Page: Shop\nURL: /\nbutton \"Buy 0\" [ref=e1]";
+    let whole = "Page: Title\nURL: /\nbutton \"Buy 0\" [ref=e1]";
     assert_eq!(rig.read(json!({})), whole);
     assert!(
         rig.read(json!({ "ref_id": first }))

@@ -137,6 +137,15 @@ fn a_search_result_is_named_by_itself_although_the_search_box_has_its_text() {
     assert_eq!(description.unwrap().to_string(), "link \"ada\"");
 }
 
+#[test]
+fn a_control_character_in_a_name_is_written_so_that_it_reads_back() {
+    let tree = Tree::parse("- button \"a\\u0001b\u{85}\" [ref=e1]\n- button \"a b \" [ref=e2]");
+    let (elements, button) = (Elements::new(&tree), tree.find("e1").unwrap());
+    let written = Description::of(&elements, button).unwrap().to_string();
+    assert_eq!(written, r#"button "a\u0001b\u0085""#);
+    assert_eq!(Description::parse(&written).unwrap().find(&elements), [button]);
+}
+
 fn any_page() -> impl Strategy<Value = String> {
     let role = "row|listitem|generic|button|link|textbox|heading|dialog|text|cell";
     let line = (0..4usize, role, "( \"[abé1:]{1,2}\")?", "(: [ab1])?");

@@ -1,5 +1,6 @@
 mod abridged;
 mod descriptions;
+mod fuzzed;
 mod generated;
 mod generated_page;
 mod sameness;

@@ -1,17 +1,12 @@
 //! Drafts what can be pressed, chosen or filled in.
 
-use super::draft::{Draft, Drafter};
-use super::{Kind, words};
+use super::{Draft, Drafter, Kind, words};
 use crate::{Node, roles};
 
 /// A control with no more text than this is named by all of it; a larger one is a card.
 const MAX_NAME_BYTES: usize = 120;
 
 const MAX_NESTED_CONTROLS: usize = 3;
-
-pub(super) fn is_tick(node: Node) -> bool {
-    matches!(node.role(), "checkbox" | "radio" | "switch")
-}
 
 /// An option of a native select.
 fn is_native_option(node: Node) -> bool {
@@ -28,9 +23,9 @@ impl<'t> Drafter<'t> {
         }
         let name = words::tidy(&node.name());
         let mut card =
-            Draft { name, children: self.contents(node), ..Draft::new(node, Kind::Control) };
+            Draft::new(node, Kind::Control).with_name(name).with_children(self.contents(node));
         if !card.name.is_empty() {
-            drop_repeats(&mut card.children, &card.name);
+            drop_repeats(&mut card.children, &card.content.name);
         } else if let Some(title) =
             card.children.first().filter(|first| first.kind == Kind::Heading)
         {
@@ -47,28 +42,25 @@ impl<'t> Drafter<'t> {
 
     /// A control as one line, and one more for the choices of a select.
     pub fn plain_control(node: Node<'t>) -> Draft<'t> {
-        let mut control =
-            Draft { name: words::tidy(&node.name()), ..Draft::new(node, Kind::Control) };
+        let mut control = Draft::new(node, Kind::Control).with_name(words::tidy(&node.name()));
         let options = || node.descendants().filter(|&inner| is_native_option(inner));
         if options().next().is_some() {
             let selected = options().filter(|option| option.attribute("selected").is_some());
             control.value = selected.map(Node::text).collect::<Vec<_>>().join(" | ");
             let value = options().map(Node::text).collect::<Vec<_>>().join(" | ");
             if value != control.value {
-                control.children.push(Draft {
-                    value,
-                    is_whole_node: false,
-                    ..Draft::new(node, Kind::Options)
-                });
+                control.children.push(Draft::new(node, Kind::Options).with_value(value).in_part());
             }
-        } else if node.is_field() && !is_tick(node) {
+        } else if node.is_field() && !roles::is_tick(node.role()) {
             control.value = node.value().into();
             node.children()
                 .for_each(|child| words::join_node(&mut control.value, child, |_| false));
         } else {
             let mut content = words::tidy(&node.value());
             node.children().for_each(|child| words::join_node(&mut content, child, |_| false));
-            if control.name.is_empty() && (!is_tick(node) || words::has_words(&content)) {
+            if control.name.is_empty()
+                && (!roles::is_tick(node.role()) || words::has_words(&content))
+            {
                 control.name = content;
             } else if adds_words(&content, &control.name) {
                 let beside_name =

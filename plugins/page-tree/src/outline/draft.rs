@@ -1,242 +1,66 @@
-//! Decides what becomes of each node: a line, a part of one, or nothing.
+//! An item that can still be merged with its neighbours.
 
-use super::{Kind, words};
-use crate::{Node, Tree, roles};
+use std::ops::{Deref, DerefMut};
 
-/// Below this many levels the nesting is dropped, which bounds recursion and the cost of each node.
-const MAX_NESTING: usize = 96;
+use super::{Content, Kind};
+use crate::Node;
 
-/// A table row with more nodes than this is layout, not a record.
-const MAX_RECORD_NODES: usize = 200;
-
-/// An item that can still be merged with its neighbours.
 pub(super) struct Draft<'t> {
-    pub node: Node<'t>,
-    pub kind: Kind,
-    pub name: String,
-    pub value: String,
-    pub is_whole_node: bool,
-    pub is_minor: bool,
+    pub content: Content<'t>,
     pub children: Vec<Draft<'t>>,
 }
 
 impl<'t> Draft<'t> {
     pub fn new(node: Node<'t>, kind: Kind) -> Self {
         let (name, value, children) = Default::default();
-        Self { node, kind, name, value, is_whole_node: true, is_minor: false, children }
+        let content = Content { node, kind, name, value, is_whole_node: true, is_minor: false };
+        Self { content, children }
     }
 
     pub fn text(node: Node<'t>, value: String) -> Self {
-        Self { value, is_whole_node: node.role() != "text", ..Self::new(node, Kind::Text) }
+        let text = Self::new(node, Kind::Text).with_value(value);
+        if node.role() == "text" { text.in_part() } else { text }
+    }
+
+    pub fn with_name(mut self, name: String) -> Self {
+        self.name = name;
+        self
+    }
+
+    pub fn with_value(mut self, value: String) -> Self {
+        self.value = value;
+        self
+    }
+
+    pub fn with_children(self, children: Vec<Self>) -> Self {
+        Self { children, ..self }
+    }
+
+    /// Marks it as only a part of its node.
+    pub fn in_part(mut self) -> Self {
+        self.is_whole_node = false;
+        self
     }
 
     /// Takes the text out of the first child that is text, and leaves that child's links.
     pub fn take_first_text(&mut self) -> Option<String> {
         let at = self.children.iter().position(|child| child.kind == Kind::Text)?;
-        let text = self.children.remove(at);
-        self.children.splice(at..at, text.children);
-        Some(text.value)
+        let Self { content, children } = self.children.remove(at);
+        self.children.splice(at..at, children);
+        Some(content.value)
     }
 }
 
-pub(super) struct Drafter<'t> {
-    tree: &'t Tree<'t>,
-    /// Nodes from this index on are left out.
-    end: usize,
-    nesting: usize,
-}
+impl<'t> Deref for Draft<'t> {
+    type Target = Content<'t>;
 
-impl<'t> Drafter<'t> {
-    pub fn new(tree: &'t Tree<'t>, end: usize) -> Self {
-        Self { tree, end, nesting: 0 }
-    }
-
-    pub fn draft(&mut self, start: usize) -> Vec<Draft<'t>> {
-        self.siblings(self.tree.siblings(start..self.end), false)
-    }
-
-    pub fn add(&mut self, node: Node<'t>, drafts: &mut Vec<Draft<'t>>) {
-        let draft = match node.role() {
-            "separator" => None,
-            "heading" => Some(self.heading(node)),
-            _ if node.is_control() && !node.is_row() || node.role() == "treeitem" => {
-                self.control(node)
-            }
-            "row" if is_record(node) => Some(self.record(node)),
-            _ if node.is_row() => self.row(node),
-            role if roles::is_region(role)
-                || roles::is_region_if_named(role) && !node.name().is_empty() =>
-            {
-                self.region(node)
-            }
-            _ => self.wrapper(node),
-        };
-        let is_blank = |draft: &Draft| {
-            draft.name.is_empty() && draft.value.is_empty() && draft.children.is_empty()
-        };
-        if let Some(draft) = draft.filter(|draft| {
-            !is_blank(draft) || draft.kind != Kind::Row && draft.node.reference().is_some()
-        }) {
-            push(drafts, draft);
-        }
-    }
-
-    /// What is in a node, without a wrapper around it all.
-    pub fn contents(&mut self, node: Node<'t>) -> Vec<Draft<'t>> {
-        let value = words::tidy(&node.value());
-        if !value.is_empty() {
-            return vec![Draft { is_whole_node: false, ..Draft::text(node, value) }];
-        }
-        let inner = node.index() + 1..node.subtree().end.min(self.end);
-        if self.nesting >= MAX_NESTING {
-            return self.tree.range(inner).filter_map(Self::alone).collect();
-        }
-        self.nesting += 1;
-        let mut drafts = self.siblings(self.tree.siblings(inner), roles::is_prose(node.role()));
-        self.nesting -= 1;
-        match drafts.as_mut_slice() {
-            [only] if only.kind == Kind::Group => std::mem::take(&mut only.children),
-            _ => drafts,
-        }
-    }
-
-    /// A node without regard to its family.
-    fn alone(node: Node<'t>) -> Option<Draft<'t>> {
-        let (name, value) = (words::tidy(&node.name()), words::tidy(&node.value()));
-        let kind = match node.role() {
-            "heading" => Kind::Heading,
-            _ if node.is_control() => Kind::Control,
-            _ if !name.is_empty() => Kind::Region,
-            _ if !value.is_empty() => Kind::Text,
-            _ => return None,
-        };
-        Some(Draft { name, value, ..Draft::new(node, kind) })
-    }
-
-    fn heading(&mut self, node: Node<'t>) -> Draft<'t> {
-        let mut name = words::of(node, is_operated);
-        if name.is_empty() {
-            name = words::of(node, |_| false);
-        }
-        let mut children = Self::controls_in(node);
-        for link in children.iter_mut().filter(|child| child.node.role() == "link") {
-            let url = link.node.property("url").unwrap_or_default();
-            let stays_on_page = url.starts_with('#') && !url.starts_with("#/");
-            link.is_minor = stays_on_page || link.name.len() * 2 < name.len();
-        }
-        Draft { name, children, ..Draft::new(node, Kind::Heading) }
-    }
-
-    /// A table row, with its cells on one line.
-    fn record(&mut self, node: Node<'t>) -> Draft<'t> {
-        let cells: Vec<_> = node.children().map(|cell| words::of(cell, is_operated)).collect();
-        let value = if cells.is_empty() { words::of(node, is_operated) } else { cells.join(" | ") };
-        let mut children = Self::controls_in(node);
-        if node.children().all(|cell| cell.role() == "columnheader") {
-            children.iter_mut().for_each(|control| control.is_minor = !control.node.is_field());
-        }
-        Draft {
-            value: value.trim_end_matches([' ', '|']).trim_start().into(),
-            children,
-            ..Draft::new(node, Kind::Row)
-        }
-    }
-
-    fn row(&mut self, node: Node<'t>) -> Option<Draft<'t>> {
-        let mut row = Draft { children: self.contents(node), ..Draft::new(node, Kind::Row) };
-        let only_child = row.children.len() == 1 && row.children[0].kind != Kind::Text;
-        let mut before_text = row.children.iter().take_while(|child| child.kind != Kind::Text);
-        let has_title =
-            before_text.any(|child| child.kind == Kind::Heading || child.node.role() == "link");
-        if row.children.is_empty() || only_child && !node.is_control() {
-            return row.children.pop();
-        }
-        match (!has_title).then(|| row.take_first_text()).flatten() {
-            Some(text) => row.value = text,
-            None if node.is_control() => {}
-            None if row.children.iter().any(|child| is_operated(child.node)) => {}
-            None => row.kind = Kind::Group,
-        }
-        Some(row)
-    }
-
-    fn region(&mut self, node: Node<'t>) -> Option<Draft<'t>> {
-        let name = words::tidy(&node.name());
-        let mut region =
-            Draft { name, children: self.contents(node), ..Draft::new(node, Kind::Region) };
-        let says_name = |draft: &Draft| draft.name == region.name || draft.value == region.name;
-        match region.children.as_slice() {
-            [] if region.name.is_empty() && !matches!(node.role(), "progressbar" | "iframe") => {
-                return None;
-            }
-            [first, ..]
-                if first.kind == Kind::Heading
-                    && roles::is_region_if_named(node.role())
-                    && says_name(first) =>
-            {
-                region.kind = Kind::Group;
-            }
-            [only] if only.kind == Kind::Text => region.value = region.take_first_text()?,
-            _ => {}
-        }
-        region.children.retain(|child| child.kind != Kind::Text || child.value != region.name);
-        Some(region)
-    }
-
-    pub fn wrapper(&mut self, node: Node<'t>) -> Option<Draft<'t>> {
-        if node.subtree().len() == 1 {
-            let text = words::of(node, |_| false);
-            let is_noise = text
-                .chars()
-                .all(|char| char.is_ascii_punctuation() && matches!(node.role(), "text" | "img"));
-            return (!is_noise).then(|| Draft::text(node, text));
-        }
-        let mut children = self.contents(node);
-        match children.as_mut_slice() {
-            [] => None,
-            [only] => {
-                if only.kind == Kind::Text && !only.is_whole_node {
-                    (only.node, only.is_whole_node) = (node, true);
-                }
-                children.pop()
-            }
-            _ => Some(Draft { children, ..Draft::new(node, Kind::Group) }),
-        }
+    fn deref(&self) -> &Self::Target {
+        &self.content
     }
 }
 
-/// Adds a draft, unless it is the label of the control next to it.
-pub(super) fn push<'t>(drafts: &mut Vec<Draft<'t>>, draft: Draft<'t>) {
-    let labels = |label: &Draft, control: &Draft| {
-        let text = match label.kind {
-            Kind::Text if label.children.is_empty() => &label.value,
-            Kind::Control
-                if label.node.role() == "generic" && control.node.reference().is_some() =>
-            {
-                &label.name
-            }
-            _ => return false,
-        };
-        control.kind == Kind::Control
-            && control.node.is_field()
-            && words::same_label(text, &control.name)
-    };
-    if drafts.last().is_some_and(|last| labels(&draft, last)) {
-        return;
+impl DerefMut for Draft<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.content
     }
-    drafts.pop_if(|last| labels(last, &draft));
-    drafts.push(draft);
-}
-
-/// A control whose name tells what it does, and so is no part of the text around it.
-fn is_operated(node: Node) -> bool {
-    node.is_field() || node.role() == "button"
-}
-
-fn is_record(row: Node) -> bool {
-    let is_structure =
-        |node: Node| matches!(node.role(), "heading" | "iframe" | "dialog" | "alert" | "main");
-    row.subtree().len() <= MAX_RECORD_NODES
-        && !row.descendants().any(is_structure)
-        && !row.descendants().any(|node| node.role() == "row")
 }

@@ -1,6 +1,6 @@
 //! Writes an item's line: `role "name" [ref=e12] [state]: value`.
 
-use super::{Item, Kind};
+use super::{Content, Kind};
 use crate::{clip, inert, quote};
 
 /// Text of at most this length may be something to drag or click, though nothing says so.
@@ -29,7 +29,7 @@ impl Style {
     pub const CONTENT: Self = Self { clip: usize::MAX, refs: None };
 }
 
-impl Item<'_> {
+impl Content<'_> {
     pub fn line(&self, style: Style) -> String {
         self.line_with(&clip(&self.value, style.clip), style)
     }

@@ -3,6 +3,8 @@
 
 mod controls;
 mod draft;
+mod drafter;
+mod item;
 mod label;
 mod places;
 mod prose;
@@ -11,71 +13,14 @@ mod zones;
 
 use std::ops::Range;
 
-use draft::{Draft, Drafter};
+use draft::Draft;
+use drafter::Drafter;
+use item::Content;
+pub(crate) use item::{Item, Kind};
 pub(crate) use label::{Style, TextRefs};
 pub(crate) use zones::Zone;
 
-use crate::{Node, Tree};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// A wrapper. It has no line, but keeps together what belongs together.
-    Group,
-    /// A landmark, dialog, table or other container that has a line.
-    Region,
-    /// A record, with its text on its line and its controls below.
-    Row,
-    Heading,
-    Control,
-    Text,
-    /// The choices of a native select, which have no refs.
-    Options,
-}
-
-pub(crate) struct Item<'t> {
-    pub node: Node<'t>,
-    pub kind: Kind,
-    pub name: String,
-    pub value: String,
-    /// Whether it is all of its node, so that the node's ref stands for it.
-    pub is_whole_node: bool,
-    /// Whether it adds little, like a link whose words are already in a sentence.
-    pub is_minor: bool,
-    pub zone: Zone,
-    pub parent: Option<usize>,
-    /// The index after its last descendant.
-    pub end: usize,
-    /// How many of its ancestors have a line.
-    pub level: usize,
-}
-
-impl Item<'_> {
-    pub fn has_line(&self) -> bool {
-        self.kind != Kind::Group
-    }
-
-    pub fn reference(&self) -> Option<&str> {
-        self.node.reference().filter(|_| self.is_whole_node)
-    }
-
-    /// A field that takes text or a choice from a list, as opposed to a tick.
-    pub fn is_entry(&self) -> bool {
-        self.kind == Kind::Control && self.node.is_field() && !controls::is_tick(self.node)
-    }
-
-    /// A container that tells nothing about the place of what is in it.
-    pub fn is_vague(&self) -> bool {
-        self.name.is_empty() && matches!(self.node.role(), "main" | "table")
-    }
-
-    pub fn is_page_title(&self) -> bool {
-        self.kind == Kind::Heading && self.heading_level() == 1
-    }
-
-    pub fn heading_level(&self) -> usize {
-        crate::section::level(self.node)
-    }
-}
+use crate::Tree;
 
 /// The items of a page or a part of one, in document order.
 pub struct Outline<'t> {
@@ -200,20 +145,9 @@ fn append<'t>(
 ) {
     let level =
         parent.map_or(0, |parent| items[parent].level + usize::from(items[parent].has_line()));
-    for Draft { node, kind, name, value, is_whole_node, is_minor, children } in drafts {
-        let (index, zone) = (items.len(), zones[node.index()]);
-        items.push(Item {
-            node,
-            kind,
-            name,
-            value,
-            is_whole_node,
-            is_minor,
-            zone,
-            parent,
-            end: 0,
-            level,
-        });
+    for Draft { content, children } in drafts {
+        let (index, zone) = (items.len(), zones[content.node.index()]);
+        items.push(Item { content, zone, parent, end: 0, level });
         append(items, children, Some(index), zones);
         items[index].end = items.len();
     }

@@ -1,7 +1,7 @@
 //! Joins the pieces of a sentence, which the snapshot splits at every link and emphasis.
 
-use super::draft::{Draft, Drafter, push};
-use super::words;
+use super::drafter::push;
+use super::{Draft, Drafter, words};
 use crate::{Node, roles};
 
 /// A wrapper or link with more nodes than this is a block, not a part of a sentence.
@@ -67,7 +67,7 @@ impl<'t> Drafter<'t> {
         }
         // A link that opens the text is its subject, as in a list of results.
         links.iter_mut().for_each(|link| link.is_minor = link.node != run[0]);
-        Some(Draft { children: links, is_whole_node: false, ..Draft::text(run[0], text) })
+        Some(Draft::text(run[0], text).with_children(links).in_part())
     }
 }
 

@@ -42,7 +42,7 @@ impl Query {
                 && flags.chars().all(|flag| "gimsu".contains(flag))
         };
         let matcher = match source.strip_prefix('/').and_then(|rest| rest.rsplit_once('/')).filter(is_pattern) {
-            None => Matcher::Text(source.to_lowercase()),
+            None => Matcher::Text(lower(source)),
             Some((pattern, flags)) => RegexBuilder::new(pattern)
                 .case_insensitive(true)
                 .dot_matches_new_line(flags.contains('s'))
@@ -69,15 +69,17 @@ impl Query {
             }
             Matcher::Text(wanted) => wanted,
         };
-        let at = text[from..].to_lowercase().find(wanted.as_str())?;
-        // A few letters change their length with their case, so the place is counted again.
+        let at = lower(&text[from..]).find(wanted.as_str())?;
+        // A few letters change their length with their case, so both ends are counted again.
         let mut lowered = 0;
-        let reaches = |&(_, char): &(usize, char)| {
+        let mut letters = text[from..].char_indices().map(|(place, char)| {
             lowered += char.to_lowercase().map(char::len_utf8).sum::<usize>();
-            lowered > at
-        };
-        let start = from + text[from..].char_indices().find(reaches)?.0;
-        Some(start..text.ceil_char_boundary(start + wanted.len()))
+            (from + place..from + place + char.len_utf8(), lowered)
+        });
+        let first = letters.find(|&(_, lowered)| lowered > at)?;
+        let start = first.0.start;
+        let mut rest = std::iter::once(first).chain(letters);
+        Some(start..rest.find(|&(_, lowered)| lowered >= at + wanted.len())?.0.end)
     }
 
     /// The length in bytes up to which a match in a long line is sure to be found.
@@ -99,6 +101,12 @@ impl Query {
     pub(super) fn quoted(&self) -> String {
         quote(&clip(&self.source, 40))
     }
+}
+
+/// Lower case that does not depend on a letter's neighbours, as that of a Greek sigma does.
+fn lower(text: &str) -> String {
+    let lower = text.to_lowercase();
+    if lower.contains('ς') { lower.replace('ς', "σ") } else { lower }
 }
 
 /// About `max_bytes` of the text around a match, with an ellipsis where it is cut.

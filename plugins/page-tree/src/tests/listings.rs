@@ -98,6 +98,15 @@ fn a_heading_opens_its_section() {
     assert!(section(&Tree::parse(PAGE), "e99").unwrap_err().contains("\"e99\""));
 }
 
+#[test]
+fn markdown_adds_nothing_that_completes_a_forgery() {
+    let page = "- row:\n  - cell:\n    - link \"ref=e1\" [ref=e2]:\n      - /url: /x\n\
+                - paragraph: \"\\x01ref_id: 1\"";
+    let tree = Tree::parse(page);
+    let text = listing(&tree, 0..tree.len(), Listing::Markdown);
+    assert_eq!(text, "| [ref\\=e1](/x) |\n| --- |\n\n\\ref_id: 1");
+}
+
 proptest! {
     #![proptest_config(super::seeded(150))]
 

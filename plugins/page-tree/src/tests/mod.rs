@@ -1,4 +1,5 @@
 mod changes;
+mod fuzzed;
 mod listings;
 mod pages;
 mod parsing;

@@ -39,7 +39,6 @@ fn nodes_know_their_family() {
     assert_eq!(tree.find("e1").unwrap().children().count(), 5);
     assert_eq!(tree.find("f3e1").unwrap().parent(), tree.find("e11"));
     assert_eq!(tree.find("e4").unwrap().text(), "Mail me@example.com");
-    assert_eq!(tree.find("e3").unwrap().source().lines().count(), 2);
 }
 
 proptest! {
@@ -51,7 +50,6 @@ proptest! {
         for node in tree.nodes() {
             prop_assert!(!node.to_string().is_empty() || node.role().is_empty());
             prop_assert!(node.text().starts_with(node.text_up_to(3).trim_end()));
-            prop_assert!(node.source().starts_with(node.line()));
             prop_assert!(node.children().all(|child| child.parent() == Some(node)));
             prop_assert_eq!(node.reference(), ref_span(node.line()).map(|span| &node.line()[span]));
             prop_assert_eq!((node.property("url"), node.attribute("level")), (None, None));

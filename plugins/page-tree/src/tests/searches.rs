@@ -89,6 +89,19 @@ fn a_bad_query_says_what_is_wrong() {
     assert!(error(&"a".repeat(2000)).contains("longer than 1000"));
 }
 
+#[test]
+fn a_match_is_whole_although_its_lower_case_is_shorter() {
+    assert_eq!(Query::parse("straße 1").unwrap().find("STRAẞE 12"), Some(0.."STRAẞE 1".len()));
+}
+
+#[test]
+fn a_sigma_is_found_wherever_it_stands_in_a_word() {
+    for (query, text) in [("ΟΔΟΣ", "ΟΔΟΣΑ"), ("Σ", "ΟΔΟΣ"), ("οδοσ", "οδος")]
+    {
+        assert!(find(query, &format!("- paragraph: {text}")).starts_with("1 match"), "{query}");
+    }
+}
+
 proptest! {
     #![proptest_config(super::seeded(150))]
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::markdown::markdown;
 use crate::outline::{Kind, Style};
-use crate::{Outline, Tree};
+use crate::{Outline, Tree, count};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Listing {
@@ -61,7 +61,7 @@ fn structure(outline: &Outline) -> String {
         let detail = match item.kind {
             Kind::Heading => format!(" [level={}]", item.heading_level()),
             Kind::Region if outline.size(index) > 1 => {
-                format!(" … {}", super::count(outline.size(index) - 1, "line"))
+                format!(" … {}", count(outline.size(index) - 1, "line"))
             }
             Kind::Region => String::new(),
             _ => continue,
@@ -95,8 +95,8 @@ fn mark_controls(outline: &Outline, shown: &mut [bool]) {
 
 fn full(tree: &Tree, nodes: Range<usize>) -> String {
     let start =
-        |index: usize| tree.get(index).map_or(tree.source().len(), |node| node.line_span().start);
-    let source = tree.source()[start(nodes.start)..start(nodes.end)].trim_end();
+        |index: usize| tree.get(index).map_or(tree.source.len(), |node| node.line_span().start);
+    let source = tree.source[start(nodes.start)..start(nodes.end)].trim_end();
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
     let margin = source.lines().map(indent).min().unwrap_or_default();
     let mut text = String::with_capacity(source.len());

@@ -1,8 +1,9 @@
 //! An outline as Markdown, for reading and not for acting.
 
 use crate::outline::{Item, Kind, Style};
-use crate::{Outline, inert};
+use crate::{Outline, count, inert};
 
+/// Each block is made inert as a whole: a bracket of ours before `ref=` of the page's would be a ref.
 pub(super) fn markdown(outline: &Outline) -> String {
     let mut text = String::new();
     let mut last_list = None;
@@ -33,7 +34,7 @@ pub(super) fn markdown(outline: &Outline) -> String {
                 format!(
                     "({} … {})",
                     item.line(Style::WHOLE),
-                    super::count(outline.size(index) - 1, "line")
+                    count(outline.size(index) - 1, "line")
                 )
             }
             Kind::Options => continue,
@@ -84,7 +85,7 @@ fn table_row(outline: &Outline, index: usize, continues: bool) -> String {
     let columns = item.node.children().count().max(1);
     // The outline leaves out empty cells at the end of a row.
     let missing = columns.saturating_sub(item.value.matches('|').count() + 1);
-    let row = format!("| {} |{}", with_links(outline, index), " |".repeat(missing));
+    let row = format!("| {} |{}", inert(&with_links(outline, index)), " |".repeat(missing));
     if continues {
         return row;
     }
@@ -95,11 +96,11 @@ fn words(outline: &Outline, index: usize) -> String {
     let item = &outline.items[index];
     match (item.kind, item.node.role()) {
         (Kind::Control, "link") if !item.name.is_empty() => link(item),
-        (Kind::Control, "link" | "generic") => inert(&item.name).into(),
+        (Kind::Control, "link" | "generic") => item.name.clone(),
         (Kind::Control, _) => format!("[{}]", item.line(Style::CONTENT)),
-        (Kind::Text, "img") => format!("![{}]", inert(&item.value)),
+        (Kind::Text, "img") => format!("![{}]", item.value),
         (Kind::Region, _) if !item.name.is_empty() => {
-            format!("**{}** {}", inert(&item.name), with_links(outline, index)).trim_end().into()
+            format!("**{}** {}", item.name, with_links(outline, index)).trim_end().into()
         }
         _ => with_links(outline, index),
     }
@@ -107,8 +108,8 @@ fn words(outline: &Outline, index: usize) -> String {
 
 fn link(item: &Item) -> String {
     match item.node.property("url").filter(|url| url.len() <= 300) {
-        Some(url) => format!("[{}]({})", inert(&item.name), inert(&url)),
-        None => inert(&item.name).into(),
+        Some(url) => format!("[{}]({url})", item.name),
+        None => item.name.clone(),
     }
 }
 
@@ -119,11 +120,11 @@ fn with_links(outline: &Outline, index: usize) -> String {
     for child in outline.children(Some(index)).map(|child| &outline.items[child]) {
         let is_link = child.node.role() == "link" && !child.name.is_empty();
         if let Some(at) = is_link.then(|| near(rest).find(&child.name)).flatten() {
-            text.extend([inert(&rest[..at]).into(), link(child)]);
+            text.extend([&rest[..at], &link(child)]);
             rest = &rest[at + child.name.len()..];
         }
     }
-    text + &inert(rest)
+    text + rest
 }
 
 /// As far as a link's words are looked for, which keeps a text with very many links cheap.
@@ -133,9 +134,11 @@ fn near(text: &str) -> &str {
 
 /// Text for the start of a line, where it must not pass for Markdown or for a line of pwproxy's.
 fn plain(text: &str) -> String {
+    let text = inert(text);
+    let text = text.trim_start();
     let is_ours =
         ["ref_id:", "session_id:", "Page:", "URL:"].iter().any(|ours| text.starts_with(ours));
     let escape =
         if is_ours || text.starts_with(['#', '-', '+', '>', '|', '`', '~']) { "\\" } else { "" };
-    format!("{escape}{}", inert(text))
+    format!("{escape}{text}")
 }

@@ -12,7 +12,6 @@ use reply_budget::Size;
 
 pub use listing::{Listing, listing};
 pub(crate) use render::Gone;
-pub use render::count;
 
 use crate::Outline;
 use crate::outline::{Kind, Style, TextRefs, Zone};

@@ -183,7 +183,7 @@ fn ends_form(item: &Item) -> bool {
 fn is_record(plan: &Plan, series: &[Option<Member>], index: usize) -> bool {
     let outline = plan.outline;
     let item = &outline.items[index];
-    let is_form = || outline.items[outline.subtree(index)].iter().any(Item::is_entry);
+    let is_form = || outline.items[outline.subtree(index)].iter().any(|it| it.is_entry());
     outline.size(index) <= MAX_RECORD_LINES
         && match (item.kind, series[index]) {
             (Kind::Row | Kind::Group, Some(_)) => true,

@@ -4,6 +4,7 @@ use reply_budget::Size;
 
 use super::series::Member;
 use super::{Mark, Plan, View};
+use crate::count;
 use crate::outline::{Kind, Style};
 
 /// A gap of so little text is counted, but a line to mark it would cost as much as the text.
@@ -199,14 +200,4 @@ impl Writer<'_, '_, '_> {
         self.write(sign, self.open.len(), &format!("… {amount}{opener}"));
         self.last_shown = None;
     }
-}
-
-/// A number with its noun.
-pub fn count(number: usize, noun: &str) -> String {
-    let ending = match number {
-        1 => "",
-        _ if noun.ends_with("ch") => "es",
-        _ => "s",
-    };
-    format!("{number} {noun}{ending}")
 }

@@ -1,6 +1,6 @@
 use pwproxy_sdk::browser::Modal;
-use pwproxy_sdk::parts::{Freshness, Look, TREE, UNCHANGED_HINT};
-use pwproxy_sdk::{json, testing};
+use pwproxy_sdk::parts::{Freshness, Look, TREE};
+use pwproxy_sdk::{hints, json, testing};
 
 use super::upstream::Bench;
 
@@ -88,7 +88,7 @@ fn the_last_snapshot_is_used_again_only_on_advice_and_for_its_own_document() {
     let mut bench = Bench::showing(PAGE);
     let is_reused = |bench: &mut Bench| {
         let call = testing::call("browser_snapshot", json!({}));
-        call.set_hint(UNCHANGED_HINT, "");
+        call.set_hint(hints::UNCHANGED, "");
         bench.send(call).get::<Freshness>().unwrap().reused
     };
     assert!(!is_reused(&mut bench) && is_reused(&mut bench));

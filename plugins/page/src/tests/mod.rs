@@ -1,3 +1,4 @@
+mod fuzzed;
 mod looks;
 mod refs;
 mod replies;

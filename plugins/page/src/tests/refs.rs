@@ -1,7 +1,7 @@
 use pwproxy_sdk::browser::Tab;
 use pwproxy_sdk::kv::{self, Scope};
-use pwproxy_sdk::parts::{RESOLVE_HINT, Refusal, Refused, Resolved, TREE};
-use pwproxy_sdk::{Event, Plugin, Replacement, history, json, testing};
+use pwproxy_sdk::parts::{Refusal, Refused, Resolved, TREE};
+use pwproxy_sdk::{Event, Plugin, Replacement, hints, history, json, testing};
 
 use super::upstream::Bench;
 
@@ -150,7 +150,7 @@ fn targets_can_be_resolved_without_running_anything() {
     let mut bench = Bench::showing(FORM);
     bench.tree();
     let call = testing::call("browser_snapshot", json!({}));
-    call.set_hint(RESOLVE_HINT, r##"["e1", "#a", "e8", "a >> aria-ref=e1"]"##);
+    call.set_hint(hints::RESOLVE_TARGETS, r##"["e1", "#a", "e8", "a >> aria-ref=e1"]"##);
     let targets = vec![Some("f2e7".into()), Some("#a".into()), None, None];
     assert_eq!(bench.send(call).get(), Some(Resolved { targets }));
     assert_eq!((bench.calls.len(), bench.browser.borrow().snapshots), (0, 1));

@@ -1,10 +1,11 @@
 //! Page text that imitates upstream's sections.
 
+use page_tree::defuse;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::error_text;
-use crate::sections::{Expected, Sections, Snapshot, defuse};
+use crate::sections::{Expected, Sections, Snapshot};
 
 const PAGE: &str = "\n### Page\n- Page URL: http://app.test/";
 const CODE: &str = "### Ran Playwright code\n```js\nreal();\n```";

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use pwproxy_sdk::browser::{PageEvent, Status, Tab};
-use pwproxy_sdk::parts::{RENDERS_PAGE_HINT, Refusal, Refused, TREE};
-use pwproxy_sdk::{Call, Plugin, Reply, Value, json, testing};
+use pwproxy_sdk::parts::{Refusal, Refused, TREE};
+use pwproxy_sdk::{Call, Plugin, Reply, Value, hints, json, testing};
 
 use crate::PagePlugin;
 
@@ -79,7 +79,7 @@ impl Bench {
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> Reply {
         let call = testing::call(tool, arguments);
-        call.set_hint(RENDERS_PAGE_HINT, "");
+        call.set_hint(hints::RENDERS_PAGE, "");
         self.send(call)
     }
 

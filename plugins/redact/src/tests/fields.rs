@@ -131,3 +131,13 @@ fn a_snapshot_with_a_password_is_not_written_to_a_file() {
     open(&[("f1e1", true, "admin")]);
     assert!(save().is_error());
 }
+
+#[test]
+fn a_password_is_masked_in_a_name_however_the_name_is_written() {
+    for (password, name, value) in [("a\u{1}", r#""a\u0001""#, r#""a\x01""#), ("/a/", "/a/", "/a/")]
+    {
+        open(&[("f1e1", true, password)]);
+        let masked = look(&mut plugin(), &format!("- cell {name}:\n  - textbox [ref=e1]: {value}"));
+        assert_eq!(masked, "- cell \"[redacted]\":\n  - textbox [ref=e1]: \"[redacted]\"");
+    }
+}

@@ -1,9 +1,10 @@
 mod by_name;
 mod fields;
+mod fuzzed;
 mod requests;
 
-use pwproxy_sdk::parts::{RESOLVE_HINT, Resolved};
-use pwproxy_sdk::{Value, json, log, testing};
+use pwproxy_sdk::parts::Resolved;
+use pwproxy_sdk::{Value, hints, json, log, testing};
 
 use super::*;
 
@@ -44,7 +45,7 @@ fn run(
     answer: impl Fn(&Call) -> Reply,
 ) -> Reply {
     let mut next = |call: &Call| {
-        let Some(asked) = call.hint(RESOLVE_HINT) else { return answer(call) };
+        let Some(asked) = call.hint(hints::RESOLVE_TARGETS) else { return answer(call) };
         let asked: Vec<String> = pwproxy_sdk::serde_json::from_str(&asked).unwrap();
         let targets = asked.iter().map(|it| (it != "e0").then(|| format!("f1{it}"))).collect();
         let reply = Reply::new("");

@@ -1,6 +1,3 @@
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
 use super::*;
 
 /// In `text`, `§` stands where a secret is.
@@ -51,19 +48,10 @@ fn a_password_in_the_pages_url_is_masked_with_its_name() {
     assert_eq!(reply.part(TREE).unwrap(), "- link \"admin\":\n  - /url: ?[redacted]&page=2");
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), ..ProptestConfig::default() })]
-
-    #[test]
-    fn no_text_makes_it_fail(
-        text in r#"(password|=|&|\?|"|\\|:| |\n|é|%|://|@|<input |value=|type=|; name=|- textbox|- row|'|1){0,30}"#,
-    ) {
-        for part in [None, Some("request-body"), Some("response-body")] {
-            run(&mut plugin(), "browser_network_request", json!({"part": part}), |_| {
-                let reply = with_part(TREE, &text);
-                reply.set_text(&text);
-                reply
-            });
-        }
-    }
+#[test]
+fn broken_json_in_one_part_of_a_form_does_not_hide_the_next() {
+    let body = "--b\r\n\r\n{\"token\": \"a\r\n--b\r\nContent-Disposition: form-data; name=\"pwd\"\r\n\r\nadmin\r\n--b--";
+    let arguments = json!({ "part": "request-body" });
+    let reply = run(&mut plugin(), "browser_network_request", arguments, |_| Reply::new(body));
+    assert!(reply.text().ends_with("\r\n\r\n[redacted]\r\n--b--"), "{}", reply.text());
 }

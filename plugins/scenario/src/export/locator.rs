@@ -1,6 +1,7 @@
 //! A target as Playwright locators.
 
 use element_identity::Description;
+use page_tree::roles;
 use tool_arguments::quote;
 
 use super::locator_code;
@@ -58,7 +59,7 @@ fn ways(description: &Description, scope: &str) -> Option<String> {
             format!("{text}.or({label}).or({title}).filter({{ visible: true }})")
         }
         (Some(role), None) => by_role(role, ""),
-        (Some(role), Some(name)) if is_field(role) => {
+        (Some(role), Some(name)) if roles::is_field(role) => {
             format!(
                 "[{}, {}]",
                 exactly(role, name),
@@ -76,10 +77,6 @@ fn ways(description: &Description, scope: &str) -> Option<String> {
             format!("[{}, {by_text}]", exactly(role, name))
         }
     })
-}
-
-fn is_field(role: &str) -> bool {
-    page_tree::Tree::parse(&format!("- {role}")).nodes().any(page_tree::Node::is_field)
 }
 
 fn selector(target: &str) -> Result<String, String> {

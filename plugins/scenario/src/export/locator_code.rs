@@ -2,6 +2,8 @@
 //!
 //! They are parsed and written anew, never pasted, so that a target cannot bring code of its own.
 
+use page_tree::{split_quoted, unescape};
+
 use super::text::{expression, literal};
 
 const METHODS: [&str; 16] = [
@@ -121,32 +123,8 @@ impl<'a> Parser<'a> {
 
     /// What stands between two of a character, with its escapes.
     fn delimited(&mut self, delimiter: char) -> Option<&'a str> {
-        let inside = &self.rest[1..];
-        let mut is_escaped = false;
-        let end = inside.find(|char| {
-            let ends = char == delimiter && !is_escaped;
-            is_escaped = char == '\\' && !is_escaped;
-            ends
-        })?;
-        self.rest = &inside[end + 1..];
-        Some(&inside[..end])
+        let (inside, rest) = split_quoted(self.rest, delimiter)?;
+        self.rest = rest;
+        Some(inside)
     }
-}
-
-fn unescape(raw: &str) -> String {
-    let mut text = String::new();
-    let mut chars = raw.chars();
-    while let Some(char) = chars.next() {
-        text.push(match (char == '\\').then(|| chars.next()).flatten() {
-            Some('n') => '\n',
-            Some('r') => '\r',
-            Some('t') => '\t',
-            Some('u') => {
-                let digits: String = chars.by_ref().take(4).collect();
-                u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32).unwrap_or('\u{fffd}')
-            }
-            escaped => escaped.unwrap_or(char),
-        });
-    }
-    text
 }

@@ -1,7 +1,7 @@
 //! Compares the page with what a step expects.
 
 use element_identity::{Description, Elements};
-use page_tree::{Node, Tree, clip, inert, quote};
+use page_tree::{Node, Tree, clip, inert, quote, roles};
 use pwproxy_sdk::parts::Page;
 
 use super::plan::Planned;
@@ -92,8 +92,7 @@ fn unmet_element(expect: &Expect, shown: &Expect, tree: &Tree) -> Option<String>
 
 /// The page's text without what its fields hold: what was only typed has not taken effect.
 fn displayed_text(tree: &Tree) -> String {
-    let takes_typing =
-        |node: Node| matches!(node.role(), "textbox" | "searchbox" | "combobox" | "spinbutton");
+    let takes_typing = |node: Node| roles::is_typed_into(node.role());
     // The name of a row or a cell repeats its content, fields included.
     let mut repeats_a_field = vec![false; tree.len()];
     for holder in tree.nodes().filter(|&node| takes_typing(node)).flat_map(Node::ancestors) {
@@ -123,7 +122,7 @@ fn value_of(field: Node) -> String {
     let selected: Vec<_> =
         field.descendants().filter(|it| it.attribute("selected").is_some()).collect();
     match field.role() {
-        "checkbox" | "radio" | "switch" => match field.attribute("checked") {
+        role if roles::is_tick(role) => match field.attribute("checked") {
             None => "false".into(),
             Some("") => "true".into(),
             Some(state) => state.into(),

@@ -2,18 +2,21 @@
 
 mod expect;
 mod plan;
+mod replay;
 mod report;
 mod runner;
 mod toolbox;
 
+use page_tree::count;
 use pwproxy_sdk::parts::Typed;
 use pwproxy_sdk::{Call, Next, Reply, Result, log};
 pub use toolbox::Toolbox;
 
-use self::plan::{Planned, Replay, Source};
+use self::plan::{Planned, Source};
+use self::replay::Replay;
 use self::runner::{Outcome, Runner};
 use crate::parts::{Failure, Report};
-use crate::{count, library, save};
+use crate::{library, save};
 
 pub fn batch(call: &Call, next: &mut dyn Next, wait_ms: u64) -> Result<Reply> {
     let plan = plan::batch(call.arguments(), &Toolbox::new(call, next)).map_err(nothing_ran)?;

@@ -1,9 +1,7 @@
 //! Runs planned steps through the rest of the chain, until one fails.
 
-use pwproxy_sdk::parts::{
-    NO_SNAPSHOT_HINT, Page, RENDERS_PAGE_HINT, Refusal, Refused, TREE, Typed,
-};
-use pwproxy_sdk::{Call, Next, Reply, Result, Value, history, json, session};
+use pwproxy_sdk::parts::{Page, Refusal, Refused, TREE, Typed};
+use pwproxy_sdk::{Call, Next, Reply, Result, Value, hints, history, json, session};
 use tool_arguments::{POLICY_HINT, only_reads, withhold};
 
 use super::expect;
@@ -159,7 +157,7 @@ impl<'a> Runner<'a> {
     /// Makes a call that is no step.
     fn aside(&mut self, tool: &str, arguments: &Value, wants_tree: bool) -> Result<bool> {
         let call = self.derive(tool, arguments, wants_tree)?;
-        call.set_hint(RENDERS_PAGE_HINT, "1");
+        call.set_hint(hints::RENDERS_PAGE, "1");
         let reply = self.next.run(&call);
         self.note_page(&call, &reply);
         if !reply.is_error() {
@@ -172,13 +170,13 @@ impl<'a> Runner<'a> {
 
     fn derive(&self, tool: &str, arguments: &Value, wants_tree: bool) -> Result<Call> {
         let call = self.parent.derive(tool, arguments)?;
-        for name in [RENDERS_PAGE_HINT, POLICY_HINT] {
+        for name in [hints::RENDERS_PAGE, POLICY_HINT] {
             if let Some(value) = self.parent.hint(name) {
                 call.set_hint(name, &value);
             }
         }
         if !wants_tree {
-            call.set_hint(NO_SNAPSHOT_HINT, "1");
+            call.set_hint(hints::NO_SNAPSHOT, "1");
         }
         Ok(call)
     }
@@ -186,7 +184,7 @@ impl<'a> Runner<'a> {
     fn note_page(&mut self, call: &Call, reply: &Reply) -> bool {
         let has_page = reply.get::<Page>().is_some();
         if has_page {
-            self.owes_tree = call.hint(NO_SNAPSHOT_HINT).is_some() && !reply.has_part(TREE);
+            self.owes_tree = call.hint(hints::NO_SNAPSHOT).is_some() && !reply.has_part(TREE);
             self.outcome.latest = Some(reply.clone());
         }
         has_page
@@ -205,7 +203,7 @@ pub fn news(reply: &Reply) -> String {
 }
 
 pub fn is_look(step: &Step) -> bool {
-    matches!(step.tool(), "browser_snapshot" | "browser_find")
+    tool_arguments::is_look(step.tool())
 }
 
 fn closes(step: &Step) -> bool {

@@ -6,6 +6,7 @@ mod record;
 
 use std::collections::BTreeMap;
 
+use page_tree::count;
 pub use passwords::{field_values, make_secret};
 use pwproxy_sdk::{Call, Next, Reply, Result, Value, json};
 use serde::Deserialize;
@@ -13,7 +14,7 @@ use serde::Deserialize;
 use crate::parts::Listing;
 use crate::run::Toolbox;
 use crate::scenario::{self, Expect, Scenario, Step, VERSION, template};
-use crate::{address, arguments, count, library};
+use crate::{address, arguments, catalog, library};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,8 +40,8 @@ pub fn save(call: &Call, next: &dyn Next) -> Result<Reply> {
         .map_err(|problem| format!("The scenario was not saved: {problem}"))?;
     library::store(&scenario)?;
 
-    let summary = library::summarize(&scenario);
-    let reply = Reply::new(format!("Saved {}", library::line(&summary)));
+    let summary = catalog::summarize(&scenario);
+    let reply = Reply::new(format!("Saved {}", catalog::line(&summary)));
     if failed > 0 {
         reply.append_text(&format!("Left out: {} that failed.", count(failed, "call")));
     }

@@ -1,7 +1,7 @@
 //! Keeps passwords out of scenarios: each becomes a parameter with no default.
 
 use element_identity::Description;
-use pwproxy_sdk::{Reply, Result, secrets};
+use pwproxy_sdk::{Result, secrets};
 use tool_arguments::{WITHHELD, typed_values};
 
 use crate::address;
@@ -119,8 +119,7 @@ fn fill_masks(scenario: &mut Scenario, text: &str, step: &Step, pointer: &str) -
 }
 
 fn mask_known(text: &str) -> String {
-    let scratch = Reply::new(text);
-    secrets::scrub(&scratch).map_or_else(|_| text.into(), |()| scratch.text())
+    secrets::masked(text).unwrap_or_else(|_| text.into())
 }
 
 /// Masks the password of `https://user:password@host`.

@@ -44,7 +44,7 @@ fn line(prefix: &str, key: &str, value: &Value) -> String {
         }
         None => inline(value),
     };
-    format!("{prefix}{} = {value}\n", key.to_toml_key())
+    format!("{prefix}{} = {value}\n", name(key))
 }
 
 fn inline(value: &Value) -> String {
@@ -58,10 +58,15 @@ fn inline(value: &Value) -> String {
         }
         Value::Object(object) if object.is_empty() => "{}".into(),
         Value::Object(object) => {
-            let pair = |(key, it): (&String, _)| format!("{} = {}", key.to_toml_key(), inline(it));
+            let pair = |(key, it): (&String, _)| format!("{} = {}", name(key), inline(it));
             format!("{{ {} }}", object.iter().map(pair).collect::<Vec<_>>().join(", "))
         }
     }
+}
+
+/// A key is recorded text too, unless it needs no quotes.
+fn name(key: &str) -> String {
+    if key.to_toml_key() == key { key.into() } else { string(key) }
 }
 
 /// Always one line, so that recorded text can pass neither for a key nor for a line of a reply.

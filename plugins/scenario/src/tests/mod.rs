@@ -2,6 +2,7 @@ mod addresses;
 mod batch;
 mod export;
 mod files;
+mod fuzzed;
 mod library;
 mod replay;
 mod save;

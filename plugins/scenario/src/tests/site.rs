@@ -2,10 +2,8 @@
 
 use element_identity::{Description, Elements};
 use page_tree::Tree;
-use pwproxy_sdk::parts::{
-    Look, NO_SNAPSHOT_HINT, Page, RENDERS_PAGE_HINT, Refusal, Refused, TREE, Target, Targets, Typed,
-};
-use pwproxy_sdk::{Call, Next, Plugin, Reply, Value, history, json, testing};
+use pwproxy_sdk::parts::{Look, Page, Refusal, Refused, TREE, Target, Targets, Typed};
+use pwproxy_sdk::{Call, Next, Plugin, Reply, Value, hints, history, json, testing};
 use tool_arguments::{targets, typed_values, withhold};
 
 use crate::{Scenarios, address};
@@ -78,7 +76,7 @@ impl Site {
     }
 
     pub fn send(&mut self, call: &Call) -> Reply {
-        call.set_hint(RENDERS_PAGE_HINT, "1");
+        call.set_hint(hints::RENDERS_PAGE, "1");
         let reply =
             testing::plugin::<Scenarios>(json!({})).handle(testing::pass(call), self).unwrap();
         let public = reply.get::<Typed>().unwrap_or_default().public;
@@ -149,7 +147,7 @@ impl Next for Site {
         if self.cancel_after.is_some_and(|most| self.seen.len() >= most) {
             return Reply::error("Cancelled.");
         }
-        let took_snapshot = call.hint(NO_SNAPSHOT_HINT).is_none();
+        let took_snapshot = call.hint(hints::NO_SNAPSHOT).is_none();
         let arguments = call.arguments().clone();
         self.seen.push(Seen { tool: call.tool().into(), arguments, took_snapshot });
         let mut reply = Reply::new(if took_snapshot { "" } else { "Done." });

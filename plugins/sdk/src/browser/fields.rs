@@ -48,7 +48,7 @@ pub struct TargetField {
 }
 
 /// An element to ask about.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct FieldQuery {
     /// Upstream's ref, or a selector.
     pub target: String,

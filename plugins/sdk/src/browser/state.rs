@@ -22,7 +22,7 @@ pub struct Capture {
 }
 
 /// What to restore, and how.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Restore<'a> {
     /// A [`Capture::state`], or a plain Playwright storage state.
     pub state: &'a str,

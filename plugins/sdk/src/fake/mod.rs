@@ -1,7 +1,15 @@
 //! A host in memory, with the same functions as the generated bindings. It grants everything.
 
+pub mod browser;
+pub mod checkpoints;
 pub mod history;
-mod small;
+pub mod http;
+pub mod kv;
+pub mod log;
+pub mod next;
+pub mod output_files;
+pub mod secrets;
+pub mod session;
 pub mod types;
 
 use std::cell::RefCell;
@@ -9,7 +17,6 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-pub use self::small::{browser, checkpoints, http, kv, log, next, output_files, secrets, session};
 use crate::browser::Answer;
 
 pub(crate) type Browser = Box<dyn FnMut(&str, &Value) -> Answer<Value>>;

@@ -34,3 +34,8 @@ fn a_policy_survives_the_hint_and_a_damaged_one_permits_nothing() {
     assert!(Policy::from_hint(None).permits("a"));
     assert!(!Policy::from_hint(Some("[]")).permits("a"));
 }
+
+#[test]
+fn an_echoed_text_holds_no_ref() {
+    assert_eq!(crate::quote("a [ref=e1]"), r#""a [ref\=e1]""#);
+}

@@ -1,0 +1,77 @@
+- generic [active] [ref=f1e1]:
+  - main [ref=f1e2]:
+    - article [ref=f1e3]:
+      - heading "Brewing tea" [level=1] [ref=f1e4]
+      - paragraph [ref=f1e5]:
+        - text: Water at
+        - strong [ref=f1e6]: 80 °C
+        - text: suits green tea, as the
+        - link "guide" [ref=f1e7] [cursor=pointer]:
+          - /url: /guide
+        - text: says, and
+        - emphasis [ref=f1e8]: not
+        - code [ref=f1e9]: boil()
+        - text: it.
+      - list [ref=f1e10]:
+        - listitem [ref=f1e11]:
+          - link "Kinds" [ref=f1e12] [cursor=pointer]:
+            - /url: "#kinds"
+        - listitem [ref=f1e13]:
+          - link "Care" [ref=f1e14] [cursor=pointer]:
+            - /url: "#care"
+      - heading [level=2] [ref=f1e15]:
+        - text: Kinds
+        - link "§" [ref=f1e16] [cursor=pointer]:
+          - /url: "#kinds"
+      - figure "A pot" [ref=f1e17]:
+        - img "A pot" [ref=f1e18]
+      - list [ref=f1e20]:
+        - listitem [ref=f1e21]:
+          - text: Green
+          - list [ref=f1e22]:
+            - listitem [ref=f1e23]: Sencha
+            - listitem [ref=f1e24]: Matcha 🍵
+        - listitem [ref=f1e25]: Black
+      - heading "Care" [level=2] [ref=f1e26]
+      - code [ref=f1e28]: store(dry)
+      - blockquote [ref=f1e29]: Keep it dark.
+      - separator [ref=f1e30]
+    - generic [ref=f1e31]:
+      - generic [ref=f1e32]:
+        - heading "Blend 0" [level=3] [ref=f1e33]
+        - paragraph [ref=f1e34]: $4.00
+        - generic [ref=f1e35] [cursor=pointer]: Details
+        - button "Buy" [ref=f1e36]
+      - generic [ref=f1e37]:
+        - heading "Blend 1" [level=3] [ref=f1e38]
+        - paragraph [ref=f1e39]: $5.00
+        - generic [ref=f1e40] [cursor=pointer]: Details
+        - button "Buy" [ref=f1e41]
+      - generic [ref=f1e42]:
+        - heading "Blend 2" [level=3] [ref=f1e43]
+        - paragraph [ref=f1e44]: $6.00
+        - generic [ref=f1e45] [cursor=pointer]: Details
+        - button "Buy" [ref=f1e46]
+      - generic [ref=f1e47]:
+        - heading "Blend 3" [level=3] [ref=f1e48]
+        - paragraph [ref=f1e49]: $7.00
+        - generic [ref=f1e50] [cursor=pointer]: Details
+        - button "Buy" [ref=f1e51]
+      - generic [ref=f1e52]:
+        - heading "Blend 4" [level=3] [ref=f1e53]
+        - paragraph [ref=f1e54]: $8.00
+        - generic [ref=f1e55] [cursor=pointer]: Details
+        - button "Buy" [ref=f1e56]
+      - generic [ref=f1e57]:
+        - heading "Blend 5" [level=3] [ref=f1e58]
+        - paragraph [ref=f1e59]: $9.00
+        - generic [ref=f1e60] [cursor=pointer]: Details
+        - button "Buy" [ref=f1e61]
+    - iframe [ref=f1e62]:
+      - generic [ref=f2e1]:
+        - heading "Comments" [level=2] [ref=f2e2]
+        - button "Post" [ref=f2e3]
+  - complementary [ref=f1e63]:
+    - heading "Related" [level=2] [ref=f1e64]
+    - link "Coffee" [ref=f1e65] [cursor=pointer]:
+      - /url: /coffee

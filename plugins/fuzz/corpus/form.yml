@@ -1,0 +1,66 @@
+- generic [active] [ref=f3e1]:
+  - main [ref=f3e2]:
+    - form "Account" [ref=f3e3]:
+      - generic [ref=f3e4]:
+        - text: Email
+        - textbox [invalid] [ref=f3e5]: ada@example.com
+      - generic [ref=f3e6]:
+        - text: Name
+        - textbox "Name" [ref=f3e7]:
+          - /placeholder: Your name
+          - text: Ada
+      - table [ref=f3e8]:
+        - rowgroup [ref=f3e9]:
+          - row [ref=f3e10]:
+            - cell "Key" [ref=f3e11]
+            - cell [ref=f3e12]:
+              - textbox [ref=f3e13]: sesame
+      - generic [ref=f3e14]:
+        - text: Size
+        - combobox "Size" [ref=f3e15]:
+          - option "S"
+          - option "M" [selected]
+          - option "L"
+      - group "Plan" [ref=f3e16]:
+        - generic [ref=f3e18]:
+          - radio "Free" [checked] [ref=f3e19]
+          - text: Free
+        - generic [ref=f3e20]:
+          - radio "Large" [ref=f3e21]
+          - text: Large
+      - slider "Volume" [ref=f3e22]: "50"
+      - spinbutton "Count" [ref=f3e23]: "3"
+      - textbox "Note" [ref=f3e24]: Two words
+      - button "Choose File" [ref=f3e25]
+      - button "Undo" [disabled] [ref=f3e26]
+      - button "Save" [ref=f3e27]
+    - tablist [ref=f3e28]:
+      - tab "Open" [selected] [ref=f3e29]
+      - tab "Done" [ref=f3e30]
+    - list [ref=f3e31]:
+      - listitem [ref=f3e32]:
+        - checkbox [ref=f3e33]
+        - text: buy milk
+        - button "×" [ref=f3e34]
+      - listitem [ref=f3e35]:
+        - checkbox [ref=f3e36]
+        - text: walk dog
+        - button "×" [ref=f3e37]
+      - listitem [ref=f3e38]:
+        - checkbox [ref=f3e39]
+        - text: buy milk
+        - button "×" [ref=f3e40]
+    - tree [ref=f3e41]:
+      - treeitem "Files" [expanded] [ref=f3e42]:
+        - text: Files
+        - group [ref=f3e43]:
+          - treeitem "a.txt" [ref=f3e44]
+    - progressbar [ref=f3e45]
+    - generic [aria-hidden] [ref=f3e46]:
+      - heading [level=2] [ref=f3e47]: Behind
+      - button [ref=f3e48]: Hidden
+  - alert [ref=f3e49]: That address is taken
+  - dialog "Confirm" [ref=f3e50]:
+    - paragraph [ref=f3e51]: Leave this page?
+    - button "Yes" [ref=f3e52]
+    - button "No" [ref=f3e53]

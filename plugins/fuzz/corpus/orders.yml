@@ -1,0 +1,111 @@
+- generic [active] [ref=f4e1]:
+  - link "Skip to content" [ref=f4e2] [cursor=pointer]:
+    - /url: "#main"
+  - banner [ref=f4e3]:
+    - navigation [ref=f4e4]:
+      - link "Home" [ref=f4e5] [cursor=pointer]:
+        - /url: /home
+      - link "Orders" [ref=f4e6] [cursor=pointer]:
+        - /url: /orders
+      - link "Stock" [ref=f4e7] [cursor=pointer]:
+        - /url: /stock
+      - link "People" [ref=f4e8] [cursor=pointer]:
+        - /url: /people
+      - link "Reports" [ref=f4e9] [cursor=pointer]:
+        - /url: /reports
+      - link "Help" [ref=f4e10] [cursor=pointer]:
+        - /url: /help
+    - searchbox "Search" [ref=f4e11]
+  - main [ref=f4e12]:
+    - heading "Orders (7)" [level=1] [ref=f4e13]
+    - status [ref=f4e14]: Updated 3 minutes ago
+    - table [ref=f4e15]:
+      - rowgroup [ref=f4e16]:
+        - row [ref=f4e17]:
+          - columnheader [ref=f4e18]:
+            - checkbox [ref=f4e19]
+          - columnheader "Customer" [ref=f4e20]:
+            - link "Customer" [ref=f4e21] [cursor=pointer]:
+              - /url: "?sort=name"
+          - columnheader "Total" [ref=f4e22]
+          - columnheader "Placed" [ref=f4e23]
+          - columnheader [ref=f4e24]
+        - row [ref=f4e25]:
+          - cell [ref=f4e26]:
+            - checkbox [ref=f4e27]
+          - cell [ref=f4e28]:
+            - link "Alice" [ref=f4e29] [cursor=pointer]:
+              - /url: /orders/1001
+          - cell "$10.50" [ref=f4e30]
+          - cell "12:00:00" [ref=f4e31]
+          - cell [ref=f4e32]:
+            - button "Delete" [ref=f4e33]
+        - row [ref=f4e34]:
+          - cell [ref=f4e35]:
+            - checkbox [ref=f4e36]
+          - cell [ref=f4e37]:
+            - link "Bob" [ref=f4e38] [cursor=pointer]:
+              - /url: /orders/1002
+          - cell "$11.50" [ref=f4e39]
+          - cell "12:00:01" [ref=f4e40]
+          - cell [ref=f4e41]:
+            - button "Delete" [ref=f4e42]
+        - row [ref=f4e43]:
+          - cell [ref=f4e44]:
+            - checkbox [checked] [ref=f4e45]
+          - cell [ref=f4e46]:
+            - link "Carol" [ref=f4e47] [cursor=pointer]:
+              - /url: /orders/1003
+          - cell "$12.50" [ref=f4e48]
+          - cell "12:00:02" [ref=f4e49]
+          - cell [ref=f4e50]:
+            - button "Delete" [ref=f4e51]
+        - row [ref=f4e52]:
+          - cell [ref=f4e53]:
+            - checkbox [ref=f4e54]
+          - cell [ref=f4e55]:
+            - link "张伟" [ref=f4e56] [cursor=pointer]:
+              - /url: /orders/1004
+          - cell "$13.50" [ref=f4e57]
+          - cell "12:00:03" [ref=f4e58]
+          - cell [ref=f4e59]:
+            - button "Delete" [ref=f4e60]
+        - row [ref=f4e61]:
+          - cell [ref=f4e62]:
+            - checkbox [ref=f4e63]
+          - cell [ref=f4e64]:
+            - link "Émile" [ref=f4e65] [cursor=pointer]:
+              - /url: /orders/1005
+          - cell "$14.50" [ref=f4e66]
+          - cell "12:00:04" [ref=f4e67]
+          - cell [ref=f4e68]:
+            - button "Delete" [ref=f4e69]
+        - row [ref=f4e70]:
+          - cell [ref=f4e71]:
+            - checkbox [ref=f4e72]
+          - cell [ref=f4e73]:
+            - link "Alice" [ref=f4e74] [cursor=pointer]:
+              - /url: /orders/1006
+          - cell "$10.50" [ref=f4e75]
+          - cell "12:00:05" [ref=f4e76]
+          - cell [ref=f4e77]:
+            - button "Delete" [ref=f4e78]
+        - row [ref=f4e79]:
+          - cell [ref=f4e80]:
+            - checkbox [ref=f4e81]
+          - cell [ref=f4e82]:
+            - link "Grace" [ref=f4e83] [cursor=pointer]:
+              - /url: /orders/1007
+          - cell "$11.50" [ref=f4e84]
+          - cell "12:00:06" [ref=f4e85]
+          - cell [ref=f4e86]:
+            - button "Delete" [ref=f4e87]
+    - navigation "Pages" [ref=f4e88]:
+      - link "1" [ref=f4e89] [cursor=pointer]:
+        - /url: "?p=1"
+      - link "2" [ref=f4e90] [cursor=pointer]:
+        - /url: "?p=2"
+  - contentinfo [ref=f4e91]:
+    - paragraph [ref=f4e92]: Shop, 2024
+    - link "Terms" [ref=f4e93] [cursor=pointer]:
+      - /url: /terms

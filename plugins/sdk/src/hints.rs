@@ -1,0 +1,19 @@
+//! The names of the hints that the built-in plugins set and read, for [`crate::Call::hint`].
+
+/// From the host: text that it will put in front of the reply, and that a budget must allow for.
+pub const NOTICE: &str = "notice";
+
+/// With any value: nobody will read the page after this call, so no snapshot is taken.
+pub const NO_SNAPSHOT: &str = "no-snapshot";
+
+/// With any value: a plugin further out shows the [`crate::parts::TREE`], so the text need not hold it.
+pub const RENDERS_PAGE: &str = "renders-page";
+
+/// With any value: the page has not changed since its last snapshot, which will do.
+pub const UNCHANGED: &str = "unchanged";
+
+/// What [`crate::browser::changes`] said just before this look, so that nobody need ask again.
+pub const CHANGES: &str = "changes";
+
+/// A JSON array of targets. `page` answers with [`crate::parts::Resolved`], and the call does not run.
+pub const RESOLVE_TARGETS: &str = "resolve-targets";
