@@ -157,6 +157,9 @@ fn playwright_mcp_in_the_clients_other_file_is_pointed_out() {
     let warned = home.run(&["init", "claude-code"]).stderr;
     assert_has(&warned, ".mcp.json still runs Playwright MCP. Run this with --project too.");
     assert_eq!(home.run(&["init", "claude-code", "--project"]).stderr, "");
+    for file in [".claude.json", ".mcp.json"] {
+        assert_eq!(parse(&home, file)["mcpServers"]["pw"]["command"], PROGRAM);
+    }
 }
 
 #[test]
@@ -175,7 +178,13 @@ fn print_shows_the_entry_alone_and_writes_nothing() {
 #[test]
 fn another_server_is_fronted_under_a_name_of_its_own() {
     let home = home();
+    let entry = json!({ "command": "sh", "args": ["--port", "1"] });
+    home.write(".gemini/settings.json", json!({ "mcpServers": { "files": entry } }).to_string());
     assert_has(&home.fails(&["init", "gemini", "--", "sh", "x"]), "--name");
+    assert_has(
+        &home.fails(&["init", "gemini", "--name", "files", "--", "sh", "x"]),
+        "another server",
+    );
     home.ok(&["init", "gemini", "--name", "files", "--", "sh", "--port", "1"]);
     home.ok(&["init", "gemini"]);
     let servers = &parse(&home, ".gemini/settings.json")["mcpServers"];

@@ -96,6 +96,11 @@ fn settings_are_read_as_people_save_them() {
     config("auto_rehydrate = True\n");
     assert_has(&home.fails(&["stats"]), "Write true or false, in lower case");
     config("");
+    let misspelt = Home::new().with("PWPROXY_LOG_LEVL", "debug").run(&["stats"]).stderr;
+    assert_has(
+        &misspelt,
+        "warning: PWPROXY_LOG_LEVL is not a setting. Did you mean `PWPROXY_LOG_LEVEL`?",
+    );
     home.write(".env", "\r\nexport PWPROXY_LOG_LEVL=info\r\n");
     assert_has(&home.fails(&["stats"]), ".env:2: PWPROXY_LOG_LEVL is not a setting");
 }

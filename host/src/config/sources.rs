@@ -44,6 +44,12 @@ impl Sources {
                 );
             }
         }
+        for (name, _) in std::env::vars_os() {
+            let name = name.to_string_lossy();
+            let warning =
+                misspelling(&name).map(|nearest| format!("{name} is not a setting.{nearest}"));
+            sources.warnings.extend(warning);
+        }
         // A Python project's `.env` may be a folder.
         if dotenv.is_file() {
             sources.add_dotenv(dotenv)?;
@@ -86,16 +92,11 @@ impl Sources {
                 Some((_, setting)) if setting.common && name == setting.name => {}
                 Some(_) => self.warnings.push(ignored),
                 None if name.ends_with("PROXY_HOME") => self.warnings.push(ignored),
-                None if PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {
-                    let bare = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
-                    let nearest =
-                        text::did_you_mean(bare.unwrap_or(&name), SETTINGS.iter().map(|s| s.name));
-                    // With nothing near, it is likely a secret's variable or a scenario's parameter.
-                    if !nearest.is_empty() {
-                        bail!("{place} is not a setting.{}", nearest.replace(" `", " `PWPROXY_"));
+                None => {
+                    if let Some(nearest) = misspelling(&name) {
+                        bail!("{place} is not a setting.{nearest}");
                     }
                 }
-                None => {}
             }
         }
         Ok(())
@@ -197,6 +198,17 @@ impl Sources {
         };
         Ok(self.parse(name, duration)?.unwrap_or(Duration::from_secs(default)))
     }
+}
+
+/// The setting that a variable with our prefix is nearly, if it is none. With nothing near, it is
+/// likely a secret's variable or a scenario's parameter.
+fn misspelling(variable: &str) -> Option<String> {
+    let bare = PREFIXES.iter().find_map(|prefix| variable.strip_prefix(prefix))?;
+    let names = || SETTINGS.iter().map(|setting| setting.name);
+    let nearest = text::did_you_mean(bare, names()).replace(" `", " `PWPROXY_");
+    let is_known = ["PARAM_", "SECRET_"].iter().any(|start| bare.starts_with(start))
+        || names().any(|name| name == bare);
+    (!is_known && !nearest.is_empty()).then_some(nearest)
 }
 
 pub fn whole_number(text: &str) -> Result<usize, &'static str> {

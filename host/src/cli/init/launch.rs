@@ -63,6 +63,12 @@ impl Launch {
     }
 }
 
+/// Whether the entry runs this very command, wherever its program is.
+pub fn runs(entry: &Value, command: &[String]) -> bool {
+    let words = words(entry);
+    program_name(&words[0]) == program_name(&command[0]) && words[1..] == command[1..]
+}
+
 /// The command and its arguments, without the `cmd /c` that Windows needs for `npx`.
 fn words(entry: &Value) -> Vec<String> {
     let command = entry["command"].as_str().unwrap_or_default();

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 
 use self::clients::Client;
 use self::config_file::Format;
+use self::launch::Launch;
 use self::plan::{Plan, Wanted};
 use super::output::{say, warn};
 use crate::app::App;
@@ -57,7 +58,7 @@ pub async fn run(arguments: Arguments, app: &App, target: Target) -> Result<()> 
         None => client.user_file()?,
     })?;
     let format = if client == Client::Codex { Format::Toml } else { Format::Json };
-    let wanted = wanted(client, arguments.name, app, target)?;
+    let mut wanted = wanted(client, arguments.name, app, target)?;
     let read = || {
         let source = if file.exists() { text::read_file(&file)? } else { String::new() };
         anyhow::Ok((format.read(&file, &source)?, source))
@@ -69,12 +70,12 @@ pub async fn run(arguments: Arguments, app: &App, target: Target) -> Result<()> 
         }
         read => read?,
     };
+    if is_usual_file && wanted.other_server.is_none() {
+        wanted.name_elsewhere = look_at_other_file(client, format, &file, &app.settings.workspace);
+    }
     let plan = Plan::new(&wanted, &config, &app.settings.workspace)
         .with_context(|| file.display().to_string())?;
     plan.notes.iter().for_each(warn);
-    if is_usual_file && wanted.other_server.is_none() {
-        warn_of_other_file(client, format, &file, &app.settings.workspace);
-    }
     if arguments.print {
         say(format.edit(&file, "", &plan.edits)?.trim());
         eprintln!("Set these keys in {}. An entry that is there keeps its others.", file.display());
@@ -98,19 +99,31 @@ pub async fn run(arguments: Arguments, app: &App, target: Target) -> Result<()> 
     Ok(())
 }
 
-/// A client reads both the user's file and the project's, and would offer the agent two browsers.
-fn warn_of_other_file(client: Client, format: Format, changed: &Path, workspace: &Path) {
+/// A client reads both the user's file and the project's. Returns the other one's name for the browser.
+fn look_at_other_file(
+    client: Client,
+    format: Format,
+    changed: &Path,
+    workspace: &Path,
+) -> Option<String> {
     let of_project = client.project_file().map(|file| workspace.join(file));
+    let mut found = None;
     for (file, how) in [(client.user_file(), "without"), (of_project, "with")] {
         let Some(file) = file.ok().filter(|file| file != changed) else { continue };
         let config = text::read_file(&file).and_then(|source| format.read(&file, &source));
-        for name in plan::playwright_entries(client, &config.unwrap_or_default(), workspace) {
+        for (name, launch) in plan::launches(client, &config.unwrap_or_default(), workspace) {
             let file = file.display();
-            warn(format!(
-                "`{name}` in {file} still runs Playwright MCP. Run this {how} --project too."
-            ));
+            match launch {
+                Launch::Playwright(_) => warn(format!(
+                    "`{name}` in {file} still runs Playwright MCP. Run this {how} --project too."
+                )),
+                Launch::Proxy(_) => {}
+                _ => continue,
+            }
+            found.get_or_insert(name);
         }
     }
+    found
 }
 
 fn wanted(client: Client, name: Option<String>, app: &App, target: Target) -> Result<Wanted> {
@@ -137,7 +150,15 @@ fn wanted(client: Client, name: Option<String>, app: &App, target: Target) -> Re
     flags.extend(level.map(|level| format!("--log-level={level}")));
     let home = config::Paths::chosen_home()?.map(|home| as_text(&home)).transpose()?;
     let variables = Vec::from_iter(home.map(|home| ("PWPROXY_HOME".to_owned(), home)));
-    Ok(Wanted { client, name, command: as_text(&this_program()?)?, flags, other_server, variables })
+    Ok(Wanted {
+        client,
+        name,
+        name_elsewhere: None,
+        command: as_text(&this_program()?)?,
+        flags,
+        other_server,
+        variables,
+    })
 }
 
 /// A link on `PATH` is preferred to the file itself, since package managers move that on upgrade.

@@ -15,6 +15,8 @@ const DEFAULT_NAME: &str = "browser";
 pub struct Wanted {
     pub client: Client,
     pub name: Option<String>,
+    /// The browser's name in the client's other file. Two entries of one name count as one.
+    pub name_elsewhere: Option<String>,
     pub command: String,
     pub flags: Vec<String>,
     /// Another server's command, to stand in front of.
@@ -39,7 +41,8 @@ impl Plan {
             }
         }
         if plan.edits.is_empty() {
-            let name = wanted.name.as_deref().unwrap_or(DEFAULT_NAME);
+            let name =
+                wanted.name.as_deref().or(wanted.name_elsewhere.as_deref()).unwrap_or(DEFAULT_NAME);
             if entries(config, &tables[0]).any(|(taken, _)| taken == name) {
                 bail!("`{name}` is another server's name there. Choose one with --name.");
             }
@@ -61,6 +64,7 @@ impl Plan {
     ) -> Result<()> {
         let is_named = wanted.name.as_deref() == Some(name);
         let is_meant = wanted.other_server.is_none() && (is_named || wanted.name.is_none());
+        let is_fronted = wanted.other_server.as_ref().is_some_and(|it| launch::runs(entry, it));
         match Launch::of(entry) {
             Launch::Playwright(flags) if is_meant => {
                 let (flags, notes) = launch::carry_over(&flags);
@@ -81,6 +85,10 @@ impl Plan {
             Launch::OtherProxy if is_named && wanted.other_server.is_some() => {
                 self.run_proxy(wanted, table, name, &[]);
                 self.summary.push(format!("`{name}` runs this pwproxy."));
+            }
+            _ if is_named && is_fronted => {
+                self.run_proxy(wanted, table, name, &[]);
+                self.summary.push(format!("`{name}` runs its server behind pwproxy."));
             }
             _ if is_named => bail!("`{name}` is another server's name there. Choose another."),
             Launch::Playwright(_) | Launch::Wrapped if wanted.other_server.is_none() => {
@@ -111,12 +119,11 @@ impl Plan {
     }
 }
 
-/// The names of those that run Playwright MCP itself.
-pub fn playwright_entries(client: Client, config: &Value, workspace: &Path) -> Vec<String> {
+/// What each entry starts, by its name.
+pub fn launches(client: Client, config: &Value, workspace: &Path) -> Vec<(String, Launch)> {
     let tables = client.tables(config, workspace);
     let all = tables.iter().flat_map(|table| entries(config, table));
-    let direct = all.filter(|(_, entry)| matches!(Launch::of(entry), Launch::Playwright(_)));
-    direct.map(|(name, _)| name.clone()).collect()
+    all.map(|(name, entry)| (name.clone(), Launch::of(entry))).collect()
 }
 
 fn entries<'a>(
