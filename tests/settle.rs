@@ -120,3 +120,17 @@ fn the_older_upstream_settles_too() {
         "chained-timers delayed-fetch transition navigation",
     );
 }
+
+#[test]
+fn a_button_that_is_moving_is_pressed_only_once_it_has_stopped() {
+    let page =
+        "<button onclick=\"result.textContent = 'Pressed while ' + slide.playState\">Go</button>
+                <p id=result></p>";
+    let (home, site) = (Home::new().without(&["settle"]), Site::pages(&[("/", page)]));
+    let mut proxy = home.proxy();
+    let button = proxy.navigate(&site.url("/")).ref_of("button");
+    let slide =
+        "() => { slide = document.querySelector('button').animate({ translate: '20px' }, 3000) }";
+    proxy.ok("browser_evaluate", json!({ "function": slide }));
+    proxy.click(&button).has("Pressed while finished");
+}

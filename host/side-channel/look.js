@@ -5,6 +5,7 @@ const { createHash, randomUUID } = require('node:crypto');
 
 const { action } = require('./action');
 const { BLOCKED, LATE, hasDialog, unlessBlocked, within } = require('./blocking');
+const { rehearseNaming } = require('./naming');
 const probe = require('./probe');
 const session = require('./session');
 const { tabOf } = require('./tabs');
@@ -18,6 +19,7 @@ const SNAPSHOT_ATTEMPTS = 10;
 const BODY_CHECK_MS = 500;
 /** How long lesser questions may hold up an answer. */
 const BRIEF_MS = 500;
+const JUST_NOW_MS = 20;
 const SCREENSHOT_TIMEOUT_MS = 5000;
 const SCREENSHOT_QUALITY = 60;
 
@@ -88,11 +90,13 @@ async function treeOfThisDocument(page) {
   tab.once('document', onReplaced);
   try {
     const others = session.pages().filter((other) => other !== page && !session.hasCrashed(other));
+    // The tree is asked for first, since it takes longest.
+    const reading = readTree(page);
     const extras = Promise.allSettled([
       upstream.refreshPageTools(page),
       ...others.map((other) => unlessBlocked(other, () => other.title())),
     ]);
-    const read = Promise.all([readTree(page), page.title().catch(() => ''), within(BRIEF_MS, extras)]);
+    const read = Promise.all([reading, page.title().catch(() => ''), within(BRIEF_MS, extras)]);
     /** @type {string | typeof BLOCKED | typeof REPLACED} */
     const tree = await unlessBlocked(page, () => Promise.race([read.then(([text]) => text), replaced]));
     return tab.document === document ? tree : REPLACED;
@@ -107,16 +111,23 @@ async function snapshot() {
     if (!page) return undefined;
     const tree = hasDialog(page) ? BLOCKED : await treeOfThisDocument(page);
     if (tree === REPLACED || page !== session.livePage()) continue;
+    if (tree !== BLOCKED) rehearseNaming(page).catch(() => {});
     return { status: status(), tree: tree === BLOCKED ? null : upstream.redact(tree) };
   }
   throw new Error('the page keeps loading new documents, so no snapshot could be taken');
 }
 
+/** The count of actions when a token was last asked for. */
+let askedAtCount = 0;
+
 async function changes() {
   const page = session.livePage();
   if (!page) return undefined;
+  // The first token after an action equals no earlier one, so it may date from the end of the wait.
+  const maxAgeMs = askedAtCount === action.count ? 0 : JUST_NOW_MS;
+  askedAtCount = action.count;
   const ask = () =>
-    Promise.all(probe.framesOf(page).map((frame) => probe.version(frame).catch(() => undefined)));
+    Promise.all(probe.framesOf(page).map((frame) => probe.version(frame, maxAgeMs).catch(() => undefined)));
   const versions = await within(BRIEF_MS, unlessBlocked(page, ask));
   if (versions === LATE || versions === BLOCKED || versions.includes(undefined)) return randomUUID();
   const everything = [versions, status(), action.count, tabOf(page).traffic.arrivals];

@@ -3,6 +3,8 @@
 // of its large script. The world that took the snapshot gives the same name in one message.
 'use strict';
 
+const { action } = require('./action');
+const { checkEarly } = require('./stillness');
 const upstream = require('./upstream');
 
 const LONE_REF = /^(aria-ref=\w+)(?: >> internal:describe="(?:[^"\\]|\\.)*")?$/;
@@ -24,7 +26,34 @@ function nameInPage(injected, selector) {
  */
 async function nameIn(frame, selector) {
   const injected = await (await frame.utilityContext()).injectedScript();
+  if (action.points) injected.evaluate(checkEarly, selector).catch(() => {});
   return injected.evaluate(nameInPage, selector);
+}
+
+/**
+ * Runs in the page. The button is never attached, so the page's size does not matter.
+ * @param {any} injected
+ */
+function nameSample(injected) {
+  const root = document.createElement('div');
+  const button = root.appendChild(document.createElement('button'));
+  button.textContent = 'Sample';
+  injected.generateSelector(button, { root, testIdAttributeName: 'data-testid' });
+}
+
+/** @type {WeakSet<object>} */
+const rehearsed = new WeakSet();
+
+/**
+ * The first name in a document takes several times as long as the next, because the browser has yet
+ * to compile that code. This has it do so while the agent reads the page.
+ * @param {import('playwright-core').Page} page
+ */
+async function rehearseNaming(page) {
+  const world = await upstream.innerTopFrame(page)?.utilityContext?.();
+  if (!world || rehearsed.has(world)) return;
+  rehearsed.add(world);
+  await (await world.injectedScript()).evaluate(nameSample);
 }
 
 /**
@@ -43,4 +72,4 @@ function shortenNaming(page) {
   };
 }
 
-module.exports = { shortenNaming };
+module.exports = { rehearseNaming, shortenNaming };

@@ -4,6 +4,7 @@
 
 const { unlessBlocked, within } = require('./blocking');
 const { installProbe } = require('./probe-main');
+const upstream = require('./upstream');
 
 /**
  * @typedef {import('playwright-core').Frame} Frame
@@ -35,6 +36,9 @@ const SOURCE = `(() => {
 /** @type {WeakMap<Frame, {document: string, offset: number}>} How far each document's clock is ahead of ours, at least. */
 const clocks = new WeakMap();
 
+/** @type {WeakMap<Frame, {version: string, at: number}>} From each frame's latest report. */
+const reported = new WeakMap();
+
 /**
  * A frame without an address has not begun to load, and would leave a question open until it does.
  * @param {import('playwright-core').Page} page
@@ -61,7 +65,7 @@ async function install(context) {
  * @returns {Promise<any>} Undefined if the frame has no probe.
  */
 function ask(frame, method, question) {
-  return frame.evaluate(`this[Symbol.for('${NAME}')]?.${method}(${JSON.stringify(question) ?? ''})`);
+  return upstream.evaluate(frame, `this[Symbol.for('${NAME}')]?.${method}(${JSON.stringify(question) ?? ''})`);
 }
 
 /**
@@ -78,16 +82,20 @@ async function report(frame, began, limits) {
     document: known?.document,
     since: began + (known?.offset ?? 0),
   });
-  if (answer) clocks.set(frame, { document: answer.document, offset: answer.clock - performance.now() });
+  if (!answer) return answer;
+  clocks.set(frame, { document: answer.document, offset: answer.clock - performance.now() });
+  reported.set(frame, { version: answer.version, at: performance.now() });
   return answer;
 }
 
 /**
  * @param {Frame} frame
+ * @param {number} maxAgeMs How old a report may be, for its version to do.
  * @returns {Promise<string | undefined>}
  */
-function version(frame) {
-  return ask(frame, 'version');
+async function version(frame, maxAgeMs) {
+  const known = reported.get(frame);
+  return known && performance.now() - known.at < maxAgeMs ? known.version : ask(frame, 'version');
 }
 
 /** @param {string} stack */

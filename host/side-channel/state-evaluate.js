@@ -1,6 +1,8 @@
 // Runs a function in a frame, where the page's own scripts can neither see nor disturb it.
 'use strict';
 
+const upstream = require('./upstream');
+
 /** @typedef {import('playwright-core').Frame} Frame */
 
 /**
@@ -28,7 +30,7 @@ async function evaluate(frame, run, argument, callees = []) {
   const world = await implementationOf(frame)?.utilityContext?.();
   const answer = await (world
     ? world.evaluateExpression(source, { isFunction: false })
-    : frame.evaluate(source));
+    : upstream.evaluate(frame, source));
   return JSON.parse(answer)[0];
 }
 

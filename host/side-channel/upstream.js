@@ -140,6 +140,18 @@ function innerTopFrame(page) {
 }
 
 /**
+ * As `frame.evaluate`. For a top frame it spares the way through the pipe, which takes longer than
+ * the page does to answer.
+ * @param {import('playwright-core').Frame} frame
+ * @param {string} source
+ * @returns {Promise<any>}
+ */
+async function evaluate(frame, source) {
+  const world = !frame.parentFrame() && (await innerTopFrame(frame.page())?.mainContext?.());
+  return world?.evaluateExpression ? world.evaluateExpression(source, { isFunction: false }) : frame.evaluate(source);
+}
+
+/**
  * Whether upstream's tools act on this page; undefined if that cannot be learned.
  * @param {Page} page
  * @returns {boolean | undefined}
@@ -198,6 +210,7 @@ function redact(text) {
 module.exports = {
   adapt,
   begin,
+  evaluate,
   innerTopFrame,
   isCurrent,
   locate,
