@@ -75,7 +75,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 pub fn defuse(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for line in text.split_inclusive(LINE_BREAKS) {
-        if ["### ", "ref_id:", "session_id:"].iter().any(|it| line.trim_start().starts_with(it)) {
+        if reply_budget::starts_like_ours(line) {
             safe.push('\\');
         }
         safe.push_str(line);

@@ -10,7 +10,7 @@ mod tests;
 
 use pwproxy_sdk::Call;
 
-pub use pages::{no_such_page, page_footer};
+pub use pages::{no_such_page, page_footer, starts_like_ours};
 pub use readable::{is_text_like, readable};
 
 /// The hint that carries the [`Budget`]: its three numbers, with spaces between.

@@ -16,7 +16,11 @@ impl Size {
         }
         let cut_line = text[whole_lines..].bytes().take(self.bytes / 2 + 1);
         let is_long = cut_line.take_while(|&byte| byte != b'\n').count() > self.bytes / 2;
-        if head.len() == text.len() || is_long { head } else { &head[..whole_lines] }
+        match (head.len() == text.len(), is_long) {
+            (true, _) => head,
+            (_, true) => &head[..harmless_cut(text, head.len(), whole_lines)],
+            _ => &head[..whole_lines],
+        }
     }
 
     /// Like [`Self::head`], but without a last line break, and empty if there is no line to put it on.
@@ -37,6 +41,17 @@ impl Size {
         }
         pages
     }
+}
+
+/// Moves a cut in mid-line back, if the rest would start the next page as one of the proxy's lines.
+fn harmless_cut(text: &str, cut: usize, line_start: usize) -> usize {
+    let earlier = text[..cut].trim_end().char_indices().next_back().map(|(at, _)| at);
+    earlier.filter(|at| *at > line_start && starts_like_ours(&text[cut..])).unwrap_or(cut)
+}
+
+/// Whether a line would pass for a section's heading or an id line.
+pub fn starts_like_ours(line: &str) -> bool {
+    ["### ", "ref_id:", "session_id:"].iter().any(|start| line.trim_start().starts_with(start))
 }
 
 /// What follows page `number` (from 1) of `count`. `call` is the call that fetches pages, without

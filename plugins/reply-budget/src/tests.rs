@@ -41,3 +41,13 @@ proptest! {
         prop_assert_eq!(pages.concat(), text);
     }
 }
+
+#[test]
+fn a_long_line_is_not_cut_where_its_rest_would_pass_for_an_id_line() {
+    for padding in 1..60 {
+        let text = format!("{}  ref_id: abcd1234 ### Page {}", "x".repeat(padding), "y".repeat(60));
+        let pages = Size { bytes: 40, lines: 5 }.pages(&text);
+        assert_eq!(pages.concat(), text);
+        assert!(!pages.iter().any(|page| starts_like_ours(page)), "{pages:?}");
+    }
+}
