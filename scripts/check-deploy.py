@@ -20,7 +20,7 @@ service = yaml.safe_load(read("deploy/azure.yaml"))["services"][agent["name"]]
 variables = {entry["name"]: entry["value"] for entry in agent["environment_variables"]}
 upstream = json.loads(read("host/src/upstream/pinned.json"))["version"]
 cli = json.loads(read("tests/agent/package.json"))["dependencies"]["@playwright/cli"]
-settings = read("host/src/config/sources.rs")
+settings = read("host/src/config/names.rs")
 copied = re.findall(r"^COPY (?!--)(.+) \S+$", dockerfile, re.MULTILINE)
 
 CHECKS = {
