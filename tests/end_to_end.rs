@@ -74,7 +74,7 @@ fn a_flag_or_setting_that_cannot_hold_is_refused_with_the_fix() {
     assert_has(&home.fails(&["--hedless"]), "Did you mean `--headless`?");
     assert_has(&home.fails(&["doctor", "--hedless"]), "Did you mean `--headless`?");
     assert_has(&home.fails(&["--headless=false"]), "--headless takes no value");
-    assert_has(&home.fails(&["--browser", "firefx"]), "must be one of chrome");
+    assert_has(&home.fails(&["--browser", "firefox-nightly"]), "must be one of chrome");
     assert_has(&home.fails(&["--log-level", "loud"]), "--log-level is \"loud\"");
     assert_has(
         &Home::new().with("PLAYWRIGHT_MCP_PORT", "1").fails(&[]),

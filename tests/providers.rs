@@ -21,8 +21,10 @@ fn sign_in(proxy: &mut Proxy, site: &Site) -> String {
 
 fn recovers(proxy: &mut Proxy) {
     eventually("the recovery", || {
-        Some(proxy.call("browser_snapshot", json!({})))
-            .filter(|reply| reply.text.contains("estored"))
+        let reply = proxy.call("browser_snapshot", json!({}));
+        // Shown only if the test fails.
+        println!("{}", reply.text);
+        reply.text.contains("estored").then_some(reply)
     })
     .has("[user=ada]");
 }

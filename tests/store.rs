@@ -190,9 +190,12 @@ fn retention_prunes_the_output_files_of_a_running_session() {
     std::os::unix::fs::symlink(home.path("mine"), folder.join("link")).unwrap();
     file(home.data("output/00000000/old"), 8, 1);
     set_age(&home.data("output/00000000"), 8);
+    let there_before = ["output/notes", "output/reports/old"].map(|at| file(home.data(at), 8, 1));
+    set_age(&home.data("output/reports"), 8);
 
     home.ok(&["db", "prune"]);
     assert_eq!(left(), [false, true, true, true]);
+    assert!(there_before.iter().all(|file| file.exists()));
     assert!(users_own.exists() && !home.data("output/00000000").exists());
 
     let home = home.with("PWPROXY_RETENTION_MB", "1");

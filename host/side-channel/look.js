@@ -19,7 +19,6 @@ const SNAPSHOT_ATTEMPTS = 10;
 const BODY_CHECK_MS = 500;
 /** How long lesser questions may hold up an answer. */
 const BRIEF_MS = 500;
-const JUST_NOW_MS = 20;
 const SCREENSHOT_TIMEOUT_MS = 5000;
 const SCREENSHOT_QUALITY = 60;
 
@@ -117,17 +116,11 @@ async function snapshot() {
   throw new Error('the page keeps loading new documents, so no snapshot could be taken');
 }
 
-/** The count of actions when a token was last asked for. */
-let askedAtCount = 0;
-
 async function changes() {
   const page = session.livePage();
   if (!page) return undefined;
-  // The first token after an action equals no earlier one, so it may date from the end of the wait.
-  const maxAgeMs = askedAtCount === action.count ? 0 : JUST_NOW_MS;
-  askedAtCount = action.count;
   const ask = () =>
-    Promise.all(probe.framesOf(page).map((frame) => probe.version(frame, maxAgeMs).catch(() => undefined)));
+    Promise.all(probe.framesOf(page).map((frame) => probe.version(frame).catch(() => undefined)));
   const versions = await within(BRIEF_MS, unlessBlocked(page, ask));
   if (versions === LATE || versions === BLOCKED || versions.includes(undefined)) return randomUUID();
   const everything = [versions, status(), action.count, tabOf(page).traffic.arrivals];

@@ -14,7 +14,6 @@
  * What one frame of the page's life looked like.
  * @typedef {object} Report
  * @property {string} document
- * @property {string} version
  * @property {number} clock
  * @property {boolean} loading
  * @property {boolean} timers Short work is pending.
@@ -128,7 +127,6 @@ function installProbe(key, parts) {
     const goesOn = scrolls.underWay(since) || frameIsLate || stirredBy.loop >= since;
     return {
       document: name,
-      version: version(),
       clock: causes.now(),
       loading: since < 0 && document.readyState !== 'complete',
       timers: work.short,

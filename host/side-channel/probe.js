@@ -36,9 +36,6 @@ const SOURCE = `(() => {
 /** @type {WeakMap<Frame, {document: string, offset: number}>} How far each document's clock is ahead of ours, at least. */
 const clocks = new WeakMap();
 
-/** @type {WeakMap<Frame, {version: string, at: number}>} From each frame's latest report. */
-const reported = new WeakMap();
-
 /**
  * A frame without an address has not begun to load, and would leave a question open until it does.
  * @param {import('playwright-core').Page} page
@@ -82,20 +79,16 @@ async function report(frame, began, limits) {
     document: known?.document,
     since: began + (known?.offset ?? 0),
   });
-  if (!answer) return answer;
-  clocks.set(frame, { document: answer.document, offset: answer.clock - performance.now() });
-  reported.set(frame, { version: answer.version, at: performance.now() });
+  if (answer) clocks.set(frame, { document: answer.document, offset: answer.clock - performance.now() });
   return answer;
 }
 
 /**
  * @param {Frame} frame
- * @param {number} maxAgeMs How old a report may be, for its version to do.
  * @returns {Promise<string | undefined>}
  */
-async function version(frame, maxAgeMs) {
-  const known = reported.get(frame);
-  return known && performance.now() - known.at < maxAgeMs ? known.version : ask(frame, 'version');
+function version(frame) {
+  return ask(frame, 'version');
 }
 
 /** @param {string} stack */

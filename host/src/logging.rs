@@ -15,15 +15,21 @@ use crate::{files, platform, text};
 const ROTATE_AT_BYTES: u64 = 5 << 20;
 
 /// Starts logging. With `to_stderr` off, as in commands that print for a person, only the file is written.
-pub fn start(level: LevelFilter, file: PathBuf, to_stderr: bool, secrets: Arc<Secrets>) {
+/// The module `muted` is heard only when debugging.
+pub fn start(
+    level: LevelFilter,
+    file: PathBuf,
+    to_stderr: bool,
+    secrets: Arc<Secrets>,
+    muted: &str,
+) {
     let sink = Arc::new(Sink { file, to_stderr, secrets });
     // Libraries log whole messages at their lower levels, and those hold what was typed.
     let filter =
         Targets::new().with_default(level.min(LevelFilter::ERROR)).with_target("pwproxy", level);
-    // The MCP library calls it an error when a client hangs up before its answer.
     let filter = match level {
         LevelFilter::DEBUG | LevelFilter::TRACE => filter,
-        _ => filter.with_target("rmcp", LevelFilter::OFF),
+        _ => filter.with_target(muted, LevelFilter::OFF),
     };
     let format = tracing_subscriber::fmt::layer().with_target(false).with_writer(sink);
     tracing_subscriber::registry().with(format).with(filter).init();

@@ -93,6 +93,8 @@ fn a_missing_browser_names_setup_and_setup_names_what_it_could_not_download() {
     let check = examine(&home, &["setup", "--browser", "firefox"]);
     assert_has(&check("browser"), "firefox could not be downloaded");
     assert_has(&mirror.requests()[0].path, "firefox");
+    let check = examine(&home, &["setup", "--browser", "msedge-dev"]);
+    assert_has(&check("browser"), "Install it from its maker");
 }
 
 #[test]

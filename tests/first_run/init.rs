@@ -139,7 +139,7 @@ fn claude_codes_entry_for_this_project_is_taken_over_and_no_other() {
     let entry =
         json!({ "mcpServers": { "pw": { "command": "npx", "args": ["@playwright/mcp"] } } });
     let here = home.path("").canonicalize().unwrap().display().to_string();
-    let projects = json!({ &here: entry, "/elsewhere": entry });
+    let projects = json!({ &here: entry, "/": entry });
     let cut_emoji = r#""history":"\ud83d","#;
     home.write(".claude.json", format!("{{{cut_emoji}\"projects\":{projects}}}"));
     home.ok(&["init", "claude-code"]);
@@ -147,7 +147,7 @@ fn claude_codes_entry_for_this_project_is_taken_over_and_no_other() {
     home.write(".claude.json", read(&home, ".claude.json").replace(cut_emoji, ""));
     let config = parse(&home, ".claude.json");
     assert_eq!(config["projects"][&here]["mcpServers"]["pw"]["command"], PROGRAM);
-    assert_eq!((&config["projects"]["/elsewhere"], &config["mcpServers"]), (&entry, &Value::Null));
+    assert_eq!((&config["projects"]["/"], &config["mcpServers"]), (&entry, &Value::Null));
 }
 
 #[test]
@@ -185,10 +185,14 @@ fn another_server_is_fronted_under_a_name_of_its_own() {
         &home.fails(&["init", "gemini", "--name", "files", "--", "sh", "x"]),
         "another server",
     );
+    home.ok(&["init", "gemini", "--name", "files", "--log-level=warn", "--", "sh", "--port", "1"]);
     home.ok(&["init", "gemini", "--name", "files", "--", "sh", "--port", "1"]);
     home.ok(&["init", "gemini"]);
     let servers = &parse(&home, ".gemini/settings.json")["mcpServers"];
-    assert_eq!(servers["files"]["args"], json!(["--", which::which("sh").unwrap(), "--port", "1"]));
+    assert_eq!(
+        servers["files"]["args"],
+        json!(["--log-level=warn", "--", which::which("sh").unwrap(), "--port", "1"])
+    );
     assert_eq!(servers["browser"]["args"], json!([]));
 }
 

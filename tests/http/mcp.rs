@@ -92,3 +92,13 @@ fn the_bridge_says_when_the_server_is_missing_or_the_token_is_wrong() {
         );
     }
 }
+
+#[test]
+fn the_bridge_keeps_the_handshake_ahead_of_the_first_call() {
+    let home = Home::new().with_pipeline("");
+    let server = Server::start(&home, &[]);
+    for _ in 0..40 {
+        let mut client = home.proxy_with(&["connect", &server.url()]);
+        assert_eq!(client.request("ping", json!({}))["result"], json!({}));
+    }
+}

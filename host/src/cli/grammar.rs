@@ -70,8 +70,12 @@ pub fn parse(mut words: Vec<String>) -> Result<(Arguments, Target)> {
         words.iter().position(|word| word == "--").map(|at| words.split_off(at).split_off(1));
     let top = Arguments::command();
     let mut commands = vec![&top];
-    for word in &words[1..] {
-        commands.extend(commands[commands.len() - 1].find_subcommand(word));
+    for (before, word) in words.iter().zip(&words[1..]) {
+        let is_value = before.strip_prefix("--").is_some_and(|flag| {
+            Flags::takes_a_value(flag)
+                || top.get_arguments().any(|ours| ours.get_long() == Some(flag))
+        });
+        commands.extend(commands[commands.len() - 1].find_subcommand(word).filter(|_| !is_value));
     }
     let ours: Vec<_> = commands
         .iter()
@@ -146,6 +150,13 @@ mod tests {
                 panic!("{line}: {error}");
             }
         }
+    }
+
+    #[test]
+    fn a_flags_value_is_not_taken_for_a_command() {
+        let line = "pwproxy --output-dir test --grant-permissions a b";
+        let (arguments, _) = parse(line.split(' ').map(String::from).collect()).unwrap();
+        assert!(arguments.command.is_none());
     }
 
     #[test]

@@ -71,6 +71,7 @@ fn run() -> Result<ExitCode> {
         app.settings.paths.log_file(),
         is_server,
         app.secrets.clone(),
+        server::NOISY_MODULE,
     );
     if !matches!(arguments.command, Some(Command::Doctor(_) | Command::Setup(_))) {
         app.settings.sources.warnings.iter().for_each(output::warn);

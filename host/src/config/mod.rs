@@ -128,14 +128,15 @@ pub fn web_address(text: &str) -> Result<String, &'static str> {
 
 pub fn browser_name(text: &str) -> Result<String, &'static str> {
     let name = text.to_lowercase();
-    let families = ["chrome", "chromium", "msedge", "firefox", "moz-firefox", "webkit"];
-    let channel_of = |family: &&str| {
-        let channels = ["", "-beta", "-dev", "-canary", "-nightly", "-for-testing"];
-        name.strip_prefix(*family).is_some_and(|channel| channels.contains(&channel))
+    let (family, channel) = match name.rsplit_once('-') {
+        Some(parts) if name != "moz-firefox" => parts,
+        _ => (name.as_str(), ""),
     };
-    match name.as_str() {
-        "edge" => Ok("msedge".into()),
-        _ if families.iter().any(channel_of) => Ok(name),
+    match (family, channel) {
+        ("edge", "") => Ok("msedge".into()),
+        ("chrome" | "msedge", "" | "beta" | "dev" | "canary")
+        | ("moz-firefox", "" | "beta" | "nightly")
+        | ("chromium" | "firefox" | "webkit", "") => Ok(name),
         _ => Err("one of chrome, chromium, msedge, firefox and webkit"),
     }
 }

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
 use rmcp::ErrorData;
 use rmcp::model::JsonRpcMessage;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, Transport};
-use tokio::task::JoinSet;
 
 use super::http::CLIENT_HEADER;
 use super::stdio::StdioTransport;
@@ -29,7 +30,7 @@ pub async fn connect(mcp_url: &str, token: &str) -> Result<()> {
     let http = web::client_for(&mcp_url.parse()?).build()?;
     let mut server = StreamableHttpClientTransport::with_client(http, config);
     let (mut client, output) = StdioTransport::open();
-    let (mut sending, mut unanswered) = (JoinSet::new(), Unanswered::default());
+    let (mut sending, mut unanswered) = (FuturesUnordered::new(), Unanswered::default());
     let failure = |id, reason: String| {
         let reason = format!(
             "`pwproxy serve` at {mcp_url} did not answer: {reason}. Check that it runs, and that the token is its own."
@@ -47,11 +48,12 @@ pub async fn connect(mcp_url: &str, token: &str) -> Result<()> {
                 Some(message) => {
                     let id = unanswered.track(&message);
                     let sent = server.send(message);
-                    sending.spawn(async move { (id, sent.await) });
+                    // The first poll gives a message its place in line, so none may be put off.
+                    sending.push(tokio::task::unconstrained(async move { (id, sent.await) }));
                 }
                 None => input_ended_at = Some(tokio::time::Instant::now()),
             },
-            Some(Ok((id, sent))) = sending.join_next() => {
+            Some((id, sent)) = sending.next() => {
                 if let (Some(id), Err(error)) = (id, sent) && unanswered.0.remove(&id) {
                     client.send(failure(id, error.to_string())).await?;
                 }

@@ -9,3 +9,6 @@ pub mod http;
 pub mod stdio;
 
 use self::handler::Handler;
+
+/// It logs an error whenever a client hangs up before its answer.
+pub const NOISY_MODULE: &str = "rmcp::service";

@@ -18,7 +18,8 @@ struct OutputFile {
 /// Deletes each file that is too old, and each that newer ones leave no room for. Its own size does
 /// not count, so that a download larger than the limit is not lost at once.
 pub fn prune_files(output: &Path, retention: Retention) {
-    let mut files = files_in(output);
+    let mut files =
+        Vec::from_iter(session_folders(output).flat_map(|(folder, _)| files_in(&folder)));
     files.sort_by_key(|file| file.age);
     let mut newer_bytes = 0;
     for file in files {
@@ -32,7 +33,7 @@ pub fn prune_files(output: &Path, retention: Retention) {
 
 /// Deletes the folders of sessions that are gone. `sessions` has the short ids of those that are not.
 pub fn prune_folders(output: &Path, sessions: &[String], max_age: Duration) {
-    for (folder, found) in entries(output).filter(|(_, found)| found.is_dir()) {
+    for (folder, found) in session_folders(output) {
         // It may be the folder of a session in another database, so all of it has to be old.
         let is_old =
             || age_of(&found) > max_age && files_in(&folder).iter().all(|file| file.age > max_age);
@@ -40,6 +41,14 @@ pub fn prune_folders(output: &Path, sessions: &[String], max_age: Duration) {
             let _ = std::fs::remove_dir_all(&folder);
         }
     }
+}
+
+/// `PWPROXY_HOME` may be a folder that had an `output` of its own, so nothing else there is touched.
+fn session_folders(output: &Path) -> impl Iterator<Item = (PathBuf, Metadata)> {
+    entries(output).filter(|(path, found)| {
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        found.is_dir() && name.len() == 8 && name.iter().all(u8::is_ascii_hexdigit)
+    })
 }
 
 fn files_in(folder: &Path) -> Vec<OutputFile> {

@@ -3,7 +3,7 @@
 use crate::chain::Reply;
 
 /// What Playwright's error holds, and what a user of the proxy can do about it.
-const FIXES: [(&[&str], &str); 5] = [
+const FIXES: [(&[&str], &str); 6] = [
     (
         &["sandboxing failed", "No usable sandbox", "without --no-sandbox"],
         "Chromium's sandbox cannot start here, as in many containers. Allow user namespaces, \
@@ -14,7 +14,11 @@ const FIXES: [(&[&str], &str); 5] = [
         "The browser is not where --executable-path says. Correct the flag, or leave it out.",
     ),
     (
-        &["is not installed", "is not found at", "Executable doesn't exist at"],
+        &["is not found at"],
+        "That browser is not installed. Install it from its maker, or leave out --browser.",
+    ),
+    (
+        &["is not installed", "Executable doesn't exist at"],
         "The browser is not installed. Run `pwproxy setup`, with the same --browser flag if there is one.",
     ),
     (

@@ -26,6 +26,7 @@ use super::provider::Lease;
 use super::transport::ChildTransport;
 use crate::framing::LineWriter;
 use crate::platform::ProcessTree;
+use crate::secrets::Secrets;
 
 const STDERR_KEPT_BYTES: usize = 1_500;
 const MOST_TOOL_PAGES: usize = 100;
@@ -102,8 +103,9 @@ impl Process {
     }
 
     /// Gives the child `grace` to end by itself, then ends it and all its descendants.
-    /// Returns how it ended, and the last of what it wrote to stderr.
-    pub async fn stop(mut self, grace: Duration) -> (String, String) {
+    /// Returns how it ended, and the last of what it wrote to stderr, masked while the lease's
+    /// credentials are still known.
+    pub async fn stop(mut self, grace: Duration, secrets: &Secrets) -> (String, String) {
         self.input.close();
         if timeout(grace / 4, self.child.wait()).await.is_err() {
             self.tree.ask_to_end();
@@ -121,7 +123,10 @@ impl Process {
         remove_scratch(self.scratch.keep(), status.is_some_and(|status| status.success())).await;
         let stderr =
             String::from_utf8_lossy(self.stderr.lock().make_contiguous()).trim().to_owned();
-        (status.map_or("it was stopped".into(), |status| status.to_string()), stderr)
+        (
+            status.map_or("it was stopped".into(), |status| status.to_string()),
+            secrets.scrub(&stderr).into(),
+        )
     }
 }
 

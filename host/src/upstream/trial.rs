@@ -123,6 +123,10 @@ impl Trial {
         let flags = self.launcher.with_defaults(flags.clone(), &Profile::default());
         let is_there = flags.has("executable-path") || flags.names_a_browser();
         let Some(name) = flags.value("browser").filter(|_| !is_there) else { return Ok(()) };
+        // For any other, Playwright would run the vendor's installer as root.
+        if !["chromium", "firefox", "webkit"].contains(&name.as_str()) {
+            return Ok(());
+        }
         let (node, cli) = self.launcher.prepare().await?;
         let mut command = Command::new(node);
         command.arg(cli).args(["install-browser", &name]).stdout(std::io::stderr());

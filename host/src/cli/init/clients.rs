@@ -6,6 +6,8 @@ use anyhow::{Context, Result, bail};
 use directories::BaseDirs;
 use serde_json::Value;
 
+use crate::files;
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Client {
     #[value(alias = "claude")]
@@ -77,7 +79,10 @@ impl Client {
         if self == Self::ClaudeCode {
             // `claude mcp add` files a server under the project's folder, unless told otherwise.
             let folders = config["projects"].as_object().into_iter().flat_map(|all| all.keys());
-            let nearest = folders.filter(|folder| workspace.starts_with(folder)).max();
+            let is_here = |folder: &&String| {
+                files::up_to_repository_root(workspace).any(|here| here == Path::new(folder))
+            };
+            let nearest = folders.filter(is_here).max();
             tables.extend(nearest.map(|at| ["projects", at, servers].map(String::from).into()));
         }
         tables

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::config;
 use crate::upstream::Flags;
 
 const PACKAGE_RUNNERS: [&str; 9] =
@@ -21,8 +22,10 @@ pub enum Launch {
     Playwright(Vec<String>),
     /// pwproxy as a stdio server for it, with these flags.
     Proxy(Vec<String>),
-    /// pwproxy with a command of its own, or in front of another server.
-    OtherProxy,
+    /// pwproxy in front of another server, with these flags.
+    Fronting(Vec<String>),
+    /// pwproxy with a command, such as `connect`, and these arguments.
+    ProxyCommand(Vec<String>),
     /// Playwright MCP in a container, a shell's command line or another program, which cannot be taken over.
     Wrapped,
     Other,
@@ -35,9 +38,14 @@ impl Launch {
             return Self::Other;
         };
         if program == "pwproxy" {
-            let is_plain = words.get(1).is_none_or(|first| first.starts_with("--"))
-                && !words.iter().any(|word| word == "--");
-            return if is_plain { Self::Proxy(words[1..].into()) } else { Self::OtherProxy };
+            let arguments = words[1..].to_vec();
+            return match arguments.iter().position(|word| word == "--") {
+                Some(at) => Self::Fronting(arguments[..at].into()),
+                None if arguments.first().is_none_or(|first| first.starts_with("--")) => {
+                    Self::Proxy(arguments)
+                }
+                None => Self::ProxyCommand(arguments),
+            };
         }
         if INSTALLED_AS.contains(&&*program) {
             return Self::Playwright(words[1..].into());
@@ -49,7 +57,13 @@ impl Launch {
         let is_direct = |at: &usize| {
             PACKAGE_RUNNERS.contains(&&*program) && words[..*at].iter().skip(1).all(is_the_runners)
         };
-        match words.iter().position(|word| is_playwright_mcp(word)).filter(is_direct) {
+        let is_its_command = |at: usize| {
+            words[at] == "mcp"
+                && program_name(&words[at - 1]).split('@').next() == Some("playwright")
+        };
+        let found =
+            (1..words.len()).find(|at| is_playwright_mcp(&words[*at]) || is_its_command(*at));
+        match found.filter(is_direct) {
             Some(at) => {
                 // As in `npx -p @playwright/mcp playwright-mcp` and `npm exec @playwright/mcp -- …`.
                 let rest = words[at + 1..].iter();
@@ -127,7 +141,13 @@ pub fn carry_over(flags: &[String]) -> (Vec<String>, Vec<String>) {
     let (mut kept, mut notes) = (Vec::new(), Vec::new());
     // `-y` is meant for npx, and is often written last.
     for (name, words) in by_flag(flags).filter(|(name, _)| !["-y", "--yes"].contains(name)) {
-        match Flags::objection(name.trim_start_matches("--")) {
+        let value =
+            words[0].split_once('=').map(|(_, value)| value).or(words.get(1).map(String::as_str));
+        let is_unknown =
+            |browser: &str| !browser.contains("${") && config::browser_name(browser).is_err();
+        let no_such_browser = (name == "--browser" && value.is_some_and(is_unknown))
+            .then_some("Playwright MCP knows no such browser");
+        match Flags::objection(name.trim_start_matches("--")).or(no_such_browser) {
             Some(reason) => notes.push(format!("{name} was left out: {reason}.")),
             None => kept.extend_from_slice(words),
         }
@@ -178,6 +198,7 @@ mod tests {
             ("npx", "-p @playwright/mcp playwright-mcp --device 'iPhone 15'"),
             ("npx", "playwright run-mcp-server --device 'iPhone 15'"),
             ("node", "node_modules/.bin/playwright-mcp --device 'iPhone 15'"),
+            ("npx", "playwright@latest mcp --device 'iPhone 15'"),
             ("pnpm", "dlx @playwright/mcp --device 'iPhone 15'"),
             ("/opt/bin/playwright-mcp", "--device 'iPhone 15'"),
         ] {
@@ -195,9 +216,15 @@ mod tests {
         assert_eq!(launch("npx", "files-server /srv/playwright-mcp"), Launch::Other);
         assert_eq!(launch("docker", "run -i example/playwright/mcp"), Launch::Wrapped);
         assert_eq!(launch("sh", "-c 'npx @playwright/mcp | tee log'"), Launch::Wrapped);
-        assert_eq!(launch("pwproxy", "-- npx @playwright/mcp"), Launch::OtherProxy);
-        assert_eq!(launch("pwproxy", "connect"), Launch::OtherProxy);
+        assert_eq!(launch("pwproxy", "-- npx @playwright/mcp"), Launch::Fronting(vec![]));
+        assert_eq!(launch("pwproxy", "connect"), Launch::ProxyCommand(list("connect")));
         assert_eq!(Launch::of(&json!({ "url": "http://localhost:8931/mcp" })), Launch::Other);
+    }
+
+    #[test]
+    fn a_browser_that_would_stop_the_proxy_is_not_carried_over() {
+        let (kept, notes) = carry_over(&list("--browser brave --headless -y"));
+        assert_eq!((kept, notes.len()), (list("--headless"), 1));
     }
 
     #[test]

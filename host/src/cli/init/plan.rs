@@ -82,8 +82,12 @@ impl Plan {
                 self.run_proxy(wanted, table, name, &flags);
                 self.summary.push(format!("`{name}` runs this pwproxy."));
             }
-            Launch::OtherProxy if is_named && wanted.other_server.is_some() => {
-                self.run_proxy(wanted, table, name, &[]);
+            Launch::ProxyCommand(words) if is_meant => {
+                self.run_proxy(wanted, table, name, &words);
+                self.summary.push(format!("`{name}` runs this pwproxy."));
+            }
+            Launch::Fronting(flags) if is_named && wanted.other_server.is_some() => {
+                self.run_proxy(wanted, table, name, &flags);
                 self.summary.push(format!("`{name}` runs this pwproxy."));
             }
             _ if is_named && is_fronted => {

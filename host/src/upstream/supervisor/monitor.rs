@@ -24,6 +24,7 @@ const LAST_BREATH: Duration = Duration::from_millis(200);
 
 pub async fn run(supervisor: Arc<Supervisor>, mut stop: oneshot::Receiver<Loss>) {
     let (name, settings) = (supervisor.launcher.name(), &supervisor.launcher.settings);
+    let secrets = &supervisor.launcher.secrets;
     let mut restarts = Restarts::new(settings.max_restarts, settings.restart_window);
     let mut discover = false;
     loop {
@@ -41,22 +42,21 @@ pub async fn run(supervisor: Arc<Supervisor>, mut stop: oneshot::Receiver<Loss>)
             stopped = &mut stop => {
                 let (reason, cause) = stopped.unwrap_or((Replacement::Closed, String::new()));
                 supervisor.side_channel().detach(reason, cause.clone());
-                process.stop(settings.shutdown_timeout).await;
+                process.stop(settings.shutdown_timeout, secrets).await;
                 return supervisor.side_channel().detach(reason, cause);
             }
         };
         let cause = format!("{name} {failure}");
         supervisor.side_channel().detach(Replacement::Crash, cause.clone());
         supervisor.state.send_replace(State::Starting);
-        let (status, stderr) = process.stop(LAST_BREATH).await;
+        let (status, stderr) = process.stop(LAST_BREATH, secrets).await;
         supervisor.side_channel().detach(Replacement::Crash, cause.clone());
         let said = if stderr.is_empty() {
             "It wrote nothing to stderr.".into()
         } else {
             format!("Its last stderr:\n{stderr}")
         };
-        let reason =
-            supervisor.launcher.secrets.scrub(&format!("{cause} ({status}). {said}")).into_owned();
+        let reason = format!("{cause} ({status}). {said}");
         match restarts.after_failure(Instant::now()) {
             Verdict::GiveUpUntil(until) => return give_up(&supervisor, reason, until),
             Verdict::RestartAfter(delay) => {
