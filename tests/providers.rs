@@ -11,7 +11,10 @@ const TOKEN: &str = "gateway-token-4711";
 fn sign_in(proxy: &mut Proxy, site: &Site) -> String {
     let id = proxy.ok("create_new_session", json!({})).field("session_id");
     proxy.navigate(&site.url("/login?ada")).has("[user=ada]");
-    proxy.ok("browser_tabs", json!({ "action": "list" }));
+    eventually("the checkpoint", || {
+        proxy.ok("browser_tabs", json!({ "action": "list" }));
+        proxy.ok("list_sessions", json!({})).text.contains(&site.origin).then_some(())
+    });
     assert!(
         descendants(proxy.pid()).iter().all(|process| !process.command.contains("--type=renderer")),
         "the browser is local"
@@ -228,4 +231,19 @@ fn grid_sessions_are_spread_over_nodes_and_ended_on_every_way_out() {
     let home = home.with("OPENAI_BASE_URL", &model.origin).with("PWPROXY_MODEL", "scripted");
     assert_eq!(home.ok(&["agent", "run", "Look."]), "Seen.\n");
     in_use(0);
+}
+
+#[test]
+fn a_connection_that_goes_silent_without_closing_is_replaced() {
+    let (home, site) = (Home::new(), Site::with_login());
+    let (_services, gateway) = remote_chromium(&home, TOKEN);
+    let home = home
+        .with("PWPROXY_PROVIDER", "cdp")
+        .with("PWPROXY_PROVIDER_URL", &format!("{}/cdp", gateway.replace("http", "ws")))
+        .with("PWPROXY_PROVIDER_HEADERS", &format!("Authorization: Bearer {TOKEN}"));
+    let mut proxy = home.proxy();
+    sign_in(&mut proxy, &site);
+    get_json(&format!("{gateway}/silence"));
+    recovers(&mut proxy);
+    assert_has(&home.log(), "The browser has not answered");
 }

@@ -8,6 +8,7 @@ const fields = require('./fields');
 const look = require('./look');
 const { shortenNaming } = require('./naming');
 const probe = require('./probe');
+const pulse = require('./pulse');
 const { reportDownload, reportOn } = require('./reports');
 const session = require('./session');
 const state = require('./state');
@@ -50,7 +51,7 @@ async function answer({ id, operation, arguments: args }) {
         `there is no operation "${operation}"; there are ${Object.keys(operations).join(', ')}`,
       );
     }
-    const ok = await operations[operation](args ?? {});
+    const ok = await pulse.watched(operations[operation](args ?? {}));
     wire.send('reply', ok === undefined ? { id, absent: true } : { id, ok });
   } catch (error) {
     wire.send('reply', {

@@ -2,7 +2,7 @@
 //
 // /cdp wants the token as a header, as a hosted browser would. /playwrightworkspaces/ID/browsers is a
 // stand-in for Azure Playwright Workspaces, whose endpoints are good for one connection. /drop cuts
-// every connection, and /state counts them.
+// every connection, /silence leaves them open and passes nothing on, and /state counts them.
 
 const { randomUUID } = require('node:crypto');
 const http = require('node:http');
@@ -16,6 +16,7 @@ let started = 0;
 const server = http.createServer((request, response) => {
   const url = new URL(request.url, `ws://${request.headers.host}`);
   if (url.pathname === '/drop') open.forEach((socket) => socket.destroy());
+  if (url.pathname === '/silence') open.forEach((socket) => socket.unpipe());
   if (!url.pathname.endsWith('/browsers')) return response.end(JSON.stringify({ started, open: open.size }));
   if (!isAuthorized(request)) return response.writeHead(401).end();
   if (url.pathname.includes('/full/')) return response.writeHead(429).end();
