@@ -1,5 +1,6 @@
 //! One call, from the front of the queue to its stored reply.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
@@ -81,7 +82,7 @@ impl Worker {
         tokio::task::yield_now().await;
         self.announce(&Event::ReplySent {}).await;
         if raw_bytes > LARGE_TURN_BYTES {
-            memory::release_freed();
+            release_memory();
         }
         static AFTER_FIRST_TURN: Once = Once::new();
         AFTER_FIRST_TURN.call_once(memory::release_start_up_code);
@@ -179,5 +180,19 @@ impl Worker {
             (Ok(()), _) => return,
         };
         reply.prepend_notice(&warning);
+    }
+}
+
+/// Now, and again in a second. Pages that are given back must be faulted in again, which would slow
+/// every plugin if it were done after each of a run of large calls.
+fn release_memory() {
+    static IS_DUE: AtomicBool = AtomicBool::new(false);
+    if !IS_DUE.swap(true, Ordering::SeqCst) {
+        memory::release_freed();
+        tokio::spawn(async {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            IS_DUE.store(false, Ordering::SeqCst);
+            memory::release_freed();
+        });
     }
 }
