@@ -79,10 +79,14 @@ impl Service<RoleClient> for Handler {
         request: ServerRequest,
         _: RequestContext<RoleClient>,
     ) -> Result<ClientResult, ErrorData> {
-        // By way of text, since a `Value` would widen a temperature of 0.7 to 0.699999988.
-        let mut request: Value = serde_json::to_string(&request)
-            .and_then(|text| serde_json::from_str(&text))
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        let mut request = json!(request);
+        // rmcp keeps 32 bits of it, which would turn 0.7 into 0.699999988.
+        if let Some(temperature) = request.pointer_mut("/params/temperature")
+            && let Some(Ok(written)) =
+                temperature.as_f64().map(|wide| (wide as f32).to_string().parse::<f64>())
+        {
+            *temperature = written.into();
+        }
         let (params, client) = (request.get_mut("params").map(Value::take), self.0.client());
         let result = match (request["method"].as_str().unwrap_or_default(), client) {
             ("ping", _) => json!({}),
