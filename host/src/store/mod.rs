@@ -36,6 +36,8 @@ type Job = Box<dyn FnOnce(&mut Database) + Send>;
 #[derive(Clone)]
 pub struct Store {
     jobs: mpsc::Sender<Job>,
+    /// Those that the thread has not got to yet.
+    commits: Arc<Mutex<Vec<journal::Commit>>>,
     health: Arc<Mutex<Health>>,
 }
 
@@ -76,7 +78,7 @@ impl Store {
 
     fn spawn(settings: &Settings, open: fn(&Path, &mut Health) -> Connection) -> Self {
         let (jobs, queue) = mpsc::channel::<Job>();
-        let store = Self { jobs, health: Arc::default() };
+        let store = Self { jobs, commits: Arc::default(), health: Arc::default() };
         let (path, retention, health) =
             (settings.database.clone(), settings.retention, store.health.clone());
         let cipher = cipher::Cipher::new(settings.paths.key_file());
@@ -109,9 +111,12 @@ impl Store {
         work: impl FnOnce(&mut Database) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (done, result) = oneshot::channel();
-        let job = Box::new(move |database: &mut Database| drop(done.send(work(database))));
-        self.jobs.send(job).map_err(|_| anyhow!("the database's thread has ended"))?;
+        self.queue(move |database| drop(done.send(work(database))))?;
         result.await?
+    }
+
+    fn queue(&self, job: impl FnOnce(&mut Database) + Send + 'static) -> Result<()> {
+        self.jobs.send(Box::new(job)).map_err(|_| anyhow!("the database's thread has ended"))
     }
 }
 

@@ -67,7 +67,7 @@ impl Store {
         .await
     }
 
-    /// Removes a session with all its content. The record of its turns goes only by retention.
+    /// Removes a session with all its content, and the record of its turns.
     pub async fn delete_session(&self, id: &str) -> Result<()> {
         let statements = &[
             "DELETE FROM sessions WHERE id = ?1",

@@ -13,6 +13,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use tracing::Level;
 
+pub(super) use self::commit::Commit;
 use super::{Checkpoint, ConsoleEntry, HistoryFilter, Request, SessionRecord, Slot, Store};
 use crate::chain::{Call, Reply};
 use crate::clock;
