@@ -8,6 +8,7 @@
 use std::ops::Range;
 
 use page_tree::ref_span;
+use page_tree::scan::{is_same_text, split_at_first, whole_lines};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const SHORTEST_RUN: usize = 50;
@@ -72,7 +73,7 @@ fn steady_places(
     let mut is_kept = vec![false; old.len()];
     let place = |row: &Row| {
         let at = by_hash[by_hash.binary_search_by_key(&row.hash, |it| it.0).ok()?].1;
-        is_kept[at] = before[old[at].span.clone()] == after[row.span.clone()];
+        is_kept[at] = is_same_text(&before[old[at].span.clone()], &after[row.span.clone()]);
         is_kept[at].then_some(at)
     };
     let places: Vec<_> = new.iter().map(place).collect();
@@ -88,23 +89,29 @@ fn steady_places(
 
 /// A hash of a row's text without its refs and other attributes.
 fn look(row: &str) -> u64 {
-    let outside = row.split('[').map(|piece| piece.split_once(']').map_or(piece, |it| it.1));
-    outside
-        .filter(|piece| *piece != " ")
-        .fold(0, |hash, piece| xxh3_64_with_seed(piece.as_bytes(), hash))
+    let (mut hash, mut rest) = (0, row);
+    while !rest.is_empty() {
+        let piece;
+        (piece, rest) = split_at_first(rest, b'[').unwrap_or((rest, ""));
+        let outside = split_at_first(piece, b']').map_or(piece, |it| it.1);
+        if !matches!(outside.as_bytes(), [b' ']) {
+            hash = xxh3_64_with_seed(outside.as_bytes(), hash);
+        }
+    }
+    hash
 }
 
 /// The outermost small rows that have a ref.
 fn rows(text: &str) -> Vec<Row> {
     let indent = |line: &str| line.bytes().take_while(|&byte| byte == b' ').count();
     let (mut rows, mut start, mut last_indent) = (Vec::<Row>::new(), 0, 0);
-    while let Some(line) = text[start..].split_inclusive('\n').next() {
+    while let Some(line) = whole_lines(&text[start..]).next() {
         let (depth, mut end) = (indent(line), start + line.len());
         let role = line[depth..].trim_start_matches(['-', ' ', '\'']);
         if (role.starts_with("row ") || role.starts_with("listitem "))
             && ref_span(line.trim_end()).is_some()
         {
-            let mut inside = text[end..].split_inclusive('\n').take_while(|it| indent(it) > depth);
+            let mut inside = whole_lines(&text[end..]).take_while(|it| indent(it) > depth);
             let grow =
                 |size: usize, it: &str| Some(size + it.len()).filter(|&size| size <= MAX_ROW_BYTES);
             if let Some(size) = inside.try_fold(0, grow) {

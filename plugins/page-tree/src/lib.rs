@@ -19,6 +19,7 @@ mod tree;
 mod view;
 
 pub mod roles;
+pub mod scan;
 
 #[cfg(test)]
 mod tests;

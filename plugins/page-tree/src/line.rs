@@ -100,5 +100,5 @@ fn name_end(key: &[u8], start: usize) -> usize {
 }
 
 fn position(bytes: &[u8], wanted: u8) -> Option<usize> {
-    bytes.iter().position(|&byte| byte == wanted)
+    memchr::memchr(wanted, bytes)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Node, line};
+use crate::{Node, line, scan};
 
 /// A parsed snapshot. It borrows the text, and any text parses: lines that are no nodes are skipped.
 pub struct Tree<'a> {
@@ -35,9 +35,10 @@ impl<'a> Tree<'a> {
         // The indent and index of each node that can still gain children.
         let mut open: Vec<(usize, usize)> = Vec::new();
         let mut next_start = 0;
-        for text in source.split('\n') {
+        for text in scan::whole_lines(source) {
             let start = next_start;
-            next_start += text.len() + 1;
+            next_start += text.len();
+            let text = text.strip_suffix('\n').unwrap_or(text);
             let Some(pieces) = line::split(text.strip_suffix('\r').unwrap_or(text)) else {
                 continue;
             };

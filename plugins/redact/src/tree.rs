@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use page_tree::{Node, Tree, roles};
+use page_tree::{Node, Tree, roles, scan};
 use pwproxy_sdk::Result;
 use pwproxy_sdk::browser::{FieldQuery, Fields, FilledField};
 use pwproxy_sdk::secrets::MASK;
@@ -24,6 +24,9 @@ pub fn is_text_field(line: &str) -> bool {
 
 /// A quick test that spares most pages a parse and a question. It errs towards yes.
 fn may_hold_a_value(page_text: &str) -> bool {
+    if !roles::TYPED_INTO.iter().any(|role| scan::contains(page_text, role)) {
+        return false;
+    }
     let mut lines = page_text.lines().peekable();
     while let Some(line) = lines.next() {
         if !is_text_field(line) {

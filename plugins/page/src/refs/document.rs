@@ -1,11 +1,11 @@
 //! The refs of one document.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 use std::ops::Range;
 
 use element_identity::{Abridged, Acted, Elements, displaced};
-use page_tree::{Node, Tree, ref_span};
+use page_tree::{Node, Tree, ref_span, scan};
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{UpstreamRef, number, saved};
@@ -13,7 +13,7 @@ use super::{UpstreamRef, number, saved};
 /// A page that keeps replacing its content would otherwise fill the memory.
 const MAX_HIDDEN: usize = 20_000;
 
-type Numbers = BTreeMap<UpstreamRef, u64>;
+type Numbers = FxHashMap<UpstreamRef, u64>;
 
 #[derive(Default)]
 pub struct Document {
@@ -52,7 +52,7 @@ impl Document {
         let earlier = self.tree.take().or_else(|| self.recover_tree());
         let was_live = std::mem::take(&mut self.live);
         let known =
-            |it: &UpstreamRef| was_live.get(it).or(self.hidden.get(it).map(|it| &it.0)).copied();
+            |it: &UpstreamRef| was_live.get(it).or_else(|| Some(&self.hidden.get(it)?.0)).copied();
         let (mut tree, mut live) = renumber(snapshot, known, next);
 
         if let Some(earlier) = earlier {
@@ -151,7 +151,7 @@ fn renumber(
 ) -> (String, Numbers) {
     let mut tree = String::with_capacity(snapshot.len());
     let mut numbers = Vec::new();
-    for line in snapshot.split_inclusive('\n') {
+    for line in scan::whole_lines(snapshot) {
         let Some(span) = ref_span(line.trim_end()) else {
             tree.push_str(line);
             continue;
@@ -163,7 +163,8 @@ fn renumber(
         });
         numbers.extend(upstream.map(|it| (it, number)));
         tree.push_str(&line[..span.start]);
-        _ = write!(tree, "e{number}");
+        tree.push('e');
+        tree.push_str(itoa::Buffer::new().format(number));
         tree.push_str(&line[span.end..]);
     }
     (tree, numbers.into_iter().collect())

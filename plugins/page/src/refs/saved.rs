@@ -54,7 +54,9 @@ pub fn load_document() -> Option<Document> {
 
 pub fn save_document(document: &Document) {
     let mut runs: Vec<Run> = Vec::new();
-    for (&UpstreamRef { frame, element }, &number) in &document.live {
+    let mut live: Vec<_> = document.live.iter().map(|(&it, &number)| (it, number)).collect();
+    live.sort_unstable_by_key(|it| it.0);
+    for (UpstreamRef { frame, element }, number) in live {
         match runs.last_mut() {
             Some(run)
                 if (run.0, run.1 + run.3, run.2 + u64::from(run.3)) == (frame, element, number) =>

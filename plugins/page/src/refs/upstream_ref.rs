@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct UpstreamRef {
     pub frame: Option<u32>,
     pub element: u32,
@@ -10,7 +10,7 @@ pub struct UpstreamRef {
 
 impl UpstreamRef {
     pub fn parse(text: &str) -> Option<Self> {
-        let (frame, element) = text.split_once('e')?;
+        let (frame, element) = page_tree::scan::split_at_first(text, b'e')?;
         let frame =
             if frame.is_empty() { None } else { Some(frame.strip_prefix('f')?.parse().ok()?) };
         Some(Self { frame, element: element.parse().ok()? })
