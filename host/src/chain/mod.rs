@@ -27,6 +27,9 @@ pub trait Interceptor: Send + Sync {
 
     async fn handle(&self, call: Call, next: Next) -> Reply;
 
+    /// Whether it is to be told of this event.
+    fn hears(&self, event: &Event) -> bool;
+
     async fn hear(&self, event: &Event);
 }
 
@@ -75,7 +78,7 @@ impl Chain {
     }
 
     pub async fn announce(&self, event: &Event) {
-        for interceptor in self.0.iter().rev() {
+        for interceptor in self.0.iter().rev().filter(|interceptor| interceptor.hears(event)) {
             interceptor.hear(event).await;
         }
     }

@@ -104,7 +104,7 @@ pub struct Reply {
     /// The result's other fields, such as `_meta`.
     pub rest: Option<Arc<JsonObject>>,
     /// Set while the reply is still upstream's protocol error, which is then passed on as one.
-    pub rpc_error: Option<RpcError>,
+    pub rpc_error: Option<Box<RpcError>>,
 }
 
 impl Reply {

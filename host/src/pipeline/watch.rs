@@ -34,14 +34,17 @@ pub struct Watcher {
 impl Watcher {
     pub fn new() -> Self {
         let (sender, events) = mpsc::channel(1_024);
+        let mut rested = Instant::now();
         let notifier = notify::recommended_watcher(move |event: notify::Result<Event>| {
             // The database may share a folder with the file, and is written at every call.
             let is_noise = |event: &Event| {
                 event.paths.iter().all(|path| path.to_string_lossy().ends_with("-wal"))
             };
             let is_read = |event: &Event| event.kind.is_access() && event.kind != CLOSED;
-            if let Some(event) = event.ok().filter(|event| !is_noise(event) && !is_read(event)) {
-                let _ = sender.try_send(event);
+            match event {
+                Ok(event) if is_noise(&event) => rest(&mut rested),
+                Ok(event) if !is_read(&event) => drop(sender.try_send(event)),
+                _ => {}
             }
         });
         let notifier = notifier
@@ -145,6 +148,15 @@ impl Watcher {
         for folder in self.folders.extract_if(.., |folder| !wanted.contains(folder)) {
             let _ = notifier.unwatch(&folder);
         }
+    }
+}
+
+/// The system merges a file's events while nobody reads them, which spares a wake-up for each write.
+/// The millisecond between rests keeps a backlog from holding up a save.
+fn rest(rested: &mut Instant) {
+    if rested.elapsed() > Duration::from_millis(1) {
+        std::thread::sleep(Duration::from_millis(15));
+        *rested = Instant::now();
     }
 }
 

@@ -62,22 +62,16 @@ impl Instance {
     }
 
     /// Also gives the visit back, which tells how far a plugin got before it failed.
-    pub async fn handle(&mut self, visit: Visit) -> (Result<Reply>, Option<Visit>) {
-        let (watch, call) = (Watch::start(&mut self.store), visit.received.clone());
+    pub async fn handle(&mut self, visit: Box<Visit>) -> (Result<Reply>, Option<Box<Visit>>) {
+        let watch = Watch::start(&mut self.store);
+        let call = self.store.data_mut().table.push(visit.received.clone());
         self.store.data_mut().entry.visit = Some(visit);
         let handled = watch.over(async {
-            let call = self.store.data_mut().table.push(call)?;
-            Ok(
-                match self
-                    .world
-                    .pwproxy_plugin_interceptor()
-                    .call_handle(&mut self.store, call)
-                    .await?
-                {
-                    Ok(reply) => Ok(self.store.data_mut().table.delete(reply)?),
-                    Err(reason) => Err(reason),
-                },
-            )
+            let interceptor = self.world.pwproxy_plugin_interceptor();
+            Ok(match interceptor.call_handle(&mut self.store, call?).await? {
+                Ok(reply) => Ok(self.store.data_mut().table.delete(reply)?),
+                Err(reason) => Err(reason),
+            })
         });
         let handled = handled.await;
         (explain(handled, &mut self.store), self.store.data_mut().entry.visit.take())

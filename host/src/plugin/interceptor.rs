@@ -57,7 +57,7 @@ impl WasmInterceptor {
                     Box::pin(Instance::start(&self.plugin, Some(self.surroundings.clone())))
                         .await?;
                 let activated = Event::Activated { reason: slot.activation };
-                if self.plugin.manifest().hears(&activated) {
+                if self.hears(&activated) {
                     Box::pin(instance.hear(&activated)).await?;
                 }
                 slot.activation = Activation::Reloaded;
@@ -130,7 +130,7 @@ impl Interceptor for WasmInterceptor {
     async fn handle(&self, call: Call, next: Next) -> Reply {
         let (mut slot, mark, tool) =
             (self.slot.lock().await, self.surroundings.journal.mark(), call.tool.clone());
-        let visit = Visit { received: call, next, calls: 0, answer: None };
+        let visit = Box::new(Visit { received: call, next, calls: 0, answer: None });
         let (handled, visit) = match self.instance(&mut slot).await {
             Ok(instance) => instance.handle(visit).await,
             Err(error) => (Err(error), Some(visit)),
@@ -147,15 +147,17 @@ impl Interceptor for WasmInterceptor {
                 self.record_failure(&mut slot, mark, &text::clip(&tool, 60), &error);
                 let visit =
                     visit.expect("the visit stays in the state until `handle` takes it back");
-                self.recover(visit, &error, &mut slot).await
+                // Boxed, like all that is rare, since every call pays for the size of this future.
+                Box::pin(self.recover(*visit, &error, &mut slot)).await
             }
         }
     }
 
+    fn hears(&self, event: &Event) -> bool {
+        self.plugin.manifest().hears(event)
+    }
+
     async fn hear(&self, event: &Event) {
-        if !self.plugin.manifest().hears(event) {
-            return;
-        }
         let (mut slot, mark) = (self.slot.lock().await, self.surroundings.journal.mark());
         let heard = match (self.instance(&mut slot).await, event) {
             // Making the instance has told it.

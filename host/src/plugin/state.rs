@@ -43,7 +43,7 @@ pub struct Entry {
     /// Its last words, which for a panic are the reason.
     pub last_error: Option<String>,
     /// Set only within `handle`.
-    pub visit: Option<Visit>,
+    pub visit: Option<Box<Visit>>,
 }
 
 /// The call that the plugin is answering, and what it has sent inward so far.

@@ -1,6 +1,7 @@
 //! Totals since the process started.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -13,7 +14,7 @@ const MOST_TOOLS: usize = 200;
 #[derive(Clone, Default)]
 pub struct Totals {
     pub tools: BTreeMap<String, ToolTotals>,
-    pub plugin_time: BTreeMap<String, Duration>,
+    pub plugin_time: BTreeMap<Arc<str>, Duration>,
 }
 
 #[derive(Clone, Default)]
@@ -43,9 +44,8 @@ impl Metrics {
         for step in &turn.steps {
             let time = Duration::from_micros(step.micros);
             tool.time += time;
-            *plugin_time
-                .entry(step.plugin.as_deref().unwrap_or("(upstream)").into())
-                .or_default() += time;
+            let id = step.plugin.clone().unwrap_or_else(|| "(upstream)".into());
+            *plugin_time.entry(id).or_default() += time;
         }
     }
 

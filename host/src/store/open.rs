@@ -68,9 +68,11 @@ fn prepare(connection: &mut Connection) -> Result<()> {
     if !up_to_date {
         connection.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
     }
+    // Every session waits while the log is moved into the database, so that is done only at 16 MB.
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-         PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 8000000;",
+         PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 4000;
+         PRAGMA journal_size_limit = 18000000;",
     )?;
     connection.set_prepared_statement_cache_capacity(64);
     if !up_to_date {

@@ -157,7 +157,7 @@ impl ServerHandler for Handler {
         drop(ticket);
         let reply = pending.outcome().await.reply;
         if let Some(error) = reply.rpc_error {
-            return Err(error.into());
+            return Err((*error).into());
         }
         let typed = |reply: Reply| serde_json::from_value::<CallToolResult>(reply.to_result());
         let result = typed(reply).or_else(|error| {

@@ -215,7 +215,7 @@ impl Supervisor {
                 reply => reply,
             },
             (Err(ServiceError::McpError(error)), _) => Reply {
-                rpc_error: (error.code.0 != PROXY_ERROR).then(|| error.clone().into()),
+                rpc_error: (error.code.0 != PROXY_ERROR).then(|| Box::new(error.clone().into())),
                 ..Reply::error(&error.message)
             },
             (Err(ServiceError::Cancelled { .. }), _) => Reply::error("The call was cancelled."),

@@ -59,9 +59,11 @@ impl Interceptor for Place {
         self.interceptor.handle(call, next).await
     }
 
+    fn hears(&self, event: &Event) -> bool {
+        self.runs && self.interceptor.hears(event)
+    }
+
     async fn hear(&self, event: &Event) {
-        if self.runs {
-            self.interceptor.hear(event).await;
-        }
+        self.interceptor.hear(event).await;
     }
 }
