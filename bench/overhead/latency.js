@@ -18,7 +18,7 @@ const SMALL_CALLS = {
   browser_network_requests: { static: true },
 };
 const SMALL_ROUNDS = 600;
-const LARGE_ROUNDS = 25;
+const LARGE_ROUNDS = 60;
 const CACHED_ROUNDS = 5;
 const ROWS_IN_A_MEGABYTE = 2500;
 const PAGE_TIMEOUT_MS = 60_000;

@@ -4,7 +4,8 @@ use fuzz::{Case, SNAPSHOTS, assert_starts_no_line};
 use reply_budget::{Budget, Size};
 
 use crate::{
-    Change, Folds, Listing, Outline, Query, Search, Tree, anchored, listing, ref_span, section,
+    Change, Folds, Listing, Outline, Query, Search, Tree, anchored, listing, ref_span, scan,
+    section,
 };
 
 const LISTINGS: [Listing; 5] =
@@ -34,6 +35,21 @@ fn a_page_is_read_as_it_was_written() {
             for (name, value) in &element.properties {
                 assert_eq!(node.property(name).as_deref(), Some(&**value));
             }
+        }
+    });
+}
+
+#[test]
+fn the_quick_scans_agree_with_the_standard_ones() {
+    fuzz::check(100, |case| {
+        let source = case.mutant(&SNAPSHOTS);
+        let part = case.excerpt(&source, 12);
+        assert!(scan::whole_lines(&source).eq(source.split_inclusive('\n')));
+        assert_eq!(scan::split_at_first(&source, b'['), source.split_once('['));
+        for line in source.lines() {
+            assert_eq!(scan::contains(line, part), line.contains(part));
+            assert!(scan::is_same_text(line, &String::from(line)));
+            assert_eq!(scan::is_same_text(line, part), line == part);
         }
     });
 }
