@@ -77,7 +77,7 @@ fn open_ended_work_gets_as_long_as_upstream_would_sleep() {
     // A longer sleep leaves room for a loaded machine.
     let mut proxy = home.proxy_with(&["--timeout-settle", "1500"]);
     let effects = "countdown frames sliced-work chained-fetches fetch-and-long-timer shared-worker \
-                   smooth-scroll";
+                   smooth-scroll first-event";
     assert_caught(&mut proxy, &site, "effect", effects);
 }
 

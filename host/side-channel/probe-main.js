@@ -20,6 +20,7 @@
  * @property {boolean} animations A short animation is running.
  * @property {boolean} stirred Something happened during the frame.
  * @property {boolean} growing A loop that the action started is adding elements.
+ * @property {boolean} openedChannel The action has started a stream, socket or worker.
  * @property {number} nextInMs When other work that the action caused is next due.
  * @property {number} departureAgoMs
  * @property {string[]} background Addresses that were requested, but not because of the action.
@@ -134,6 +135,7 @@ function installProbe(key, parts) {
       animations: since >= 0 && animationEndMs <= shortMs,
       stirred: Math.max(stirredBy.other, unpaintedBy) >= since,
       growing: since >= 0 && work.looping && watched.latestRoot.growth >= since,
+      openedChannel: results.openedChannel(since),
       nextInMs: goesOn ? 0 : Math.min(work.nextInMs, animationEndMs),
       departureAgoMs: departures.askedAgoMs(since),
       ...results.ignorable(since, windowMs),

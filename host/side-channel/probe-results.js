@@ -180,6 +180,12 @@ function trackResults({ assign, current, enter, now, posted, wrap, wrapClass }, 
     awaitReply(worker.port);
   });
 
+  /** The newest cause of a channel being opened. Playwright may tell of one only after a frame. */
+  let channelOpenedBy = -Infinity;
+  for (const name of ['EventSource', 'WebSocket', 'Worker']) {
+    wrapClass(name, () => (channelOpenedBy = Math.max(channelOpenedBy, current().root)));
+  }
+
   wrap(prototypeOf('MessagePort'), 'postMessage', (call, _args, port) => {
     call();
     if (peers.has(port)) return awaitReply(port);
@@ -209,7 +215,7 @@ function trackResults({ assign, current, enter, now, posted, wrap, wrapClass }, 
     return { background: [...background], unread: [...unread].filter((url) => !background.has(url)) };
   }
 
-  return { ignorable };
+  return { ignorable, openedChannel: (/** @type {number} */ since) => channelOpenedBy >= since };
 }
 
 module.exports = { trackResults };

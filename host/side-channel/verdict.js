@@ -93,7 +93,8 @@ function horizonOf({ started, sleepMs }, caused) {
  * @param {Scene} scene
  * @param {Exchange[]} caused
  */
-function expectsPush({ began, traffic }, caused) {
+function expectsPush({ began, reports, traffic }, caused) {
+  if (reports.some((report) => report?.openedChannel)) return true;
   if (traffic.peerStarted >= began || caused.some(({ subscribes, ended }) => subscribes && !ended))
     return true;
   const listens = [...traffic.exchanges.values()].some(
