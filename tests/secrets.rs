@@ -162,6 +162,28 @@ fn a_typed_or_prefilled_password_is_in_no_reply_log_database_or_file() {
 }
 
 #[test]
+fn a_pages_scripts_cannot_disguise_its_password_field() {
+    let page = "<input id=key type=password aria-label=Key value=otter><input id=name>
+        <button onclick=\"key.setAttribute('type', 'text')\">Show</button>
+        <script>Document.prototype.createTreeWalker = () => ({ nextNode() {} })</script>";
+    let framing = "<iframe src=/></iframe>";
+    let (site, home) = (Site::pages(&[("/", page), ("/framing", framing)]), Home::new());
+    let mut proxy = Watched { proxy: home.proxy(), said: String::new() };
+    proxy.ok("browser_navigate", json!({ "url": site.url("/framing") })).has("[redacted]");
+    // Text is stored only if its field is known to be plain, so this shows that the field was found.
+    proxy.type_into("iframe >> internal:control=enter-frame >> #name", "plain words");
+    let stored = "SELECT arguments FROM requests WHERE tool = 'browser_type'";
+    let stored: String = home.database().query_row(stored, [], |row| row.get(0)).unwrap();
+    assert_has(&stored, "plain words");
+
+    proxy.ok("browser_navigate", json!({ "url": site.url("/") })).has("[redacted]");
+    proxy.ok("browser_click", json!({ "target": "css=button" }));
+    proxy.type_into("#key", "wren");
+    proxy.ok("browser_evaluate", json!({ "function": GROW }));
+    proxy.assert_nowhere(&home, &["otter", "wren"]);
+}
+
+#[test]
 fn a_secret_is_typed_by_name_on_its_own_origin_only() {
     let older = repository("node_modules/playwright-mcp-older/cli.js");
     // Without `console`, upstream would write what the page logs to a file.

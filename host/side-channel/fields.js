@@ -46,13 +46,7 @@ async function askPage(page, milliseconds, ask) {
 async function describeTarget(page, { target, secret }) {
   const locator =
     (await upstream.locate(page, target)) ?? page.locator(REF.test(target) ? `aria-ref=${target}` : target);
-  const handles = await locator.elementHandles();
-  try {
-    if (handles.length !== 1) return null;
-    return await evaluateOn(handles[0], inPage.describe, Boolean(secret), inPage.callees);
-  } finally {
-    for (const handle of handles) handle.dispose().catch(() => {});
-  }
+  return evaluateOn(locator, inPage.describe, Boolean(secret), inPage.callees);
 }
 
 /** @param {{targets?: Wanted[]}} args */

@@ -140,6 +140,16 @@ function innerTopFrame(page) {
 }
 
 /**
+ * The same for any frame.
+ * @param {import('playwright-core').Frame} frame
+ * @returns {any}
+ */
+function innerFrame(frame) {
+  const frames = innerTopFrame(frame.page())?._page?.frames?.() ?? [];
+  return frames.find((/** @type {any} */ { guid }) => guid === Reflect.get(frame, '_guid'));
+}
+
+/**
  * As `frame.evaluate`. For a top frame it spares the way through the pipe, which takes longer than
  * the page does to answer.
  * @param {import('playwright-core').Frame} frame
@@ -211,6 +221,7 @@ module.exports = {
   adapt,
   begin,
   evaluate,
+  innerFrame,
   innerTopFrame,
   isCurrent,
   locate,
