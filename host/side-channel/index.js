@@ -13,6 +13,7 @@ const { reportDownload, reportOn } = require('./reports');
 const session = require('./session');
 const state = require('./state');
 const { tabOf } = require('./tabs');
+const { sendTreesAsText } = require('./tree-transfer');
 const upstream = require('./upstream');
 const { wait } = require('./wait');
 const wire = require('./wire');
@@ -81,6 +82,7 @@ const greeted = within(
 function watchPage(page) {
   upstream.adapt(page);
   shortenNaming(page);
+  sendTreesAsText(page);
   const { traffic } = tabOf(page);
   page.on('download', (download) => traffic.follow(reportDownload(download)));
   page.on('popup', (popup) => traffic.follow(popup.waitForLoadState('domcontentloaded')));
