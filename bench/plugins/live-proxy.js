@@ -6,17 +6,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { scratchFolder } from '../lib/cleanup.js';
 import { REPOSITORY } from '../lib/install.js';
-import { startProxy } from '../lib/servers.js';
+import { proxyCommand, startProxy } from '../lib/servers.js';
 
 const SCRIPTED = [process.execPath, path.join(REPOSITORY, 'tests', 'upstream', 'scripted.js')];
 const POLL_MS = 5;
 const GIVE_UP_MS = 60_000;
 
-/** @typedef {{name: string, id?: string, config?: string}} Entry `config` is TOML. */
+/** @typedef {{name: string, id?: string, config?: string, source?: string}} Entry `config` is TOML. */
 
 /** @param {Entry} entry */
-function toml({ name, id = name, config = '{}' }) {
-  return `[[interceptor]]\nname = "${name}"\nid = "${id}"\nconfig = ${config}\n`;
+function toml({ name, id = name, config = '{}', source }) {
+  const from = source ? `source = ${JSON.stringify(source)}\n` : '';
+  return `[[interceptor]]\nname = "${name}"\nid = "${id}"\nconfig = ${config}\n${from}`;
 }
 
 /**
@@ -36,6 +37,9 @@ export async function liveProxy(entries, home) {
   }
 
   save(entries);
+  if (home && entries.some(({ source }) => source)) {
+    proxyCommand(home, ['plugins', 'trust', '--yes', '--pipeline', file]);
+  }
   const client = await startProxy({ home, flags: ['--pipeline', file], server: SCRIPTED });
   await client.mustCall('echo');
   return { client, file, save };
