@@ -100,7 +100,7 @@ const PARTS = { tasks, late };
 const OPTIONS = {
   parts: { help: 'which parts to run', default: Object.keys(PARTS).join(',') },
   tasks: { help: 'which tasks to run', default: Object.keys(TASKS).join(',') },
-  rounds: { help: 'how often each side does each task', default: '3' },
+  rounds: { help: 'how often each side does each task', default: '5' },
   each: { help: 'list every step and page' },
 };
 
