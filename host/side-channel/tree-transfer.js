@@ -1,5 +1,5 @@
 // A snapshot leaves the page as a tree of objects, which Playwright and the browser each encode node by
-// node. As JSON text the same tree crosses several times faster.
+// node. As JSON text the same tree crosses faster.
 'use strict';
 
 const upstream = require('./upstream');
