@@ -14,6 +14,7 @@ use super::endpoint::SessionEnd;
 use super::pending::{Outcome, Queued};
 use super::{CallOptions, short};
 use crate::chain::Call;
+use crate::clock::{self, Millis};
 use crate::upstream::{Client, Profile, Supervisor};
 
 /// The most calls that may wait in one session.
@@ -45,6 +46,8 @@ pub(super) struct CallJob {
     pub call: Call,
     /// What to put in front of the reply.
     pub notice: String,
+    /// When the client is told that the call timed out.
+    pub deadline: Millis,
     pub client: Option<Arc<dyn Client>>,
     pub progress_token: Option<Value>,
     pub cancelled: CancellationToken,
@@ -78,8 +81,18 @@ impl Session {
         let CallOptions { client, progress_token, cancelled, .. } = options;
         let (expired, sent) = (queued.expired.clone(), queued.sent.clone());
         self.calls.fetch_add(1, Ordering::SeqCst);
-        let job =
-            CallJob { call, notice, client, progress_token, cancelled, expired, sent, answer };
+        let deadline = clock::now().saturating_add(clock::millis(timeout));
+        let job = CallJob {
+            call,
+            notice,
+            deadline,
+            client,
+            progress_token,
+            cancelled,
+            expired,
+            sent,
+            answer,
+        };
         self.jobs.send(Job::Call(Box::new(job))).map_err(|_| self.ended())?;
         Ok(queued)
     }

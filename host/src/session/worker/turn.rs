@@ -29,6 +29,7 @@ impl Worker {
         let CallJob {
             mut call,
             mut notice,
+            deadline,
             client,
             progress_token,
             cancelled,
@@ -48,6 +49,7 @@ impl Worker {
                 let mut turn = Turn::new(self.end.clone(), catalog);
                 (turn.cancelled, turn.expired, turn.progress_token, turn.sent) =
                     (cancelled, expired, progress_token, sent);
+                call.hints.insert("deadline".into(), deadline.to_string().into());
                 if !notice.is_empty() {
                     call.hints.insert("notice".into(), notice.as_str().into());
                 }
