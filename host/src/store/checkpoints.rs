@@ -1,11 +1,14 @@
 //! Checkpoints and named logins. Their state is stored encrypted.
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Params, params};
 
-use super::Store;
 use super::cipher::Cipher;
+use super::{Database, Store, patch};
 use crate::clock::Millis;
+
+/// Stands before a stored patch, so that one is known without being decrypted.
+const PATCH_MARK: &[u8] = b"a patch:";
 
 #[derive(Clone)]
 pub struct Checkpoint {
@@ -20,27 +23,35 @@ pub struct Login {
     pub at: Millis,
 }
 
+impl Checkpoint {
+    pub(super) fn is_patch(&self) -> bool {
+        patch::is_patch(&self.state)
+    }
+}
+
 impl Store {
+    /// It is always whole. A patch that does not fit the checkpoint before it is passed over.
     pub async fn latest_checkpoint(&self, session_id: &str) -> Result<Option<Checkpoint>> {
-        let sql = "SELECT state, url, at FROM checkpoints WHERE session_id = ?1 ORDER BY seq DESC LIMIT 1";
-        self.decrypted(sql, session_id.into()).await
+        let session_id = session_id.to_owned();
+        self.run(move |database| {
+            let sql = "SELECT state, url, at FROM checkpoints WHERE session_id = ?1
+                       ORDER BY seq DESC LIMIT 1 OFFSET ?2";
+            let newest = match decrypted(database, sql, params![session_id, 0])? {
+                Some(newest) if newest.is_patch() => newest,
+                whole => return Ok(whole),
+            };
+            let whole = decrypted(database, sql, params![session_id, 1])?;
+            Ok(whole.map(|whole| match patch::apply(&newest.state, &whole.state) {
+                Some(state) => Checkpoint { state, ..newest },
+                None => whole,
+            }))
+        })
+        .await
     }
 
     pub async fn login(&self, name: &str) -> Result<Option<Checkpoint>> {
-        self.decrypted("SELECT state, url, at FROM logins WHERE name = ?1", name.into()).await
-    }
-
-    async fn decrypted(&self, sql: &'static str, key: String) -> Result<Option<Checkpoint>> {
-        self.run(move |database| {
-            let row: Option<(Vec<u8>, _, _)> = database
-                .connection
-                .prepare_cached(sql)?
-                .query_row([key], |row| row.try_into())
-                .optional()?;
-            let Some((sealed, url, at)) = row else { return Ok(None) };
-            Ok(Some(Checkpoint { state: database.cipher.open(&sealed)?, url, at }))
-        })
-        .await
+        let (sql, name) = ("SELECT state, url, at FROM logins WHERE name = ?1", name.to_owned());
+        self.run(move |database| decrypted(database, sql, [name])).await
     }
 
     pub async fn logins(&self) -> Result<Vec<Login>> {
@@ -87,13 +98,23 @@ impl Store {
     }
 }
 
+fn decrypted(database: &Database, sql: &str, key: impl Params) -> Result<Option<Checkpoint>> {
+    let row: Option<(Vec<u8>, _, _)> =
+        database.connection.prepare_cached(sql)?.query_row(key, |row| row.try_into()).optional()?;
+    let Some((stored, url, at)) = row else { return Ok(None) };
+    let sealed = stored.strip_prefix(PATCH_MARK).unwrap_or(&stored);
+    Ok(Some(Checkpoint { state: database.cipher.open(sealed)?, url, at }))
+}
+
+/// Only a session's newest checkpoint can be a patch, and the one before it is then kept.
 pub fn write(
     connection: &Connection,
     cipher: &Cipher,
     session_id: &str,
-    Checkpoint { state, url, at }: &Checkpoint,
+    checkpoint: &Checkpoint,
     keep: usize,
 ) -> Result<()> {
+    let Checkpoint { state, url, at } = checkpoint;
     // A damaged key must not cost the turn its history.
     let sealed = match cipher.seal(state) {
         Ok(sealed) => sealed,
@@ -102,11 +123,21 @@ pub fn write(
             return Ok(());
         }
     };
+    let (stored, keep) = match checkpoint.is_patch() {
+        true => ([PATCH_MARK, &sealed].concat(), keep.max(2)),
+        false => (sealed, keep),
+    };
+    connection
+        .prepare_cached(
+            "DELETE FROM checkpoints WHERE substr(state, 1, length(?2)) = ?2
+             AND seq = (SELECT max(seq) FROM checkpoints WHERE session_id = ?1)",
+        )?
+        .execute(params![session_id, PATCH_MARK])?;
     connection
         .prepare_cached(
             "INSERT INTO checkpoints (session_id, url, at, state) VALUES (?1, ?2, ?3, ?4)",
         )?
-        .execute(params![session_id, url, at, sealed])?;
+        .execute(params![session_id, url, at, stored])?;
     connection
         .prepare_cached(
             "DELETE FROM checkpoints WHERE seq IN

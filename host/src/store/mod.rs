@@ -7,6 +7,7 @@ mod console;
 mod history;
 mod journal;
 mod open;
+mod patch;
 mod plugin_state;
 mod retention;
 mod sessions;

@@ -170,8 +170,10 @@ impl Database {
                     "INSERT INTO main.sessions SELECT * FROM disk.sessions;
                  INSERT INTO main.plugin_state SELECT * FROM disk.plugin_state;
                  INSERT INTO main.logins SELECT * FROM disk.logins;
-                 INSERT INTO main.checkpoints SELECT * FROM disk.checkpoints
-                     WHERE seq IN (SELECT max(seq) FROM disk.checkpoints GROUP BY session_id);",
+                 -- The newest may be a patch to the one before.
+                 INSERT INTO main.checkpoints SELECT * FROM disk.checkpoints AS one WHERE seq IN
+                     (SELECT seq FROM disk.checkpoints WHERE session_id = one.session_id
+                      ORDER BY seq DESC LIMIT 2);",
                 )
             });
         if let Err(error) = carried.and(memory.execute_batch("DETACH disk")) {

@@ -263,7 +263,7 @@ impl Journal {
 
     pub async fn latest_checkpoint(&self) -> Result<Option<Checkpoint>> {
         let held = self.find(|write| match write {
-            Write::Checkpoint(checkpoint) => Some(checkpoint.clone()),
+            Write::Checkpoint(checkpoint) if !checkpoint.is_patch() => Some(checkpoint.clone()),
             _ => None,
         });
         match held {
