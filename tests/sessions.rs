@@ -150,10 +150,13 @@ fn changing_the_profile_carries_the_state_over() {
     let mut proxy = home.proxy();
     let id = proxy.ok("create_new_session", json!({ "viewport": "700x500" })).field("session_id");
     proxy.navigate(&site.url("/login?ada")).has("Width 700");
+    eventually("the checkpoint", || {
+        proxy.ok("list_sessions", json!({})).text.contains(&site.origin).then_some(())
+    });
     proxy.fails("resume_session", json!({ "session_id": id, "viewport": "wide" })).has("800x600");
     proxy
         .fails("resume_session", json!({ "session_id": id, "device": "Abacus 3" }))
-        .has("Unknown device");
+        .has("There is no device");
     proxy
         .ok("resume_session", json!({ "session_id": id, "device": "Pixel 7" }))
         .has("[user=ada]")

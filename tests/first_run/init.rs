@@ -91,6 +91,7 @@ fn a_playwright_entry_keeps_its_flags_and_the_file_its_comments() {
 				"iPhone 15",
 				"--port=8931",
 				"--vision",
+				"--save-trace",
 				"--output-dir=${workspaceFolder}/out",
 			],
 			"env": { "DEBUG": "1" },
@@ -103,7 +104,7 @@ fn a_playwright_entry_keeps_its_flags_and_the_file_its_comments() {
     let printed = home.run(&["init", "vscode", "--project", "--headless"]);
     assert_has(&printed.stdout, "`playwright` runs pwproxy in place of Playwright MCP");
     assert_has(&printed.stderr, "--port was left out");
-    assert_has(&printed.stderr, "--vision was left out");
+    assert_has(&printed.stderr, "--save-trace was left out");
 
     let after = read(&home, file);
     assert!(after.starts_with('\u{feff}') && !after.replace("\r\n", "").contains('\n'));

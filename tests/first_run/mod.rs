@@ -2,6 +2,8 @@
 
 mod doctor;
 mod init;
+mod installing;
+mod options;
 mod starting;
 
 use std::os::unix::fs::PermissionsExt;

@@ -47,6 +47,7 @@ pub struct UpstreamSettings {
     pub max_restarts: usize,
     pub restart_window: Duration,
     pub shutdown_timeout: Duration,
+    pub install_timeout: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +90,7 @@ impl Settings {
                     .unwrap_or(5),
                 restart_window: sources.seconds("RESTART_WINDOW", 60)?,
                 shutdown_timeout: sources.seconds("SHUTDOWN_TIMEOUT", 5)?,
+                install_timeout: sources.seconds("INSTALL_TIMEOUT", 300)?,
             },
             sessions: SessionSettings {
                 snapshot_interval: sources.seconds("SESSION_SNAPSHOT_INTERVAL", 30)?,

@@ -36,6 +36,7 @@ pub const SETTINGS: &[Setting] = &[
     harmless("MAX_RESTART_ATTEMPTS"),
     harmless("RESTART_WINDOW"),
     harmless("SHUTDOWN_TIMEOUT"),
+    harmless("INSTALL_TIMEOUT"),
     harmless("SESSION_SNAPSHOT_INTERVAL"),
     harmless("SESSION_IDLE_TIMEOUT"),
     harmless("MAX_SESSION_AGE"),

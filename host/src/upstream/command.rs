@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::process::Command;
 
 use super::provider::Lease;
@@ -31,19 +31,21 @@ impl Launcher {
         flags.set("init-page", [side_channel].into_iter().chain(flags.values("init-page")));
         flags.set("output-dir", [output.display().to_string()]);
         let mut lease = None;
-        match (attachment, &self.provider) {
+        let browser = match (attachment, &self.provider) {
             (Some(Attachment { cdp_url, is_isolated }), _) => {
                 flags.remove("isolated");
-                let browser = json!({ "cdpEndpoint": cdp_url, "isolated": is_isolated });
-                write_config(flags.config_to_extend()?, &browser, &mut flags, scratch)?;
+                Some(json!({ "cdpEndpoint": cdp_url, "isolated": is_isolated }))
             }
             (None, Some(provider)) => {
-                // First, so that a bad --config costs no session at the provider.
-                let config = flags.config_to_extend()?;
-                let lease = lease.insert(provider.lease(&self.secrets).await?);
-                write_config(config, &lease.browser_config, &mut flags, scratch)?;
+                Some(lease.insert(provider.lease(&self.secrets).await?).browser_config.clone())
             }
-            (None, None) => {}
+            (None, None) => None,
+        };
+        // A browser's address goes in a private file, since anyone can read a command line.
+        if browser.is_some() || flags.config_file.needs_a_copy {
+            let (file, config) = (scratch.join("config.json"), flags.config_file.with(browser));
+            files::replace(&file, config.to_string().as_bytes())?;
+            flags.set("config", [file.display().to_string()]);
         }
         let mut command = browser_command(node, scratch);
         command.arg(cli).args(flags.arguments());
@@ -110,19 +112,4 @@ pub fn withhold(command: &mut Command, variables: impl IntoIterator<Item = impl 
     for name in variables {
         command.env_remove(name);
     }
-}
-
-/// A browser's address goes in a private file, since anyone can read a command line.
-fn write_config(
-    mut config: Value,
-    browser: &Value,
-    flags: &mut Flags,
-    scratch: &Path,
-) -> Result<()> {
-    for (name, value) in browser.as_object().into_iter().flatten() {
-        config["browser"][name] = value.clone();
-    }
-    let file = scratch.join("config.json");
-    flags.set("config", [file.display().to_string()]);
-    files::replace(&file, config.to_string().as_bytes())
 }

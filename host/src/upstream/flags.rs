@@ -1,11 +1,11 @@
 //! Playwright MCP's own flags, which pwproxy accepts and passes on.
 
 use anyhow::{Context, Result, anyhow, bail};
-use serde_json::Value;
 
+use super::config_file::ConfigFile;
 use super::pinned::{PINNED, Values};
+use crate::config;
 use crate::secrets::Secrets;
-use crate::{config, text};
 
 /// Flags that cannot hold behind the proxy, and why.
 const REFUSED: [(&str, &str); 5] = [
@@ -28,20 +28,11 @@ const REFUSED: [(&str, &str); 5] = [
     ),
 ];
 
-/// Where upstream's `--config` file sets what a flag would.
-const IN_CONFIG_FILE: [(&str, &str); 12] = [
-    ("browser", "/browser/browserName"),
-    ("browser", "/browser/launchOptions/channel"),
-    ("executable-path", "/browser/launchOptions/executablePath"),
-    ("headless", "/browser/launchOptions/headless"),
-    ("sandbox", "/browser/launchOptions/chromiumSandbox"),
-    ("user-data-dir", "/browser/userDataDir"),
-    ("cdp-endpoint", "/browser/cdpEndpoint"),
-    ("endpoint", "/browser/remoteEndpoint"),
-    ("init-page", "/browser/initPage"),
-    ("extension", "/extension"),
-    ("output-dir", "/outputDir"),
-    ("caps", "/capabilities"),
+/// The flags whose variables are not named after them.
+const IRREGULAR_VARIABLES: [(&str, &str); 3] = [
+    ("cdp-header", "cdp-headers"),
+    ("remote-header", "remote-headers"),
+    ("secrets", "secrets-file"),
 ];
 
 /// Flags whose values are files or folders.
@@ -59,7 +50,7 @@ const PATHS: [&str; 8] = [
 #[derive(Clone, Default)]
 pub struct Flags {
     given: Vec<(String, Vec<String>)>,
-    config_file: Value,
+    pub(super) config_file: ConfigFile,
 }
 
 impl Flags {
@@ -133,6 +124,12 @@ impl Flags {
         refused.map(|(_, reason)| *reason).or(unknown)
     }
 
+    /// Why upstream cannot be run with this variable set, if it cannot.
+    pub fn objection_to_variable(name: &str) -> Option<&'static str> {
+        let refused = REFUSED.iter().find(|(flag, _)| variable(flag) == Some(name));
+        refused.map(|(_, reason)| *reason)
+    }
+
     /// The same flags, for use from any working directory.
     pub fn with_absolute_paths(mut self) -> Result<Self> {
         let paths = self.given.iter_mut().filter(|(name, _)| PATHS.contains(&name.as_str()));
@@ -145,16 +142,23 @@ impl Flags {
     }
 
     fn checked(mut self) -> Result<Self> {
-        if let Some((name, reason)) = REFUSED.iter().find(|(name, _)| self.has(name)) {
-            let written = if self.is_given(name) { format!("--{name}") } else { variable(name) };
-            bail!("{written} cannot be used here: {reason}.");
-        }
         if let Some(path) = self.value("config") {
-            let source = text::read_file(path.as_ref()).context("--config cannot be read")?;
-            // It may be an INI file, which only upstream reads.
-            self.config_file = serde_json::from_str(&source).unwrap_or_default();
+            self.config_file =
+                ConfigFile::read(path.as_ref()).context("--config cannot be read")?;
+        }
+        if let Some((name, reason)) = REFUSED.iter().find(|(name, _)| self.has(name)) {
+            bail!("{} cannot be used here: {reason}.", self.as_written(name));
         }
         Ok(self)
+    }
+
+    /// What to call an option in a message: where the user set it.
+    pub(super) fn as_written(&self, name: &str) -> String {
+        match variable(name).filter(|_| from_environment(name).is_some()) {
+            _ if self.is_given(name) => format!("--{name}"),
+            Some(variable) => variable.into(),
+            None => format!("`{name}` in --config"),
+        }
     }
 
     /// Whether any was on the command line.
@@ -180,15 +184,17 @@ impl Flags {
         self.has(name) && self.value(name).is_none_or(|value| value != "false")
     }
 
-    /// The user's `--config`, or an empty one, as an object that `browser` can be set in.
-    pub fn config_to_extend(&self) -> Result<Value> {
-        let is_usable = self.config_file.is_object()
-            && self.config_file.get("browser").is_none_or(Value::is_object);
-        anyhow::ensure!(
-            is_usable || !self.has("config"),
-            "with a browser provider, --config must be a JSON object"
-        );
-        Ok(self.config_file.clone())
+    /// The value of `--caps` in effect. Upstream has older names for two of them.
+    pub fn capabilities(&self) -> String {
+        let mut caps = self.values("caps").join(",");
+        if self.is_given("caps") {
+            caps = caps.replace("tracing", "devtools");
+        }
+        match (self.is_given("vision"), self.is_given("caps")) {
+            (true, true) => caps + ",vision",
+            (true, false) => "vision".into(),
+            (false, _) => caps,
+        }
     }
 
     pub fn value(&self, name: &str) -> Option<String> {
@@ -204,19 +210,7 @@ impl Flags {
                 .flat_map(|(_, values)| values.clone())
                 .collect();
         }
-        if let Some(value) = std::env::var(variable(name)).ok().filter(|value| !value.is_empty()) {
-            return vec![value];
-        }
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-        let pointers = IN_CONFIG_FILE.iter().filter(|(flag, _)| *flag == name);
-        let found = pointers.filter_map(|(_, pointer)| self.config_file.pointer(pointer));
-        found
-            .flat_map(|value| {
-                value
-                    .as_array()
-                    .map_or_else(|| vec![text(value)], |all| all.iter().map(text).collect())
-            })
-            .collect()
+        from_environment(name).map_or_else(|| self.config_file.values(name), |value| vec![value])
     }
 
     pub fn set(&mut self, name: &str, values: impl IntoIterator<Item = String>) {
@@ -244,9 +238,14 @@ impl Flags {
         {
             secrets.conceal_endpoint(&endpoint);
         }
-        for header in self.values("cdp-header") {
+        let lines = ["cdp-header", "remote-header"].into_iter().flat_map(|name| self.values(name));
+        let headers = lines.filter_map(|line| Some(line.split_once(':')?.1.trim().to_owned()));
+        for header in headers.chain(self.config_file.headers()) {
+            secrets.conceal_configured(&header);
+            // A token is also shown without its scheme, such as `Bearer`.
             secrets.conceal_configured(header.rsplit([' ', ':']).next().unwrap_or_default());
         }
+        self.config_file.passwords().for_each(|value| secrets.conceal_configured(&value));
         if let Some(path) = self.value("secrets") {
             let lines = config::read_dotenv(path.as_ref()).context("--secrets cannot be read")?;
             lines.iter().for_each(|(_, _, value)| secrets.conceal_configured(value));
@@ -255,9 +254,24 @@ impl Flags {
     }
 }
 
-/// The variable that upstream reads in place of a flag.
-fn variable(flag: &str) -> String {
-    format!("PLAYWRIGHT_MCP_{}", flag.to_uppercase().replace('-', "_"))
+/// The variable that upstream reads in place of a flag. Not every flag has one.
+fn variable(flag: &str) -> Option<&'static str> {
+    let irregular = IRREGULAR_VARIABLES.iter().find(|(of, _)| *of == flag);
+    let stem = irregular.map_or(flag, |(_, stem)| stem);
+    let name = format!("PLAYWRIGHT_MCP_{}", stem.to_uppercase().replace('-', "_"));
+    PINNED.variables.iter().copied().find(|known| *known == name)
+}
+
+/// A flag's value in the environment, as upstream reads it.
+fn from_environment(flag: &str) -> Option<String> {
+    let value = std::env::var(variable(flag)?).ok()?;
+    let value = match (Flags::takes_a_value(flag), value.as_str()) {
+        (true, value) => value.trim(),
+        (false, "true" | "1") => "true",
+        (false, "false" | "0") => "false",
+        (false, _) => "",
+    };
+    (!value.is_empty()).then(|| value.into())
 }
 
 #[cfg(test)]
@@ -287,6 +301,14 @@ mod tests {
             extract("call --init-script a.js browser_snapshot -- server --port 1", false).unwrap();
         assert_eq!(theirs, ["--init-script=a.js"]);
         assert_eq!(ours, ["call", "browser_snapshot", "--", "server", "--port", "1"]);
+    }
+
+    #[test]
+    fn every_variable_that_upstream_reads_belongs_to_a_flag() {
+        let ours: Vec<_> = Flags::known().into_iter().filter_map(variable).collect();
+        let others = PINNED.variables.iter().copied().filter(|name| !ours.contains(name));
+        // That one is the opposite of --no-webmcp, which the proxy does not look at.
+        assert_eq!(Vec::from_iter(others), ["PLAYWRIGHT_MCP_WEBMCP"]);
     }
 
     #[test]

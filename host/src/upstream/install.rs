@@ -7,9 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use tokio::process::Command;
+use tokio::time::{Instant, timeout_at};
 
+use super::installed::Installed;
 use super::pinned::PINNED;
-use crate::config::Paths;
 use crate::platform::{self, ProcessTree};
 use crate::{embedded, files, text};
 
@@ -17,26 +18,45 @@ const CLI: &str = "node_modules/@playwright/mcp/cli.js";
 const CORE: &str = "node_modules/playwright-core/lib/coreBundle.js";
 
 /// The path of upstream's `cli.js`. Only the first use needs the network.
-pub async fn upstream(paths: &Paths, node: &Path) -> Result<PathBuf> {
-    let parent = paths.data.join("upstream");
-    let folder = parent.join(PINNED.version);
+pub async fn upstream(installed: &Installed, node: &Path, limit: Duration) -> Result<PathBuf> {
+    let folder = installed.folder(PINNED.version);
     let is_whole = |folder: &Path| [CLI, CORE].iter().all(|file| folder.join(file).is_file());
     if is_whole(&folder) {
         return Ok(folder.join(CLI));
     }
-    let lock = files::open_lock(&parent.join("install.lock"))
+    let deadline = Instant::now() + limit;
+    let too_late = |cause: &str| {
+        anyhow!(
+            "@playwright/mcp was not installed within {}: {cause} On a slow network, raise \
+             PWPROXY_INSTALL_TIMEOUT.",
+            humantime::format_duration(limit)
+        )
+    };
+    let lock = installed
+        .open_install_lock()
         .map_err(|error| anyhow!("{error}. Set PWPROXY_HOME to a folder that you can write to."))?;
     while let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
+        if Instant::now() >= deadline {
+            return Err(too_late(
+                "another pwproxy is installing it, and its npm has not finished. \
+                 Check the network, or end that pwproxy, and try again.",
+            ));
+        }
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
     if !is_whole(&folder) {
         // It is moved into place only when whole, so an interrupted install is simply done again.
-        let staging = parent.join("installing");
+        let staging = installed.staging();
         for leftover in [&staging, &folder].into_iter().filter(|path| path.exists()) {
             fs_err::remove_dir_all(leftover)?;
         }
         platform::create_private_folder(&staging)?;
-        run_npm(node, &staging).await?;
+        timeout_at(deadline, run_npm(node, &staging)).await.map_err(|_| {
+            too_late(
+                "npm did not finish, and was stopped. Check the network, and the registry and \
+                 proxy in `npm config list`.",
+            )
+        })??;
         ensure!(
             is_whole(&staging),
             "npm did not install all of @playwright/mcp; check `npm config list`"

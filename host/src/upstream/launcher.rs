@@ -1,16 +1,17 @@
 //! Which server is upstream, and what is known about it before it is started.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
+use super::installed::{Claim, Installed};
 use super::pinned::PINNED;
 use super::provider::Provider;
-use super::{Flags, install, node};
+use super::{Flags, device, install, node};
 use crate::config::{Paths, Settings, UpstreamSettings};
 use crate::files;
 use crate::secrets::Secrets;
@@ -48,6 +49,8 @@ pub struct Launcher {
     paths: Paths,
     /// Node, and upstream's `cli.js`.
     programs: OnceCell<(PathBuf, PathBuf)>,
+    /// Keeps other proxies from pruning the folder that `cli.js` is in.
+    claim: OnceLock<Claim>,
     /// The tool list of the last start, as JSON.
     known_tools: Mutex<Option<Arc<str>>>,
     tools_file: PathBuf,
@@ -55,6 +58,9 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn new(settings: &Settings, target: Target, secrets: Arc<Secrets>) -> Result<Self> {
+        if let Target::Playwright(flags) = &target {
+            device::check_flags(flags, &settings.upstream)?;
+        }
         let provider = match &target {
             Target::Playwright(flags) if !flags.names_a_browser() => {
                 Provider::from_settings(settings, &secrets)?
@@ -63,7 +69,7 @@ impl Launcher {
         };
         let (identity, pinned_tools) = match &target {
             Target::Playwright(flags) => {
-                let caps = flags.values("caps").join(",");
+                let caps = flags.capabilities();
                 (
                     format!("{} {:?} {caps}", PINNED.version, settings.upstream.cli_path),
                     Some(PINNED.tools(&caps)),
@@ -80,6 +86,7 @@ impl Launcher {
             settings: settings.upstream.clone(),
             paths: settings.paths.clone(),
             programs: OnceCell::new(),
+            claim: OnceLock::new(),
             known_tools: Mutex::new(cached.or(pinned_tools).map(Into::into)),
             tools_file,
             target,
@@ -114,8 +121,17 @@ impl Launcher {
 
     /// The flag by which all sessions would share one browser profile, if there is one.
     pub fn shared_profile(&self) -> Option<&'static str> {
-        let flags = self.flags().filter(|flags| !flags.has("isolated"))?;
-        ["user-data-dir", "cdp-endpoint", "extension"].into_iter().find(|name| flags.is_on(name))
+        let flags = self.flags().filter(|flags| !flags.is_on("isolated"))?;
+        let naming_one = ["user-data-dir", "cdp-endpoint", "endpoint", "extension"];
+        naming_one.into_iter().find(|name| flags.is_on(name))
+    }
+
+    /// Fails if upstream would not start with this profile.
+    pub fn check(&self, profile: &Profile) -> Result<()> {
+        match (self.flags(), &profile.device) {
+            (Some(flags), Some(name)) => device::check(name, flags, &self.settings),
+            _ => Ok(()),
+        }
     }
 
     /// Whether starting upstream starts a session at a provider.
@@ -170,8 +186,14 @@ impl Launcher {
     pub async fn prepare(&self) -> Result<&(PathBuf, PathBuf)> {
         let find = || async {
             let (node, _) = node::find(&self.paths).await?;
-            let Some(cli) = self.settings.cli_path.clone() else {
-                return install::upstream(&self.paths, &node).await.map(|cli| (node, cli));
+            let installed = Installed::under(&self.paths);
+            let chosen = self.settings.cli_path.clone();
+            self.claim.get_or_init(|| installed.claim(chosen.as_deref()));
+            let Some(cli) = chosen else {
+                let cli =
+                    install::upstream(&installed, &node, self.settings.install_timeout).await?;
+                installed.prune();
+                return Ok((node, cli));
             };
             ensure!(
                 cli.is_file(),

@@ -15,9 +15,15 @@ pub enum Values {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Pinned {
     pub version: &'static str,
     pub flags: BTreeMap<&'static str, Values>,
+    /// The environment variables that stand for flags.
+    pub variables: Vec<&'static str>,
+    /// The type of each key of an INI config.
+    pub ini_types: BTreeMap<&'static str, &'static str>,
+    pub devices: Vec<&'static str>,
     tools: Vec<&'static RawValue>,
     capabilities: BTreeMap<&'static str, Vec<&'static RawValue>>,
 }

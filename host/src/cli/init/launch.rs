@@ -158,8 +158,7 @@ pub fn carry_over(flags: &[String]) -> (Vec<String>, Vec<String>) {
 /// A note on each variable of the entry that would keep pwproxy from starting.
 pub fn refused_variables(entry: &Value) -> Vec<String> {
     let note = |variable: &String| {
-        let flag = variable.strip_prefix("PLAYWRIGHT_MCP_")?.to_lowercase().replace('_', "-");
-        let reason = Flags::objection(&flag).filter(|_| Flags::known().contains(&&*flag))?;
+        let reason = Flags::objection_to_variable(variable)?;
         Some(format!("remove {variable} from the entry's env: {reason}."))
     };
     entry["env"].as_object().into_iter().flat_map(|all| all.keys()).filter_map(note).collect()

@@ -119,7 +119,10 @@ impl Connection {
             Some(_) if !self.sessions.services.launcher.is_playwright() => {
                 Err(anyhow!("Only a browser has a device or viewport."))
             }
-            profile => Ok(profile),
+            Some(profile) => {
+                self.sessions.services.launcher.check(&profile).map(|()| Some(profile))
+            }
+            None => Ok(None),
         }
     }
 }

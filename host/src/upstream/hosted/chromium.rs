@@ -64,7 +64,7 @@ impl Recipe {
             "the agent needs Chrome, Chromium or Edge. Install one, or give --executable-path.",
         )?;
         let switch = |(flag, name): (&str, &str)| match flags.value(flag).as_deref() {
-            None | Some("true" | "1") => format!("--{name}"),
+            None | Some("true") => format!("--{name}"),
             Some(value) => format!("--{name}={value}"),
         };
         let size = flags.value("viewport-size").unwrap_or("1280x800".into()).replace('x', ",");

@@ -49,7 +49,6 @@ impl Hosting {
             "each task gets a browser of its own, so no flag may name a browser or profile. \
              For a running browser, set PWPROXY_PROVIDER=cdp."
         );
-        flags.config_to_extend()?;
         let (recipe, client) = match &launcher.provider {
             Some(Provider::PlaywrightServer(_)) => bail!(
                 "a Playwright server has no CDP URL. Set PWPROXY_PROVIDER to local, cdp, grid or azure."
