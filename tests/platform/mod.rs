@@ -2,6 +2,7 @@
 
 mod add;
 mod check;
+mod folders;
 mod registry;
 mod reload;
 mod remote;

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobMatcher};
 use serde_json::Value;
 
@@ -30,6 +30,16 @@ pub struct Grants {
 impl Grants {
     /// `base` is what a `dir:` path is relative to.
     pub fn parse(plugin: &str, capabilities: &[String], base: &Path) -> Result<Self> {
+        let mut grants = Self::without_folders(plugin, capabilities)?;
+        let named = capabilities.iter().filter_map(|capability| capability.strip_prefix("dir:"));
+        for written in named.filter(|written| *written != "*") {
+            grants.folders.push((written.into(), locate(written, base)?));
+        }
+        Ok(grants)
+    }
+
+    /// Reads capabilities without looking at the disk, so it opens no folder.
+    pub fn without_folders(plugin: &str, capabilities: &[String]) -> Result<Self> {
         let mut grants = Self { plugin: plugin.into(), ..Self::default() };
         for capability in capabilities {
             let (kind, detail) = capability.split_once(':').unwrap_or((capability, ""));
@@ -40,18 +50,7 @@ impl Grants {
                 grants.globs.push((kind, Glob::new(detail)?.compile_matcher()));
             } else if capability == "dir:*" {
                 grants.names_any_file = true;
-            } else if kind == "dir" && !detail.is_empty() {
-                let written = plain(&files::real_path(base).join(detail));
-                // A link in a cloned repository could make an approved grant mean any folder.
-                let real = resolve(&written)
-                    .filter(|real| *real == written || Path::new(detail).is_absolute());
-                let Some(real) = real else {
-                    bail!(
-                        "`{capability}` leads through a symbolic link. Write the folder's real path."
-                    );
-                };
-                grants.folders.push((detail.into(), real));
-            } else {
+            } else if kind != "dir" || detail.is_empty() {
                 let forms = ["browser:<operation>", "http:<host>", "call:<tool>", "dir:<path>"];
                 let nearest = text::did_you_mean(capability, PLAIN.into_iter().chain(forms));
                 bail!(
@@ -118,6 +117,18 @@ impl Grants {
             text::clip(capability, 200)
         )
     }
+}
+
+/// The real place of a granted folder, which need not exist yet.
+fn locate(written: &str, base: &Path) -> Result<PathBuf> {
+    let path = files::expand_home(written.into());
+    let base = resolve(&files::real_path(base)).unwrap_or_else(|| base.into());
+    let folder = plain(&base.join(&path));
+    // A link in a cloned repository could make an approved grant mean any folder.
+    let is_linked = path.is_relative() && folder.ancestors().any(Path::is_symlink);
+    resolve(&folder).filter(|_| !is_linked).with_context(|| {
+        format!("`dir:{written}` leads through a symbolic link. Write the folder's real path.")
+    })
 }
 
 fn plain(path: &Path) -> PathBuf {

@@ -10,6 +10,7 @@ use toml_edit::Value;
 use super::dotenv::read_dotenv;
 use super::names::{PREFIXES, SETTINGS, Setting};
 use super::toml_file::TomlFile;
+pub use crate::files::expand_home;
 use crate::{files, text};
 
 struct Given {
@@ -214,11 +215,4 @@ fn misspelling(variable: &str) -> Option<String> {
 pub fn whole_number(text: &str) -> Result<usize, &'static str> {
     let digits = text.strip_suffix(".0").unwrap_or(text);
     digits.parse::<u32>().map(|number| number as usize).map_err(|_| "a whole number")
-}
-
-pub fn expand_home(path: PathBuf) -> PathBuf {
-    match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path,
-    }
 }

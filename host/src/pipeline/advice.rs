@@ -23,7 +23,7 @@ const PAIRS: [(&str, &str, &str); 8] = [
 
 /// What a plugin wants and `allow` does not cover.
 pub fn not_granted<'a>(wanted: &'a [String], allow: &[String]) -> Vec<&'a str> {
-    let grants = Grants::parse("", allow, "".as_ref()).unwrap_or_default();
+    let grants = Grants::without_folders("", allow).unwrap_or_default();
     let is_missing = |wanted: &&String| !allow.contains(wanted) && grants.require(wanted).is_err();
     wanted.iter().filter(is_missing).map(String::as_str).collect()
 }

@@ -107,7 +107,7 @@ impl Manifest {
 
     fn check(&self) -> Result<()> {
         check_name("plugin", &self.name)?;
-        Grants::parse(&self.name, &self.capabilities, "".as_ref())?;
+        Grants::without_folders(&self.name, &self.capabilities)?;
         if let Some(event) =
             self.events.iter().find(|event| !Event::NAMES.contains(&event.as_str()))
         {

@@ -1,6 +1,7 @@
 //! What the host keeps for one instance, and what its imports work on.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -61,12 +62,13 @@ impl State {
         wasi.stdout(printed.clone()).stderr(printed.clone());
         wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
         for (name, folder) in plugin.grants.folders() {
-            let is_unmoved = folder.canonicalize().map_or(true, |real| real == *folder);
             anyhow::ensure!(
-                is_unmoved,
+                !folder.ancestors().any(Path::is_symlink),
                 "its folder {} has become a symbolic link",
                 folder.display()
             );
+            std::fs::create_dir_all(folder)
+                .with_context(|| format!("its folder {} cannot be created", folder.display()))?;
             let opened =
                 wasi.preopened_dir(folder, name, FsPerms::ReadWrite).map_err(anyhow::Error::from);
             opened.with_context(|| format!("its folder {} cannot be opened", folder.display()))?;
