@@ -2,6 +2,7 @@
 
 mod add;
 mod check;
+mod dotenv;
 mod folders;
 mod registry;
 mod reload;
