@@ -22,7 +22,7 @@ const LAYERS: [&[&str]; 14] = [
     &["files", "secrets"],
     &["platform"],
     &["embedded"],
-    &["clock", "framing", "refusal", "text", "web"],
+    &["clock", "framing", "refusal", "text", "unused", "web"],
 ];
 
 /// Each text, and the only modules that may hold it.

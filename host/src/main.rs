@@ -18,6 +18,7 @@ mod server;
 mod session;
 mod store;
 mod text;
+mod unused;
 mod upstream;
 mod web;
 

@@ -4,6 +4,7 @@ mod add;
 mod check;
 mod dotenv;
 mod folders;
+mod pruning;
 mod registry;
 mod reload;
 mod remote;

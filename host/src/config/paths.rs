@@ -54,6 +54,15 @@ impl Paths {
         self.config.join("token")
     }
 
+    pub fn compiled_plugins(&self) -> PathBuf {
+        self.cache.join("compiled")
+    }
+
+    /// What each upstream offered when it last ran.
+    pub fn tool_lists(&self) -> PathBuf {
+        self.cache.join("tools")
+    }
+
     /// Screenshots and downloads, in a folder per session.
     pub fn output(&self) -> PathBuf {
         self.data.join("output")

@@ -75,6 +75,10 @@ impl Lock {
         self.sha256.get(&without_credentials(source)).map(String::as_str)
     }
 
+    pub fn digests(&self) -> impl Iterator<Item = &str> {
+        self.sha256.values().map(String::as_str)
+    }
+
     pub fn set(&mut self, source: &str, digest: Option<&str>) {
         match digest {
             Some(digest) => self.sha256.insert(without_credentials(source), digest.into()),

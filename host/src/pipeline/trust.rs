@@ -87,6 +87,15 @@ impl Trust {
         self.pipelines.get(&key(pipeline)).map_or(&[], Vec::as_slice)
     }
 
+    pub fn pipelines(&self) -> impl Iterator<Item = &Path> {
+        self.pipelines.keys().map(Path::new)
+    }
+
+    /// Of every build that was approved for a pipeline, earlier ones included.
+    pub fn digests(&self, pipeline: &Path) -> impl Iterator<Item = &str> {
+        self.approved(pipeline).iter().filter_map(|known| known.sha256.as_deref())
+    }
+
     /// Whether every build of a source is trusted.
     pub fn is_in_development(&self, pipeline: &Path, source: &str) -> bool {
         self.approved(pipeline).iter().any(|known| known.source == source && known.sha256.is_none())

@@ -3,7 +3,6 @@
 use std::hash::{Hash, Hasher};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, ensure};
 use wasmtime::Engine;
@@ -11,9 +10,7 @@ use wasmtime::component::Component;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::compiler;
-use crate::files;
-
-const UNUSED_FOR: Duration = Duration::from_secs(30 * 86_400);
+use crate::{files, unused};
 
 pub struct Cache {
     folder: PathBuf,
@@ -42,7 +39,6 @@ impl Cache {
         let lock = files::lock(&path.with_extension("lock"));
         let cached = lock.map_err(Into::into).and_then(|_lock| {
             load(engine, &path).or_else(|_| {
-                self.remove_unused();
                 save(&compiler::compile_aside(bytes)?, &path)?;
                 load(engine, &path)
             })
@@ -53,16 +49,6 @@ impl Cache {
             Ok(Component::new(engine, bytes)?)
         })
     }
-
-    fn remove_unused(&self) {
-        for entry in self.folder.read_dir().into_iter().flatten().flatten() {
-            let used =
-                entry.metadata().and_then(|found| found.accessed()).unwrap_or(SystemTime::now());
-            if used.elapsed().is_ok_and(|idle| idle > UNUSED_FOR) {
-                let _ = std::fs::remove_file(entry.path());
-            }
-        }
-    }
 }
 
 fn save(machine_code: &[u8], path: &Path) -> Result<()> {
@@ -71,7 +57,9 @@ fn save(machine_code: &[u8], path: &Path) -> Result<()> {
 }
 
 fn load(engine: &Engine, path: &Path) -> Result<Component> {
-    let expected = std::fs::read_to_string(path.with_extension("sum"))?;
+    let sum = path.with_extension("sum");
+    unused::mark_used(&sum);
+    let expected = std::fs::read_to_string(sum)?;
     ensure!(checksum(std::fs::File::open(path)?)? == expected, "{} is damaged", path.display());
     // SAFETY: the file is in the user's own cache, is unchanged since `save` wrote it, and is only
     // ever replaced by renaming, which leaves a mapping of it as it is.

@@ -54,7 +54,7 @@ impl Runtime {
         World::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         Ok(Arc::new(Self {
             ticker: Ticker::start(engine.weak()),
-            cache: Cache::new(settings.paths.cache.join("compiled"), &engine),
+            cache: Cache::new(settings.paths.compiled_plugins(), &engine),
             base_url: settings.base_url.clone(),
             loaded: Mutex::default(),
             engine,

@@ -1,4 +1,4 @@
-//! Retention: old sessions, old history and old output files.
+//! Retention: old sessions, old history, old output files and unused plugins.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,8 +7,8 @@ use anyhow::Result;
 use tokio::time::Instant;
 
 use super::{Directory, Services, SessionState, output_files, short};
-use crate::clock;
 use crate::config::Settings;
+use crate::{clock, pipeline};
 
 /// Late enough not to compete with the start.
 const FIRST_AFTER: Duration = Duration::from_secs(5);
@@ -18,7 +18,9 @@ const INTERVAL: Duration = Duration::from_secs(600);
 const SIZE_CHECK: Duration = Duration::from_secs(5);
 
 /// Returns how many sessions and how many rows of history went.
-pub async fn prune(settings: &Settings, directory: &Directory) -> Result<(usize, usize)> {
+pub async fn prune(settings: &Arc<Settings>, directory: &Directory) -> Result<(usize, usize)> {
+    let shared = settings.clone();
+    tokio::task::spawn_blocking(move || pipeline::prune_unused(&shared)).await?;
     // A session is never pruned while it would still count as recoverable.
     let max_age = settings.retention.max_age.max(settings.sessions.max_age);
     let (mut kept, mut pruned) = (Vec::new(), 0);

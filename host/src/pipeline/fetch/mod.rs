@@ -1,10 +1,10 @@
 //! Remote plugins: downloading them, and keeping them by digest.
 
 mod address;
+mod downloads;
 mod https;
 mod oci;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -12,6 +12,7 @@ use futures::Stream;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub use self::address::without_credentials;
+pub use self::downloads::{kept, prune};
 use super::lock::require_digest;
 use crate::config::Paths;
 use crate::plugin::Runtime;
@@ -19,15 +20,6 @@ use crate::{files, web};
 
 /// How long a server may send nothing.
 const SILENCE: Duration = Duration::from_secs(30);
-
-fn kept_at(paths: &Paths, sha256: &str) -> PathBuf {
-    paths.data.join("plugins").join(format!("{sha256}.wasm"))
-}
-
-/// The bytes that have this digest, if they were downloaded before.
-pub fn kept(paths: &Paths, sha256: &str) -> Option<Vec<u8>> {
-    std::fs::read(kept_at(paths, sha256)).ok().filter(|bytes| files::sha256(bytes) == sha256)
-}
 
 /// The bytes that have the digest `sha256`, or without one, what `source` serves now.
 pub async fn get(paths: &Paths, source: &str, sha256: Option<&str>) -> Result<Vec<u8>> {
@@ -45,7 +37,7 @@ pub async fn get(paths: &Paths, source: &str, sha256: Option<&str>) -> Result<Ve
     let bytes = download.await.with_context(|| format!("{shown} cannot be downloaded"))?;
     let found = files::sha256(&bytes);
     require_digest(&shown, &found, sha256)?;
-    files::replace(&kept_at(paths, &found), &bytes)?;
+    downloads::keep(paths, &found, &bytes)?;
     Ok(bytes)
 }
 
