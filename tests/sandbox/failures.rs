@@ -150,3 +150,17 @@ fn what_it_prints_goes_to_the_log_and_never_to_the_client() {
     assert!(proxy.unread.iter().all(|message| message["method"] != "forged"));
     assert_has(&home.log(), r#"hostile: {"jsonrpc":"2.0","method":"forged"}"#);
 }
+
+#[test]
+fn heal_works_again_after_a_look_without_a_tree() {
+    // It answers the looks that `heal` takes, whose arguments are `{}`, with text alone.
+    let blinder = hostile("tools = ['browser_snapshot']", "'{}' = ['count']");
+    let home = Home::new().with_pipeline(&[builtin("heal"), blinder, builtin("page")].concat());
+    let site = Site::pages(&[("/", "<button onclick='document.title = `Saved`'>Save</button>")]);
+    let mut proxy = home.proxy();
+    proxy.fails("browser_click", json!({ "target": "e1" }));
+
+    proxy.navigate(&site.url("/"));
+    proxy.click("button \"Save\"");
+    proxy.ok("browser_evaluate", json!({ "function": "() => document.title" })).has("\"Saved\"");
+}

@@ -27,12 +27,15 @@ use crate::sightings::{Sighting, Sightings};
 /// How often one element may be replaced between the snapshot and the action before giving up.
 const MAX_RETRIES: usize = 3;
 
+const UNCHECKED: &str = "The page could not be read first, so the target was not checked.";
+const UNREADABLE: &str = "The page could not be read again. Try browser_snapshot.";
+
 #[derive(Default)]
 struct Heal {
     sightings: Sightings,
     remembered: Remembered,
-    /// Whether snapshots come back without a tree, because the chain has no `page`.
-    is_blind: bool,
+    /// Whether a look has come back with neither a tree nor an error.
+    has_missed_tree: bool,
 }
 
 impl Plugin for Heal {
@@ -46,7 +49,7 @@ impl Plugin for Heal {
         if call.tool() == "clear_cache" {
             self.remembered = Remembered::default();
         }
-        if self.is_blind || Wanted::all(call.arguments()).is_empty() {
+        if self.lacks_page() || Wanted::all(call.arguments()).is_empty() {
             return Ok(self.run(&call, next));
         }
         self.act(&call, next)
@@ -54,6 +57,11 @@ impl Plugin for Heal {
 }
 
 impl Heal {
+    /// Whether the chain seems to have no `page`, so that looking is wasted. Any tree disproves it.
+    fn lacks_page(&self) -> bool {
+        self.has_missed_tree && self.sightings.is_empty()
+    }
+
     /// Runs a call, and keeps the page that it brings.
     fn run(&mut self, call: &Call, next: &mut dyn Next) -> Reply {
         let reply = next.run(call);
@@ -87,9 +95,16 @@ impl Heal {
             let current = match self.look(call, next)? {
                 Ok(current) => current,
                 Err(reply) if reply.is_error() => return Ok(progress.stopped(reply)),
+                Err(_) if self.sightings.is_empty() => {
+                    self.has_missed_tree = true;
+                    return Ok(self.run(call, next));
+                }
+                // Some of the call has run, and must not run again.
+                Err(_) if !done.is_empty() => return Ok(progress.stopped(Reply::error(UNREADABLE))),
                 Err(_) => {
-                    self.is_blind = true;
-                    return Ok(next.run(call));
+                    let reply = self.run(call, next);
+                    reply.prepend_text(UNCHECKED);
+                    return Ok(reply);
                 }
             };
             let mut wanted = Wanted::all(call.arguments());

@@ -52,6 +52,10 @@ impl Sighting {
 }
 
 impl Sightings {
+    pub fn is_empty(&self) -> bool {
+        self.kept.is_empty()
+    }
+
     /// Keeps the page on a reply, if it has one.
     pub fn note(&mut self, reply: &Reply, acted_on: Vec<String>) -> Option<Rc<Sighting>> {
         self.token = None;

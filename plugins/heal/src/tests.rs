@@ -238,3 +238,27 @@ fn a_page_that_cannot_be_checked_is_not_acted_on_but_a_chain_without_page_works(
     let raw = Heal::default().handle(click(), &mut |call: &Call| Reply::new(call.tool()));
     assert_eq!(raw.unwrap().text(), "browser_click");
 }
+
+#[test]
+fn a_look_without_a_tree_leaves_only_its_own_call_unchecked() {
+    let click = || testing::call("browser_click", json!({ "target": "e1" }));
+    let mut bench = Bench::seeing(&rows(&[("Alice", "e1")]));
+    show(&rows(&[("Alice", "e2")]));
+    let reply = bench.heal.handle(click(), &mut |call: &Call| Reply::new(call.tool())).unwrap();
+    assert_eq!(reply.text(), format!("{UNCHECKED}\nbrowser_click"));
+    assert_eq!(bench.click("e1"), Ok("e2".into()));
+}
+
+#[test]
+fn a_chain_without_page_is_looked_at_only_once() {
+    let (mut heal, mut tools) = (Heal::default(), Vec::new());
+    for _ in 0..2 {
+        let click = testing::call("browser_click", json!({ "target": "e1" }));
+        let mut next = |call: &Call| {
+            tools.push(call.tool().to_owned());
+            Reply::new("")
+        };
+        heal.handle(click, &mut next).unwrap();
+    }
+    assert_eq!(tools, ["browser_snapshot", "browser_click", "browser_click"]);
+}
