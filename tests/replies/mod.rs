@@ -2,6 +2,8 @@
 
 mod budget;
 mod changes;
+mod images;
+mod other_servers;
 mod sizes;
 
 use crate::support::*;

@@ -28,6 +28,7 @@ const never = () => new Promise(() => {});
 const tools = {
   echo: (args) => text(JSON.stringify(args)),
   big: ({ bytes, line = 'A line of a large reply.\n' }) => text(line.repeat(bytes / line.length + 1).slice(0, bytes)),
+  verbatim: (result) => result,
   heard: () => text(JSON.stringify(heard)),
   pid: () => text(String(process.pid)),
   async hold({ until, mark }) {

@@ -4,6 +4,7 @@ mod config;
 mod cut;
 mod media;
 mod seen;
+mod server;
 mod show;
 
 #[cfg(test)]
@@ -22,7 +23,8 @@ const NEARLY_EMPTY_BYTES: u64 = 48;
 
 struct Shrink {
     config: Config,
-    budget: Budget,
+    /// Set at the first call, when the tools further in tell what the server is.
+    budget: Option<Budget>,
     seen: seen::Seen,
 }
 
@@ -30,15 +32,19 @@ impl Plugin for Shrink {
     type Config = Config;
 
     fn new(config: Config) -> Result<Self> {
-        Ok(Self { budget: config.budget()?, config, seen: seen::Seen::default() })
+        config.check()?;
+        Ok(Self { budget: None, config, seen: seen::Seen::default() })
     }
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
-        self.budget.announce(&call);
+        let budget = *self
+            .budget
+            .get_or_insert_with(|| self.config.budget(server::is_browser(&next.tools())));
+        budget.announce(&call);
         call.set_hint(hints::RENDERS_PAGE, "");
         let reply = next.run(&call);
 
-        let room = self.budget.reply.minus(Size::of(&call.hint(hints::NOTICE).unwrap_or_default()));
+        let room = budget.reply.minus(Size::of(&call.hint(hints::NOTICE).unwrap_or_default()));
         let notes = media::fit(&reply, &self.config);
         let page = reply.get::<Page>().filter(|_| reply.has_part(TREE));
         if page.is_none() && notes.is_empty() && fits(&reply, room) {
@@ -51,25 +57,19 @@ impl Plugin for Shrink {
         let can_fetch =
             reply.has_part(CHANGE) || next.tools().iter().any(|tool| tool.name == "get_content");
         let cutter = Cutter {
-            budget: self.budget,
+            budget,
             ref_id: stored.as_ref().map(|stored| stored.ref_id.as_str()),
             can_fetch,
         };
         let (id_line, body) = cutter.split(&text);
-        let beside =
-            self.budget.beside(body).minus(self.budget.reply.minus(room)).minus(Size::of(&notes));
+        let beside = budget.beside(body).minus(budget.reply.minus(room)).minus(Size::of(&notes));
         let shown = match (page, reply.get::<Look>(), reply.part(CHANGE)) {
             (None, ..) => Shown::Fitted(String::new()),
             (Some(_), None, Some(change)) => Shown::Fitted(change),
             (Some(page), look, _) => {
                 let tree = reply.part(TREE).unwrap_or_default();
-                let mut shower = Shower {
-                    page: &page,
-                    budget: self.budget,
-                    room: beside,
-                    seen: &mut self.seen,
-                    can_fetch,
-                };
+                let mut shower =
+                    Shower { page: &page, budget, room: beside, seen: &mut self.seen, can_fetch };
                 shower.show(&tree, look.as_ref()).unwrap_or_else(|problem| {
                     reply.set_error(true);
                     Shown::Fitted(problem)
@@ -77,7 +77,7 @@ impl Plugin for Shrink {
             }
         };
         let fitted = match shown {
-            Shown::Paged { target, text: region } if self.budget.half().holds(body) => cutter.fit(
+            Shown::Paged { target, text: region } if budget.half().holds(body) => cutter.fit(
                 &join([id_line, body, &notes]),
                 &region,
                 "",
@@ -102,7 +102,11 @@ impl Plugin for Shrink {
 
     /// A reply that is cut, or given a `ref_id`, no longer has the structured content that a schema promises.
     fn tools(&mut self, mut tools: Vec<Tool>) -> Result<Vec<Tool>> {
+        let fronts_browser = server::is_browser(&tools);
         for tool in &mut tools {
+            if !fronts_browser {
+                server::leave_out_pages(tool);
+            }
             tool.rest.shift_remove("outputSchema");
         }
         Ok(tools)

@@ -13,8 +13,9 @@ const SMALL_PAGE: &str = "- navigation [ref=e1]:
 - button \"Go\" [ref=e7]";
 
 fn offer_get_content() {
-    let reader = json!({ "name": "get_content", "inputSchema": {} });
-    testing::set_tools(vec![pwproxy_sdk::serde_json::from_value(reader).unwrap()]);
+    let tool =
+        |name| pwproxy_sdk::serde_json::from_value(json!({ "name": name, "inputSchema": {} }));
+    testing::set_tools(["get_content", "browser_snapshot"].map(|name| tool(name).unwrap()).into());
 }
 
 fn through(config: Value, reply: &Reply) -> Reply {

@@ -133,7 +133,9 @@ impl HostReply for State {
         self.entry.images_fitted += 1;
         let is_free = self.entry.images_fitted <= FREE_IMAGES;
         let fitted = if is_free { self.stopwatch.pause_for(work).await } else { work.await };
-        let (fitted, change) = match fitted? {
+        // A decoder may panic on a damaged file, which is no fault of the plugin's.
+        let fitted = fitted.unwrap_or_else(|_| Err(anyhow::anyhow!("it is damaged")));
+        let (fitted, change) = match fitted {
             Ok(Some(fitted)) => fitted,
             unchanged => return Ok(unchanged.map(|_| None).map_err(reason)),
         };
