@@ -9,7 +9,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, without_url_passwords};
 use crate::{files, platform, text};
 
 const ROTATE_AT_BYTES: u64 = 5 << 20;
@@ -58,7 +58,8 @@ impl Sink {
 impl Write for &Sink {
     /// Gets one whole line at a time. A log that cannot be written must not stop the proxy.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let line = text::printable(&self.secrets.scrub(&String::from_utf8_lossy(bytes)));
+        let line = without_url_passwords(&String::from_utf8_lossy(bytes));
+        let line = text::printable(&self.secrets.scrub(&line));
         if self.to_stderr {
             let _ = io::stderr().write_all(line.as_bytes());
         }

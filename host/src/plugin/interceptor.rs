@@ -84,7 +84,7 @@ impl WasmInterceptor {
         if self.plugin.manifest().required && !reason.starts_with("it went over") {
             return "the reason is withheld".into();
         }
-        text::clip(&self.plugin.component.runtime.secrets.scrub(&reason), 500).replace('\n', " ")
+        text::clip(&self.surroundings.journal.secrets.scrub(&reason), 500).replace('\n', " ")
     }
 
     /// The action never runs twice: once anything went inward, the call is not passed on again.

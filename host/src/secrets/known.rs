@@ -1,6 +1,7 @@
 //! Which values are masked, and for how long. The set stays small however long the proxy runs.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use aho_corasick::{AhoCorasick, MatchKind};
@@ -16,6 +17,7 @@ const MOST_LEARNED_BYTES: usize = 128 << 10;
 #[must_use]
 pub struct Masking(Arc<()>);
 
+#[derive(Clone)]
 pub enum Tenure {
     /// From the user's settings.
     Configured,
@@ -25,10 +27,10 @@ pub enum Tenure {
     Held(Weak<()>),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Known {
     values: Vec<(String, Tenure)>,
-    pub matcher: Option<AhoCorasick>,
+    matcher: Option<AhoCorasick>,
 }
 
 impl Masking {
@@ -38,6 +40,14 @@ impl Masking {
 }
 
 impl Known {
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    pub fn find_in(&self, text: &str) -> Vec<Range<usize>> {
+        self.matcher.iter().flat_map(|it| it.find_iter(text)).map(|found| found.range()).collect()
+    }
+
     pub fn add(&mut self, value: &str, tenure: Tenure) -> Result<(), String> {
         let covers = |(known, kept): &(String, Tenure)| {
             known == value

@@ -2,17 +2,21 @@
 
 mod forms;
 mod known;
+mod learned;
+mod urls;
+mod wording;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use parking_lot::RwLock;
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use url::Url;
 
 pub use self::known::Masking;
 use self::known::{Known, Tenure};
+use self::learned::{Learned, Scope};
+pub use self::urls::{credentials_in, without_url_passwords};
 
 pub const MASK: &str = "[redacted]";
 
@@ -29,22 +33,57 @@ pub struct NamedSecret {
     pub origins: Vec<String>,
 }
 
+/// The configured secrets, and those that one session has learned.
 #[derive(Default)]
 pub struct Secrets {
+    common: Arc<Common>,
+    own: Scope,
+    /// For what belongs to no session, such as the log.
+    masks_every_session: bool,
+}
+
+#[derive(Default)]
+struct Common {
     named: BTreeMap<String, NamedSecret>,
-    known: RwLock<Known>,
+    configured: RwLock<Known>,
+    learned: RwLock<Learned>,
 }
 
 impl Secrets {
+    /// The process's secrets, which mask what any session has learned.
     pub fn new(named: BTreeMap<String, NamedSecret>) -> Self {
-        let secrets = Self { named, known: RwLock::default() };
-        secrets.named.values().for_each(|secret| secrets.conceal_configured(&secret.value));
+        let common = Arc::new(Common { named, ..Common::default() });
+        let secrets = Self { common, own: Scope::default(), masks_every_session: true };
+        secrets.common.named.values().for_each(|secret| secrets.conceal_configured(&secret.value));
         secrets
+    }
+
+    pub fn of_session(&self, session_id: &str) -> Self {
+        Self { own: self.common.learned.write().open(session_id), ..self.only_configured() }
+    }
+
+    /// For text that no page had a hand in.
+    pub fn only_configured(&self) -> Self {
+        Self { common: self.common.clone(), ..Self::default() }
+    }
+
+    /// Starts from what another session has learned so far.
+    pub fn inherit(&self, session_id: &str) {
+        let known = self.common.learned.read().find(session_id).map(|scope| scope.read().clone());
+        *self.own.write() = known.unwrap_or_default();
     }
 
     /// Masks `value` from now on, in all the forms that it takes in pages, URLs and code.
     pub fn conceal(&self, value: &str) -> Result<(), String> {
-        self.known.write().add(value, Tenure::Learned)
+        self.own.write().add(value, Tenure::Learned)
+    }
+
+    /// Like [`Self::conceal`], for a value that a page may have chosen.
+    pub fn conceal_found(&self, value: &str) -> Result<(), String> {
+        if wording::includes(value) {
+            return Err("it is not distinctive enough".into());
+        }
+        self.conceal(value)
     }
 
     /// Masks a value from the user's settings, unless it is short enough to be an ordinary word.
@@ -69,23 +108,32 @@ impl Secrets {
             return;
         }
         // The log scrubs what it is given, so the lock must be free by then.
-        let added = self.known.write().add(value, tenure);
+        let added = self.common.configured.write().add(value, tenure);
         if let Err(reason) = added {
             tracing::warn!("a credential cannot be masked: {reason}");
         }
     }
 
     pub fn scrub<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let known = self.known.read();
-        let Some(matcher) = known.matcher.as_ref().filter(|matcher| matcher.is_match(text)) else {
+        let mut found = self.common.configured.read().find_in(text);
+        found.extend(self.own.read().find_in(text));
+        if self.masks_every_session {
+            let learned = self.common.learned.read();
+            found.extend(learned.all().flat_map(|scope| scope.read().find_in(text)));
+        }
+        if found.is_empty() {
             return text.into();
-        };
-        let mut scrubbed = String::with_capacity(text.len());
-        matcher.replace_all_with(text, &mut scrubbed, |_, _, scrubbed| {
-            scrubbed.push_str(MASK);
-            true
-        });
-        scrubbed.into()
+        }
+        found.sort_by_key(|span| span.start);
+        let (mut scrubbed, mut done) = (String::with_capacity(text.len()), 0);
+        for span in found {
+            // Those that overlap share a mask.
+            if let Some(between) = text.get(done..span.start) {
+                scrubbed.extend([between, MASK]);
+            }
+            done = done.max(span.end);
+        }
+        (scrubbed + &text[done..]).into()
     }
 
     pub fn scrub_in_place(&self, text: &mut String) {
@@ -118,15 +166,15 @@ impl Secrets {
 
     /// The variables that named secrets came from.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        self.named.values().filter_map(|secret| secret.variable.as_deref())
+        self.common.named.values().filter_map(|secret| secret.variable.as_deref())
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.named.keys().cloned().collect()
+        self.common.named.keys().cloned().collect()
     }
 
     pub fn reveal(&self, name: &str, origin: &str) -> Result<String, String> {
-        let Some(secret) = self.named.get(name) else {
+        let Some(secret) = self.common.named.get(name) else {
             return Err(format!(
                 "No secret is named {name:?}. The user can add [secrets.{name}] to pwproxy's config.toml."
             ));
@@ -139,21 +187,6 @@ impl Secrets {
         }
         Ok(secret.value.clone())
     }
-}
-
-/// What grants access in an endpoint's URL: its password, and anything like a token.
-pub fn credentials_in(endpoint: &str) -> Vec<String> {
-    let Ok(url) = Url::parse(endpoint) else { return Vec::new() };
-    let is_token = |text: &str| text.len() >= 16 && text.contains(|c: char| c.is_ascii_digit());
-    let is_telling = |name: &str| {
-        let words = ["token", "key", "secret", "sig", "auth", "pass"];
-        words.iter().any(|word| name.to_lowercase().contains(word))
-    };
-    let password = url.password().map(|given| percent_decode_str(given).decode_utf8_lossy());
-    let parameters = url.query_pairs().filter(|(name, value)| is_token(value) || is_telling(name));
-    let segments = url.path().split('/').chain([url.username()]).filter(|text| is_token(text));
-    let values = password.into_iter().chain(parameters.map(|(_, value)| value));
-    values.map(String::from).chain(segments.map(String::from)).collect()
 }
 
 pub fn random<const N: usize>() -> anyhow::Result<[u8; N]> {

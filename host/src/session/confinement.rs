@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::tools;
 use crate::chain::{Call, Catalog, Reply, Turn};
 use crate::pipeline::Pipeline;
+use crate::secrets::Secrets;
 use crate::upstream::Supervisor;
 
 #[async_trait]
@@ -22,7 +23,13 @@ pub trait Confinement: Send + Sync {
     fn own_tool(&self) -> Option<&Value>;
 
     /// Runs a call of that tool.
-    async fn run(&self, call: &Call, turn: &Turn, upstream: &Supervisor) -> Reply;
+    async fn run(
+        &self,
+        call: &Call,
+        turn: &Turn,
+        upstream: &Supervisor,
+        secrets: &Secrets,
+    ) -> Reply;
 }
 
 impl dyn Confinement {

@@ -102,7 +102,9 @@ impl Endpoint for SessionEnd {
         self.journal.touch_session();
         let reply = match self.confinement.get().filter(|confinement| confinement.runs(&call.tool))
         {
-            Some(confinement) => confinement.run(&call, turn, &self.supervisor).await,
+            Some(confinement) => {
+                confinement.run(&call, turn, &self.supervisor, &self.journal.secrets).await
+            }
             None => self.supervisor.call(&call, turn).await,
         };
         self.text_bytes.fetch_add(reply.text_size(), Ordering::Relaxed);

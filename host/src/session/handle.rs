@@ -15,6 +15,7 @@ use super::pending::{Outcome, Queued};
 use super::{CallOptions, short};
 use crate::chain::Call;
 use crate::clock::{self, Millis};
+use crate::secrets::Secrets;
 use crate::upstream::{Client, Profile, Supervisor};
 
 /// The most calls that may wait in one session.
@@ -57,6 +58,11 @@ pub(super) struct CallJob {
 }
 
 impl Session {
+    /// The configured secrets, and those that it has learned.
+    pub fn secrets(&self) -> &Secrets {
+        &self.end.journal.secrets
+    }
+
     pub(super) fn submit(
         &self,
         call: Call,

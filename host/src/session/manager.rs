@@ -81,6 +81,7 @@ impl Sessions {
         let record = SessionRecord { profile: source.record.profile, ..self.new_record() };
         let ownership = directory.acquire(&record.id).ok();
         let session = self.spawn(record, Activation::Resumed, ownership)?;
+        session.secrets().inherit(&source.session_id);
         session.end.journal.add_checkpoint(checkpoint);
         Ok(session)
     }

@@ -28,7 +28,7 @@ impl Host for State {
 
     async fn save_login(&mut self, name: String, state: String, mut url: String) -> Answer<()> {
         let journal = or_refuse!(self.journal_for(CAPABILITY));
-        self.plugin.component.runtime.secrets.scrub_in_place(&mut url);
+        journal.secrets.scrub_in_place(&mut url);
         Ok(journal
             .store
             .save_login(&name, store::Checkpoint { state, url, at: clock::now() })

@@ -13,13 +13,20 @@ use crate::secrets::Secrets;
 impl State {
     fn secrets(&self) -> Result<Arc<Secrets>, String> {
         self.plugin.grants.require("secrets")?;
-        Ok(self.plugin.component.runtime.secrets.clone())
+        let of_session = self.surroundings.as_ref().map(|it| &it.journal.secrets);
+        Ok(of_session.unwrap_or(&self.plugin.component.runtime.secrets).clone())
     }
 }
 
 impl Host for State {
     fn conceal(&mut self, value: String) -> Answer<()> {
-        Ok(or_refuse!(self.secrets()).conceal(&value))
+        let secrets = or_refuse!(self.secrets());
+        // A built-in passes on what it finds in pages. Any other plugin is taken at its word.
+        Ok(if self.plugin.built_in {
+            secrets.conceal_found(&value)
+        } else {
+            secrets.conceal(&value)
+        })
     }
 
     fn scrub(&mut self, reply: Resource<Reply>) -> Answer<()> {

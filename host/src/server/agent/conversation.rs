@@ -47,7 +47,7 @@ impl<'a> Conversation<'a> {
 
     pub async fn run(mut self, request: &Request) -> Result<(), Ending> {
         let _over = self.over.clone().drop_guard();
-        let (limits, secrets) = (&self.agent.limits, &self.agent.sessions.services.secrets);
+        let (limits, secrets) = (&self.agent.limits, self.session.secrets());
         // Upstream starts and attaches while the model thinks, and the live view has a page to show.
         let list = JsonObject::from_iter([("action".into(), json!("list"))]);
         if self.policy.cli.is_none() || !self.agent.hosting.ends_with_connection() {
@@ -122,7 +122,7 @@ impl<'a> Conversation<'a> {
 
     /// Runs one command, and returns what the model is told.
     async fn step(&mut self, call: &ToolCall, tools: &[Value]) -> Result<String, Ending> {
-        let secrets = &self.agent.sessions.services.secrets;
+        let secrets = self.session.secrets();
         self.writer.begin_step(&call.name, &secrets.scrub_data(&call.arguments));
         let reply = match call.checked(tools) {
             Ok(arguments) => self.execute(&call.name, arguments).await?,

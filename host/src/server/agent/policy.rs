@@ -6,6 +6,7 @@ use url::Url;
 
 use super::browser_cli::BrowserCli;
 use crate::chain::{Call, FILE_ARGUMENTS, Reply, Turn};
+use crate::secrets::Secrets;
 use crate::session::{self, Confinement};
 use crate::upstream::Supervisor;
 
@@ -79,9 +80,15 @@ impl Confinement for Policy {
         self.cli.as_ref().map(|cli| &cli.tool)
     }
 
-    async fn run(&self, call: &Call, turn: &Turn, upstream: &Supervisor) -> Reply {
+    async fn run(
+        &self,
+        call: &Call,
+        turn: &Turn,
+        upstream: &Supervisor,
+        secrets: &Secrets,
+    ) -> Reply {
         match &self.cli {
-            Some(cli) => cli.run(call, turn, upstream).await,
+            Some(cli) => cli.run(call, turn, upstream, secrets).await,
             None => Reply::error("No CLI is configured."),
         }
     }

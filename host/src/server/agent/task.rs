@@ -69,11 +69,11 @@ impl Task {
         writer: &mut Writer,
     ) -> Result<(), Ending> {
         let Self { agent, base, .. } = self;
-        let (sessions, secrets) = (&agent.sessions, &agent.sessions.services.secrets);
+        let sessions = &agent.sessions;
         let opening = agent.relay.open(browser.clone())?;
         let public_url = browser.own_url().await.unwrap_or_else(|| opening.url(base));
         let cdp_url = opening.url(&format!("http://{}/", agent.inner_address));
-        let cli = agent.cli.as_ref().map(|program| BrowserCli::new(program, &cdp_url, secrets));
+        let cli = agent.cli.as_ref().map(|program| BrowserCli::new(program, &cdp_url));
         let policy = Arc::new(Policy { cli: cli.transpose()? });
         // A CLI works in a browser's first context, so upstream has to as well.
         let is_isolated = agent.hosting.is_shared() && policy.cli.is_none();

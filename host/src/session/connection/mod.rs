@@ -143,7 +143,7 @@ impl Connection {
             Err(error) => Reply::error(format!("{error:#}")),
         };
         reply.prepend_text(&notice);
-        reply.scrub_content(&self.sessions.services.secrets);
+        reply.scrub_content(&self.sessions.services.secrets.only_configured());
         Pending::Answered(reply)
     }
 

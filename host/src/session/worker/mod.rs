@@ -46,7 +46,8 @@ pub fn spawn(
     let (services, id) = (sessions.services.clone(), record.id.clone());
     let profile = serde_json::from_str(&record.profile).unwrap_or_default();
     let supervisor = Supervisor::new(services.launcher.clone(), &id, profile);
-    let journal = Journal::new(services.directory.store.clone(), services.secrets.clone(), record);
+    let secrets = Arc::new(services.secrets.of_session(&id));
+    let journal = Journal::new(services.directory.store.clone(), secrets, record);
     let end =
         Arc::new(SessionEnd::new(supervisor.clone(), journal.into(), Arc::downgrade(sessions)));
     let (jobs, queue) = mpsc::unbounded_channel();

@@ -58,14 +58,15 @@ impl Worker {
             }
             Err(reason) => (Reply::error(reason), Vec::new()),
         };
+        let secrets = self.session.secrets();
+        reply.scrub_content(secrets);
         if !notice.is_empty() {
-            reply.prepend_notice(&notice);
+            reply.prepend_notice(&secrets.only_configured().scrub(&notice));
         }
-        reply.scrub_content(&self.services.secrets);
         let raw_bytes = self.end.take_raw_bytes();
         let record = TurnRecord {
             id: id.to_string(),
-            tool: self.services.secrets.scrub(&text::clip(&tool, 100)).into(),
+            tool: secrets.scrub(&text::clip(&tool, 100)).into(),
             is_error: reply.is_error,
             at: clock::now(),
             raw_bytes: raw_bytes.try_into().unwrap_or(u32::MAX),

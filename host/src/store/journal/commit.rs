@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 use tracing::Level;
 
 use super::{Journal, Write};
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, without_url_passwords};
 use crate::store::{Checkpoint, Database, SessionRecord, TurnRecord};
 use crate::store::{checkpoints, console, history, plugin_state, sessions, stats};
 
@@ -66,7 +66,8 @@ impl Write {
     fn scrub(&mut self, secrets: &Secrets) {
         match self {
             Self::Request(request, reply) => {
-                request.arguments = secrets.scrub_data(&request.arguments).into();
+                let arguments = without_url_passwords(&request.arguments);
+                request.arguments = secrets.scrub_data(&arguments).into();
                 reply.scrub(secrets);
             }
             Self::Console(entries) => {
@@ -79,11 +80,10 @@ impl Write {
                 secrets.scrub_in_place(&mut slot.key);
                 *value = value.as_deref().map(|value| secrets.scrub_data(value).into_owned());
             }
-            Self::Checkpoint(Checkpoint { url: text, .. })
-            | Self::Cursor { name: text, .. }
-            | Self::Count(text, _) => {
-                secrets.scrub_in_place(text);
+            Self::Checkpoint(Checkpoint { url, .. }) => {
+                *url = secrets.scrub(&without_url_passwords(url)).into();
             }
+            Self::Cursor { name: text, .. } | Self::Count(text, _) => secrets.scrub_in_place(text),
             Self::Log(..) | Self::Session => {}
         }
     }

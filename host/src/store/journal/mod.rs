@@ -48,7 +48,7 @@ pub struct ConsoleCount {
 pub struct Journal {
     pub store: Store,
     pub session_id: String,
-    secrets: Arc<Secrets>,
+    pub secrets: Arc<Secrets>,
     session: Mutex<SessionRecord>,
     held: Mutex<Vec<Write>>,
     hides_others: AtomicBool,

@@ -5,7 +5,6 @@ mod usage;
 
 use std::path::PathBuf;
 use std::process::{Output, Stdio};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -108,13 +107,12 @@ pub struct BrowserCli {
     pub tool: Value,
     program: Program,
     cdp_url: String,
-    secrets: Arc<Secrets>,
     home: TempDir,
     attached: OnceCell<()>,
 }
 
 impl BrowserCli {
-    pub fn new(program: &Program, cdp_url: &str, secrets: &Arc<Secrets>) -> Result<Self> {
+    pub fn new(program: &Program, cdp_url: &str) -> Result<Self> {
         let Program { name, usage, .. } = program;
         let description = format!(
             "Run one {name} command in the browser. The commands:\n{usage}{GET_CONTENT} REF_ID PAGE (more of an output that was cut)"
@@ -126,13 +124,18 @@ impl BrowserCli {
             tool: json!({ "name": TOOL, "description": description, "inputSchema": schema }),
             program: program.clone(),
             cdp_url: cdp_url.into(),
-            secrets: secrets.clone(),
             home: platform::private_temporary_folder("pwp")?,
             attached: OnceCell::new(),
         })
     }
 
-    pub async fn run(&self, call: &Call, turn: &Turn, upstream: &Supervisor) -> Reply {
+    pub async fn run(
+        &self,
+        call: &Call,
+        turn: &Turn,
+        upstream: &Supervisor,
+        secrets: &Secrets,
+    ) -> Reply {
         let words = call.arguments.get("args").cloned().unwrap_or_default();
         let Ok(words) = serde_json::from_value::<Vec<String>>(words) else {
             return Reply::error("`args` must be a list of strings.");
@@ -150,12 +153,12 @@ impl BrowserCli {
             ran = self.execute(command) => ran,
             () = given_up => return Reply::error("The command was given up."),
         };
-        self.conceal_passwords(upstream).await;
+        self.conceal_passwords(upstream, secrets).await;
         let mut reply = match ran {
             Ok(printed) => output::reply(&printed, self.home.path()),
             Err(error) => Reply::error(format!("{error:#}")),
         };
-        reply.scrub_content(&self.secrets);
+        reply.scrub_content(secrets);
         reply
     }
 
@@ -219,14 +222,14 @@ impl BrowserCli {
     }
 
     /// A CLI echoes what it types, and no plugin can tell from its words where they went.
-    async fn conceal_passwords(&self, upstream: &Supervisor) {
+    async fn conceal_passwords(&self, upstream: &Supervisor, secrets: &Secrets) {
         let asked = upstream.side_channel().request("", "fields", r#"{"targets":[]}"#).await;
         let fields: Value =
             asked.ok().and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default();
         let filled = fields["filled"].as_array().into_iter().flatten();
         let passwords = filled.filter_map(|field| field["password"]["value"].as_str());
         for password in passwords.filter(|password| password.len() >= SHORTEST_MASKED) {
-            let _ = self.secrets.conceal(password);
+            let _ = secrets.conceal_found(password);
         }
     }
 }

@@ -90,7 +90,7 @@ pub async fn overview(
         "plugins": plugins.collect::<Value>(),
         "problems": problems.into_iter().flatten().collect::<Value>(),
     });
-    services.secrets.scrub_json(&mut overview);
+    services.secrets.only_configured().scrub_json(&mut overview);
     Ok(Json(overview))
 }
 
