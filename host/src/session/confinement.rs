@@ -45,7 +45,7 @@ impl dyn Confinement {
     ) -> Result<Arc<Catalog>, String> {
         let mut innermost = tools::parse_list(upstream_tools);
         innermost.extend(self.own_tool().cloned());
-        let whole = tools::catalog(pipeline, &Value::from(innermost).to_string()).await?;
+        let whole = tools::catalog(pipeline, &Value::from(innermost).to_string(), true).await?;
         let narrowed = |list: &Arc<str>| {
             let mut list = tools::parse_list(list);
             self.narrow(&mut list);

@@ -20,6 +20,8 @@ pub const NAMES: [&str; 3] = [CREATE, LIST, RESUME];
 pub const SESSION_ID: &str = "session_id";
 
 const DEFINITIONS: &str = include_str!("tools.json");
+/// Another server has no login to copy and no screen. A caller that passes these is still answered.
+const BROWSER_ARGUMENTS: [&str; 3] = ["from", "device", "viewport"];
 const MOST_LISTED: usize = 30;
 
 pub fn parse_list(tools: &str) -> Vec<Value> {
@@ -30,11 +32,30 @@ fn is_ours(tool: &Value) -> bool {
     NAMES.iter().any(|name| tool["name"] == *name)
 }
 
+fn definitions(fronts_browser: bool) -> Vec<Value> {
+    let mut tools = parse_list(DEFINITIONS);
+    for tool in tools.iter_mut().filter(|_| !fronts_browser) {
+        if let Value::Object(properties) = &mut tool["inputSchema"]["properties"] {
+            properties.retain(|name, _| !BROWSER_ARGUMENTS.contains(&name.as_str()));
+        }
+        if tool["name"] == CREATE {
+            tool["description"] = "Start a separate copy of the server and make it current".into();
+        } else if tool["name"] == RESUME {
+            tool["description"] = "Make a session current".into();
+        }
+    }
+    tools
+}
+
 /// The host's tools stand at the end of the chain with upstream's, so that a plugin can hide them.
-pub async fn catalog(pipeline: &Pipeline, upstream_tools: &str) -> Result<Arc<Catalog>, String> {
+pub async fn catalog(
+    pipeline: &Pipeline,
+    upstream_tools: &str,
+    fronts_browser: bool,
+) -> Result<Arc<Catalog>, String> {
     let mut innermost = parse_list(upstream_tools);
     innermost.retain(|tool| !is_ours(tool));
-    innermost.extend(parse_list(DEFINITIONS));
+    innermost.extend(definitions(fronts_browser));
     pipeline
         .catalog(Value::from(innermost).to_string().into())
         .await

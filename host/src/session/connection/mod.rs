@@ -102,13 +102,15 @@ impl Connection {
                 self.session().map_err(|error| error.to_string())?.upstream().await?.tools().await?
             }
         };
+        let fronts_browser = services.launcher.is_playwright();
         if let Ok(pipeline) = services.pipelines.in_force().await.pipeline {
-            match tools::catalog(&pipeline, &upstream).await {
+            match tools::catalog(&pipeline, &upstream, fronts_browser).await {
                 Err(_) if pipeline.validate().await.is_err() => {}
                 listed => return listed,
             }
         }
-        tools::catalog(&Pipeline::new(Origin::Embedded, Vec::new()), &upstream).await
+        tools::catalog(&Pipeline::new(Origin::Embedded, Vec::new()), &upstream, fronts_browser)
+            .await
     }
 
     /// Runs one call.

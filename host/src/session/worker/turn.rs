@@ -119,7 +119,10 @@ impl Worker {
                 Some((_, catalog)) => catalog,
                 None => match self.end.confinement.get() {
                     Some(confinement) => confinement.catalog(&pipeline, &upstream_tools).await?,
-                    None => tools::catalog(&pipeline, &upstream_tools).await?,
+                    None => {
+                        let fronts_browser = self.services.launcher.is_playwright();
+                        tools::catalog(&pipeline, &upstream_tools, fronts_browser).await?
+                    }
                 },
             };
         serving.catalog = Some((upstream_tools, catalog.clone()));
