@@ -1,9 +1,8 @@
 //! Checkpoints and named logins. Their state is stored encrypted.
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, Params, params};
+use rusqlite::{OptionalExtension, Params, params};
 
-use super::cipher::Cipher;
 use super::{Database, Store, patch};
 use crate::clock::Millis;
 
@@ -79,6 +78,7 @@ impl Store {
             if let Some(reason) = &database.health.lock().off {
                 anyhow::bail!("The login was not saved: {reason}");
             }
+            database.cipher.check()?;
             let values = params![name, url, at, database.cipher.seal(&state)?];
             database
                 .connection
@@ -107,14 +107,14 @@ fn decrypted(database: &Database, sql: &str, key: impl Params) -> Result<Option<
 }
 
 /// Only a session's newest checkpoint can be a patch, and the one before it is then kept.
-pub fn write(
-    connection: &Connection,
-    cipher: &Cipher,
-    session_id: &str,
-    checkpoint: &Checkpoint,
-    keep: usize,
-) -> Result<()> {
+pub fn write(database: &Database, session_id: &str, checkpoint: &Checkpoint) -> Result<()> {
     let Checkpoint { state, url, at } = checkpoint;
+    let Database { connection, cipher, retention, .. } = database;
+    if !database.is_off()
+        && let Err(error) = cipher.check()
+    {
+        tracing::error!("checkpoints will not outlast this process: {error:#}");
+    }
     // A damaged key must not cost the turn its history.
     let sealed = match cipher.seal(state) {
         Ok(sealed) => sealed,
@@ -123,6 +123,7 @@ pub fn write(
             return Ok(());
         }
     };
+    let keep = retention.checkpoints_per_session;
     let (stored, keep) = match checkpoint.is_patch() {
         true => ([PATCH_MARK, &sealed].concat(), keep.max(2)),
         false => (sealed, keep),

@@ -6,6 +6,7 @@ mod cipher;
 mod console;
 mod history;
 mod journal;
+mod loss;
 mod open;
 mod patch;
 mod plugin_state;
@@ -14,6 +15,7 @@ mod sessions;
 mod stats;
 mod verify;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
@@ -32,6 +34,9 @@ pub use self::stats::TurnRecord;
 use crate::config::{Retention, Settings};
 
 type Job = Box<dyn FnOnce(&mut Database) + Send>;
+type Open = fn(&Path, &mut Health) -> Connection;
+
+const PANICKED: &str = "the database's thread panicked, which is a bug in pwproxy";
 
 /// A handle on the database's thread.
 #[derive(Clone)]
@@ -77,18 +82,27 @@ impl Store {
         Self::spawn(settings, |_, _| open::in_memory())
     }
 
-    fn spawn(settings: &Settings, open: fn(&Path, &mut Health) -> Connection) -> Self {
+    fn spawn(settings: &Settings, open: Open) -> Self {
+        let cipher = cipher::Cipher::new(settings.paths.key_file());
+        Self::start(settings.database.clone(), cipher, settings.retention, open)
+    }
+
+    fn start(path: PathBuf, cipher: cipher::Cipher, retention: Retention, open: Open) -> Self {
         let (jobs, queue) = mpsc::channel::<Job>();
         let store = Self { jobs, commits: Arc::default(), health: Arc::default() };
-        let (path, retention, health) =
-            (settings.database.clone(), settings.retention, store.health.clone());
-        let cipher = cipher::Cipher::new(settings.paths.key_file());
+        let health = store.health.clone();
         std::thread::spawn(move || {
             let mut found = Health::default();
             let connection = open(&path, &mut found);
             *health.lock() = found;
             let mut database = Database { connection, path, cipher, retention, health };
-            queue.into_iter().for_each(|job| job(&mut database));
+            for job in queue {
+                database.degrade_if_file_is_gone();
+                // A panic costs one job. Whoever waits for it finds its sender dropped.
+                if catch_unwind(AssertUnwindSafe(|| job(&mut database))).is_err() {
+                    tracing::error!("{PANICKED}");
+                }
+            }
         });
         store
     }
@@ -112,16 +126,51 @@ impl Store {
         work: impl FnOnce(&mut Database) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (done, result) = oneshot::channel();
-        self.queue(move |database| drop(done.send(work(database))))?;
-        result.await?
-    }
-
-    fn queue(&self, job: impl FnOnce(&mut Database) + Send + 'static) -> Result<()> {
-        self.jobs.send(Box::new(job)).map_err(|_| anyhow!("the database's thread has ended"))
+        // If the thread has ended, the job is dropped, and so is its sender.
+        let _ = self.jobs.send(Box::new(move |database| drop(done.send(work(database)))));
+        result.await.map_err(|_| anyhow!(PANICKED))?
     }
 }
 
 /// The ids that start with `prefix` are those from the first bound up to the second.
 fn prefix_range(prefix: &str) -> (String, String) {
     (prefix.to_owned(), format!("{prefix}{}", char::MAX))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn store(open: Open) -> Store {
+        let retention =
+            Retention { max_age: Default::default(), max_bytes: 0, checkpoints_per_session: 1 };
+        Store::start(PathBuf::new(), cipher::Cipher::new(PathBuf::new()), retention, open)
+    }
+
+    async fn commit(store: &Store) -> Result<()> {
+        let session = SessionRecord::new("a".into(), String::new());
+        let journal = Journal::new(store.clone(), Arc::default(), session);
+        journal.touch_session();
+        journal.commit(None).await
+    }
+
+    #[tokio::test]
+    async fn a_job_that_panics_is_an_error_and_the_next_is_done() {
+        let store = store(|_, _| open::in_memory());
+        let failed = store.run::<()>(|_| panic!("as asked")).await;
+        assert_eq!(failed.unwrap_err().to_string(), PANICKED);
+        commit(&store).await.unwrap();
+        assert_eq!(store.sessions("").await.unwrap().len(), 1);
+    }
+
+    #[tokio::test]
+    async fn a_commit_does_not_wait_for_a_thread_that_dies() {
+        let store = store(|_, _| {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            panic!("as asked")
+        });
+        for _ in 0..2 {
+            assert_eq!(commit(&store).await.unwrap_err().to_string(), PANICKED);
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
-use super::{Database, Health};
+use super::Health;
 use crate::{clock, files, platform};
 
 /// Each takes the database from the version before it. Released ones are never edited.
@@ -131,11 +131,11 @@ pub fn in_memory() -> Connection {
     connection
 }
 
-fn code(error: &anyhow::Error) -> Option<ErrorCode> {
+pub fn code(error: &anyhow::Error) -> Option<ErrorCode> {
     error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code()
 }
 
-fn explain(path: &Path, error: &anyhow::Error) -> String {
+pub fn explain(path: &Path, error: &anyhow::Error) -> String {
     let fix = match code(error) {
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
             "Free some disk space, then restart pwproxy"
@@ -146,41 +146,4 @@ fn explain(path: &Path, error: &anyhow::Error) -> String {
         _ => "PWPROXY_DATABASE_PATH can name another file",
     };
     format!("the database {} cannot be used: {error}. {fix}.", path.display())
-}
-
-impl Database {
-    /// After a write that failed for good, goes on in memory with what live sessions depend on.
-    /// Returns whether it did, so that the write is worth another try.
-    pub(super) fn degrade_after(&mut self, error: &anyhow::Error) -> bool {
-        let lasting = !matches!(
-            code(error),
-            None | Some(
-                ErrorCode::DatabaseBusy | ErrorCode::ConstraintViolation | ErrorCode::TooBig
-            )
-        );
-        if !lasting || self.health.lock().off.is_some() {
-            return false;
-        }
-        let reason = explain(&self.path, error);
-        tracing::error!("history is off: {reason}");
-        let memory = in_memory();
-        let carried =
-            memory.execute("ATTACH ?1 AS disk", [self.path.to_string_lossy()]).and_then(|_| {
-                memory.execute_batch(
-                    "INSERT INTO main.sessions SELECT * FROM disk.sessions;
-                 INSERT INTO main.plugin_state SELECT * FROM disk.plugin_state;
-                 INSERT INTO main.logins SELECT * FROM disk.logins;
-                 -- The newest may be a patch to the one before.
-                 INSERT INTO main.checkpoints SELECT * FROM disk.checkpoints AS one WHERE seq IN
-                     (SELECT seq FROM disk.checkpoints WHERE session_id = one.session_id
-                      ORDER BY seq DESC LIMIT 2);",
-                )
-            });
-        if let Err(error) = carried.and(memory.execute_batch("DETACH disk")) {
-            tracing::warn!("not all state could be read from the database: {error}");
-        }
-        self.connection = memory;
-        self.health.lock().off = Some(reason);
-        true
-    }
 }

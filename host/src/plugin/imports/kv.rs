@@ -20,6 +20,12 @@ impl State {
         Ok((journal, Slot { plugin: self.namespace.clone(), session_id, key }))
     }
 
+    fn is_running_own_tool(&self) -> bool {
+        let tools = &self.plugin.manifest().tools;
+        let visit = self.entry.visit.as_ref();
+        visit.is_some_and(|visit| tools.iter().any(|tool| tool.name == *visit.received.tool))
+    }
+
     async fn write_value(
         &mut self,
         scope: Scope,
@@ -44,6 +50,9 @@ impl State {
                     self.plugin.id
                 ));
             }
+        }
+        if scope == Scope::Shared && self.is_running_own_tool() {
+            journal.begin_save()?;
         }
         journal.set_value(slot, value);
         if scope == Scope::Session {

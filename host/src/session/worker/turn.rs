@@ -177,7 +177,12 @@ impl Worker {
     /// A `ref_id` is committed before the client sees it, or else the reply says that it was not.
     async fn commit_turn(&self, record: TurnRecord, reply: &mut Reply, notice: &str) {
         let committed = self.end.journal.commit(Some((record, reply.text()))).await;
-        let warning = match (committed, self.services.history_notice()) {
+        let off = self.services.history_notice();
+        if self.end.journal.take_save() && (committed.is_err() || off.is_some()) {
+            reply.is_error = true;
+            reply.prepend_notice("What this call saved did not reach the disk. Save it again.");
+        }
+        let warning = match (committed, off) {
             (Err(error), _) => {
                 tracing::error!("a turn was not stored: {error:#}");
                 format!("History is off for this call, so its ref_id cannot be used: {error}.")

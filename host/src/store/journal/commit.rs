@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, anyhow};
 use rusqlite::{Transaction, TransactionBehavior};
 use tokio::sync::oneshot;
 use tracing::Level;
 
 use super::{Journal, Write};
 use crate::secrets::{Secrets, without_url_passwords};
-use crate::store::{Checkpoint, Database, SessionRecord, TurnRecord};
+use crate::store::{Checkpoint, Database, PANICKED, SessionRecord, TurnRecord};
 use crate::store::{checkpoints, console, history, plugin_state, sessions, stats};
 
 /// What one session has to write, on its way to the database's thread.
@@ -49,11 +49,18 @@ impl Journal {
         let (done, outcome) = oneshot::channel();
         let waiting = self.store.commits.clone();
         waiting.lock().push(Commit { secrets, session, writes, turn, done });
-        self.store.queue(move |database| {
+        let job = self.store.run(move |database| {
             let commits = std::mem::take(&mut *waiting.lock());
             commit_all(database, commits);
-        })?;
-        outcome.await?.map_err(|(error, writes)| {
+            Ok(())
+        });
+        // The list outlives the thread, so only the job can tell that nobody will take the commit.
+        let outcome = tokio::select! {
+            biased;
+            outcome = outcome => outcome.map_err(|_| anyhow!(PANICKED))?,
+            Err(error) = job => return Err(error),
+        };
+        outcome.map_err(|(error, writes)| {
             // Plugins take these for saved and will not write them again, so the next commit does.
             let is_state = |write: &Write| matches!(write, Write::Checkpoint(_) | Write::Value(..));
             self.held.lock().splice(..0, writes.into_iter().filter(is_state));
@@ -131,10 +138,7 @@ fn write(database: &Database, Commit { session, writes, turn, .. }: &Commit) -> 
             }
             Write::Console(entries) => console::write(connection, &session.id, entries)?,
             Write::Value(slot, value) => plugin_state::write(connection, slot, value.as_deref())?,
-            Write::Checkpoint(checkpoint) => {
-                let keep = database.retention.checkpoints_per_session;
-                checkpoints::write(connection, &database.cipher, &session.id, checkpoint, keep)?;
-            }
+            Write::Checkpoint(checkpoint) => checkpoints::write(database, &session.id, checkpoint)?,
             Write::Count(name, amount) => {
                 *counters.entry(name.clone()).or_default() += u64::from(*amount)
             }

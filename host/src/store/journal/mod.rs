@@ -52,6 +52,7 @@ pub struct Journal {
     session: Mutex<SessionRecord>,
     held: Mutex<Vec<Write>>,
     hides_others: AtomicBool,
+    is_saving: AtomicBool,
 }
 
 impl Journal {
@@ -60,6 +61,7 @@ impl Journal {
             store,
             secrets,
             hides_others: false.into(),
+            is_saving: false.into(),
             session_id: session.id.clone(),
             session: Mutex::new(session),
             held: Mutex::default(),
@@ -119,6 +121,20 @@ impl Journal {
 
     pub fn set_value(&self, slot: Slot, value: Option<String>) {
         self.held.lock().push(Write::Value(slot, value));
+    }
+
+    /// Notes that the client has asked for something to be kept, and will be told that it was.
+    pub fn begin_save(&self) -> Result<(), String> {
+        if let Some(reason) = self.store.health().off {
+            return Err(format!("history is off: {reason}"));
+        }
+        self.is_saving.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Whether [`Self::begin_save`] was called since this last was.
+    pub fn take_save(&self) -> bool {
+        self.is_saving.swap(false, Ordering::Relaxed)
     }
 
     pub async fn value(&self, slot: Slot) -> Result<Option<String>> {
