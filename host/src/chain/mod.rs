@@ -16,7 +16,7 @@ pub use self::call::{Call, Chore, JsonObject};
 pub use self::event::{Activation, Event, Replacement};
 pub use self::grants::{FILE_ARGUMENTS, Grants};
 pub use self::reply::{Block, Reply, RpcError};
-pub use self::turn::{Catalog, Report, Step, Turn};
+pub use self::turn::{Catalog, Position, Report, Standing, Step, Turn};
 
 #[async_trait]
 pub trait Interceptor: Send + Sync {
@@ -78,9 +78,19 @@ impl Chain {
     }
 
     pub async fn announce(&self, event: &Event) {
-        for interceptor in self.0.iter().rev().filter(|interceptor| interceptor.hears(event)) {
+        for interceptor in self.listeners(event) {
             interceptor.hear(event).await;
         }
+    }
+
+    /// Those that are to be told of an event, innermost first.
+    pub fn listeners(&self, event: &Event) -> Vec<&dyn Interceptor> {
+        self.0
+            .iter()
+            .rev()
+            .map(Box::as_ref)
+            .filter(|interceptor| interceptor.hears(event))
+            .collect()
     }
 }
 

@@ -1,7 +1,6 @@
 //! One call from the client, from entering the chain to leaving it, and the record of its way.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -30,8 +29,6 @@ pub struct Turn {
     pub expired: CancellationToken,
     /// The client's token for progress notifications.
     pub progress_token: Option<Value>,
-    /// Whether anything has been sent to upstream.
-    pub sent: Arc<AtomicBool>,
     trace: Mutex<Trace>,
 }
 
@@ -61,8 +58,26 @@ fn is_one(calls: &Option<u32>) -> bool {
 /// The steps of a turn, in the order that they began.
 pub type Report = Vec<Step>;
 
+/// Where a turn is, and what it has had upstream do.
+#[derive(Default)]
+pub struct Standing {
+    pub position: Position,
+    /// The tool of each call that upstream has answered, and whether with an error.
+    pub finished: Vec<(Arc<str>, bool)>,
+    pub in_flight: Option<Arc<str>>,
+}
+
+#[derive(Default)]
+pub enum Position {
+    #[default]
+    Outside,
+    Plugin(Arc<str>),
+    End,
+}
+
 #[derive(Default)]
 struct Trace {
+    standing: Standing,
     steps: Vec<Step>,
     /// The steps that have begun and not ended, outermost first.
     open: Vec<OpenStep>,
@@ -83,7 +98,6 @@ impl Turn {
             cancelled: CancellationToken::new(),
             expired: CancellationToken::new(),
             progress_token: None,
-            sent: Arc::default(),
             trace: Mutex::default(),
         }
     }
@@ -102,7 +116,18 @@ impl Turn {
 
     /// From here on the call may have had an effect.
     pub fn mark_sent(&self) {
-        self.sent.store(true, Ordering::SeqCst);
+        let Trace { standing, open, .. } = &mut *self.trace.lock();
+        standing.in_flight = open.last().map(|step| step.call.tool.clone());
+    }
+
+    /// Holds the turn still while `look` runs.
+    pub fn halt<T>(&self, look: impl FnOnce(&Standing) -> T) -> T {
+        look(&self.trace.lock().standing)
+    }
+
+    /// The tools at the end of the chain, as a JSON array.
+    pub fn upstream_tools(&self) -> &str {
+        self.catalog.0.last().map_or("[]", |tools| tools)
     }
 
     pub fn take_report(&self) -> Report {
@@ -119,7 +144,8 @@ impl Turn {
 
     /// Returns the depth to hand to [`Self::leave`].
     pub(super) fn enter(&self, plugin: Option<&Arc<str>>, call: &Call) -> usize {
-        let Trace { steps, open } = &mut *self.trace.lock();
+        let Trace { standing, steps, open } = &mut *self.trace.lock();
+        standing.position = plugin.cloned().map_or(Position::End, Position::Plugin);
         if let Some(outer) = open.last() {
             let step = &mut steps[outer.index];
             step.calls = Some(step.calls.unwrap_or_default() + 1);
@@ -144,8 +170,14 @@ impl Turn {
     }
 
     pub(super) fn leave(&self, depth: usize, reply: &Reply, elapsed: Duration) {
-        let Trace { steps, open } = &mut *self.trace.lock();
+        let Trace { standing, steps, open } = &mut *self.trace.lock();
         let Some(ended) = open.drain(depth..).next() else { return };
+        // A cancelled call comes back at once, whatever upstream goes on to do with it.
+        if !self.is_abandoned() {
+            standing.finished.extend(standing.in_flight.take().map(|tool| (tool, reply.is_error)));
+            let outer = open.last().and_then(|outer| steps[outer.index].plugin.clone());
+            standing.position = outer.map_or(Position::Outside, Position::Plugin);
+        }
         let step = &mut steps[ended.index];
         step.micros = elapsed.saturating_sub(ended.inner_time).as_micros() as u64;
         step.changed_reply = ended.inner_reply.is_some_and(|inner| !inner.has_content_of(reply));

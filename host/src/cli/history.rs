@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::output::{self, say, table};
 use crate::app::App;
 use crate::session::{Directory, short};
-use crate::store::{HistoryFilter, Request, Store};
+use crate::store::{HistoryFilter, LATE_REPLY, Request, Store};
 use crate::{clock, text};
 
 /// Read the calls and replies that were stored
@@ -186,6 +186,11 @@ async fn show(store: &Store, ref_id: &str, part: Option<String>, json: bool) -> 
             short(&request.session_id)
         ));
         say(delivered.unwrap_or_else(|| reply.text()));
+        if let Some(late) = reply.parts.get(LATE_REPLY) {
+            say(format!(
+                "\nThe call ended later, with this reply, which the client never got:\n{late}"
+            ));
+        }
     }
     Ok(())
 }

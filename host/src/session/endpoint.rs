@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::activity::Activity;
 use super::{Confinement, Sessions, tools};
 use crate::chain::{Browser, BrowserFailure, Call, Chore, Endpoint, JsonObject, Reply, Turn};
 use crate::store::Journal;
@@ -18,6 +19,7 @@ pub struct SessionEnd {
     pub supervisor: Arc<Supervisor>,
     pub journal: Arc<Journal>,
     pub confinement: OnceLock<Arc<dyn Confinement>>,
+    pub activity: Activity,
     sessions: Weak<Sessions>,
     /// One of the limited places for a running upstream.
     seat: Mutex<Option<OwnedSemaphorePermit>>,
@@ -36,6 +38,7 @@ impl SessionEnd {
             supervisor,
             journal,
             confinement: OnceLock::new(),
+            activity: Activity::default(),
             sessions,
             seat: Mutex::default(),
             text_bytes: 0.into(),
@@ -61,8 +64,8 @@ impl SessionEnd {
     /// Must come before upstream is started. It may have another session hibernate.
     pub async fn take_seat(&self) -> Result<(), String> {
         if !self.is_seated() {
-            let seat =
-                self.sessions.upgrade().ok_or("pwproxy is shutting down.")?.free_seat().await?;
+            let sessions = self.sessions.upgrade().ok_or("pwproxy is shutting down.")?;
+            let seat = self.activity.for_seat.during(sessions.free_seat()).await?;
             *self.seat.lock() = Some(seat);
         }
         Ok(())
@@ -130,11 +133,12 @@ impl Browser for SessionBrowser {
         operation: &str,
         arguments: &str,
     ) -> Result<String, BrowserFailure> {
-        let side_channel = self.end.supervisor.side_channel();
+        let (side_channel, wait) =
+            (self.end.supervisor.side_channel(), &self.end.activity.for_browser);
         if operation == "restore" && self.fronts_browser && !side_channel.browser_is_open() {
-            self.end.open_browser().await?;
+            wait.during(self.end.open_browser()).await?;
         }
-        let answer = side_channel.request(reader, operation, arguments).await?;
+        let answer = wait.during(side_channel.request(reader, operation, arguments)).await?;
         if operation == "snapshot" {
             let escapes = answer.bytes().filter(|byte| *byte == b'\\').count();
             self.end.page_bytes.store(answer.len() - escapes, Ordering::Relaxed);

@@ -1,7 +1,7 @@
 //! A session as others see it: a queue of jobs for its worker.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -12,7 +12,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::endpoint::SessionEnd;
 use super::pending::{Outcome, Queued};
-use super::{CallOptions, short};
+use super::progress::{Progress, Stage};
+use super::{CallOptions, Services, short};
 use crate::chain::Call;
 use crate::clock::{self, Millis};
 use crate::secrets::Secrets;
@@ -44,16 +45,11 @@ pub(super) enum Job {
 }
 
 pub(super) struct CallJob {
-    pub call: Call,
-    /// What to put in front of the reply.
-    pub notice: String,
+    pub progress: Arc<Progress>,
     /// When the client is told that the call timed out.
     pub deadline: Millis,
     pub client: Option<Arc<dyn Client>>,
     pub progress_token: Option<Value>,
-    pub cancelled: CancellationToken,
-    pub expired: CancellationToken,
-    pub sent: Arc<AtomicBool>,
     pub answer: oneshot::Sender<Outcome>,
 }
 
@@ -65,6 +61,7 @@ impl Session {
 
     pub(super) fn submit(
         &self,
+        services: Arc<Services>,
         call: Call,
         notice: String,
         options: CallOptions,
@@ -75,30 +72,26 @@ impl Session {
                 "{LONGEST_QUEUE} calls are waiting in this session, which is the limit. Wait for them."
             ));
         }
+        let CallOptions { client, progress_token, cancelled, .. } = options;
+        let progress = Arc::new(Progress {
+            services,
+            end: self.end.clone(),
+            call,
+            notice,
+            cancelled,
+            expired: CancellationToken::new(),
+            stage: Mutex::new(Stage::Queued),
+        });
         let (answer, answered) = oneshot::channel();
         let queued = Queued {
+            progress: progress.clone(),
             answer: answered,
             timeout,
             deadline: Instant::now() + timeout,
-            expired: CancellationToken::new(),
-            sent: Arc::default(),
-            notice: notice.clone(),
         };
-        let CallOptions { client, progress_token, cancelled, .. } = options;
-        let (expired, sent) = (queued.expired.clone(), queued.sent.clone());
         self.calls.fetch_add(1, Ordering::SeqCst);
         let deadline = clock::now().saturating_add(clock::millis(timeout));
-        let job = CallJob {
-            call,
-            notice,
-            deadline,
-            client,
-            progress_token,
-            cancelled,
-            expired,
-            sent,
-            answer,
-        };
+        let job = CallJob { progress, deadline, client, progress_token, answer };
         self.jobs.send(Job::Call(Box::new(job))).map_err(|_| self.ended())?;
         Ok(queued)
     }

@@ -1,5 +1,8 @@
 //! Sessions: each has its own browser and its own chain, and does one thing at a time.
 
+mod account;
+mod activity;
+mod aside;
 mod confinement;
 mod connection;
 mod endpoint;
@@ -11,6 +14,7 @@ mod metrics;
 mod output_files;
 mod ownership;
 mod pending;
+mod progress;
 mod seats;
 mod services;
 mod tools;

@@ -1,13 +1,13 @@
 //! Waiting for a call's reply, for no longer than its timeout.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tokio::sync::oneshot;
 use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
 
+use super::aside::Storing;
+use super::progress::{Cause, GivenUp, Progress};
 use crate::chain::Reply;
 use crate::store::ConsoleCount;
 
@@ -38,6 +38,7 @@ impl From<Reply> for Outcome {
 pub enum Pending {
     /// It was answered without a session.
     Answered(Reply),
+    Refused(Reply, Storing),
     Queued(Queued),
 }
 
@@ -46,15 +47,16 @@ pub struct Queued {
     pub(super) answer: oneshot::Receiver<Outcome>,
     pub(super) timeout: Duration,
     pub(super) deadline: Instant,
-    pub(super) expired: CancellationToken,
-    pub(super) sent: Arc<AtomicBool>,
-    pub(super) notice: String,
+    pub(super) progress: Arc<Progress>,
 }
 
 impl Pending {
     pub async fn outcome(self) -> Outcome {
         match self {
             Self::Answered(reply) => reply.into(),
+            Self::Refused(reply, storing) => {
+                Outcome { ref_id: storing.finished_soon().await, ..reply.into() }
+            }
             Self::Queued(queued) => queued.outcome().await,
         }
     }
@@ -63,24 +65,23 @@ impl Pending {
 impl Queued {
     /// A timeout does not stop an action upstream. The session stays held until the action ends.
     async fn outcome(self) -> Outcome {
-        let reason = match tokio::time::timeout_at(self.deadline, self.answer).await {
-            Ok(Ok(outcome)) => return outcome,
-            Ok(Err(_)) => "The session ended".to_owned(),
-            Err(_) => format!(
-                "The call timed out after {} s (MCP_TIMEOUT_SECONDS)",
-                self.timeout.as_secs_f32()
-            ),
+        let Self { mut answer, timeout, deadline, progress } = self;
+        let cause = tokio::select! {
+            biased;
+            answered = &mut answer => match answered {
+                Ok(outcome) => return outcome,
+                Err(_) => Cause::SessionEnded,
+            },
+            () = progress.cancelled.cancelled() => Cause::Cancelled,
+            () = tokio::time::sleep_until(deadline) => Cause::Timeout(timeout),
         };
-        self.expired.cancel();
-        let mut reply = Reply::error(match self.sent.load(Ordering::SeqCst) {
-            true => format!(
-                "{reason}: outcome unknown. It may yet take effect, so look at the page before repeating it."
-            ),
-            false => format!(
-                "{reason} before it could start, so it did not run. The session was busy or still starting."
-            ),
-        });
-        reply.prepend_text(&self.notice);
-        reply.into()
+        if let Some(GivenUp { reply, storing }) = progress.give_up(cause) {
+            let session_id = Some(progress.end.journal.session_id.clone());
+            return Outcome { session_id, ref_id: storing.finished_soon().await, ..reply.into() };
+        }
+        // The worker has the reply, and is committing it.
+        let answered = if answer.is_terminated() { None } else { answer.await.ok() };
+        let lost = "The session ended after the call had run, and its reply is lost.";
+        answered.unwrap_or_else(|| Reply::error(lost).into())
     }
 }

@@ -8,6 +8,8 @@ use sha2::{Digest, Sha256};
 pub const RESULT: &str = ":result";
 /// The text that the client got.
 pub const DELIVERED: &str = ":delivered";
+/// An empty mark on a call that was answered without passing the chain.
+pub const ASIDE: &str = ":aside";
 
 const LARGEST_INLINE: usize = 900;
 

@@ -41,6 +41,8 @@ pub struct HistoryFilter {
     pub part: Option<String>,
     /// Only calls that were stored before the one with this id.
     pub before: Option<String>,
+    /// Without those that were answered outside the plugin that stores them.
+    pub only_through_chain: bool,
     pub limit: u32,
 }
 
@@ -108,10 +110,12 @@ impl Store {
             let mut select = database.connection.prepare_cached(&format!(
                 "SELECT {COLUMNS} FROM requests WHERE {of_session} AND (?2 IS NULL OR tool = ?2)
                  AND (?3 IS NULL OR EXISTS (SELECT 1 FROM responses WHERE request = seq AND name = ?3))
+                 AND (?6 IS NULL OR NOT EXISTS (SELECT 1 FROM responses WHERE request = seq AND name = ?6))
                  AND seq < iif(?4 IS NULL, 9e18, (SELECT seq FROM requests WHERE id = ?4))
                  ORDER BY seq DESC LIMIT ?5"
             ))?;
-            let values = params![filter.session_id, filter.tool, filter.part, filter.before, filter.limit];
+            let left_out = filter.only_through_chain.then_some(bodies::ASIDE);
+            let values = params![filter.session_id, filter.tool, filter.part, filter.before, filter.limit, left_out];
             Ok(select.query_map(values, Request::from_row)?.collect::<Result<_, _>>()?)
         })
         .await
@@ -125,7 +129,7 @@ impl Store {
             for (name, text) in bodies::read(&database.connection, &request_id, None)? {
                 match name.as_str() {
                     bodies::RESULT => result = Some(serde_json::from_str(&text)?),
-                    bodies::DELIVERED => {}
+                    bodies::DELIVERED | bodies::ASIDE => {}
                     _ => parts.push((name, text.into())),
                 }
             }
@@ -180,10 +184,27 @@ pub fn write_request(connection: &Connection, request: &Request, reply: &Reply) 
     reply.parts.iter().try_for_each(|(name, text)| bodies::write(connection, seq, name, text))
 }
 
-pub fn write_delivered(connection: &Connection, request_id: &str, text: &str) -> Result<()> {
+/// A plugin further out may have turned the stored reply into an error, or an error into none.
+pub fn write_delivered(
+    connection: &Connection,
+    request_id: &str,
+    text: &str,
+    is_error: bool,
+) -> Result<()> {
+    connection
+        .prepare_cached("UPDATE requests SET is_error = ?2 WHERE id = ?1 AND is_error <> ?2")?
+        .execute(params![request_id, is_error])?;
+    write_body(connection, request_id, bodies::DELIVERED, text)
+}
+
+pub fn write_aside(connection: &Connection, request_id: &str) -> Result<()> {
+    write_body(connection, request_id, bodies::ASIDE, "")
+}
+
+fn write_body(connection: &Connection, request_id: &str, name: &str, text: &str) -> Result<()> {
     let mut select = connection.prepare_cached("SELECT seq FROM requests WHERE id = ?1")?;
     let seq = select.query_row([request_id], |row| row.get(0)).optional()?;
-    seq.map_or(Ok(()), |seq| bodies::write(connection, seq, bodies::DELIVERED, text))
+    seq.map_or(Ok(()), |seq| bodies::write(connection, seq, name, text))
 }
 
 pub fn write_cursor(

@@ -27,7 +27,7 @@ use tokio::sync::oneshot;
 pub use self::checkpoints::{Checkpoint, Login};
 pub use self::console::ConsoleEntry;
 pub use self::history::{HistoryFilter, Request};
-pub use self::journal::{ConsoleCount, Journal, Mark};
+pub use self::journal::{ConsoleCount, Journal, LATE_REPLY, Mark};
 pub use self::plugin_state::Slot;
 pub use self::sessions::SessionRecord;
 pub use self::stats::TurnRecord;

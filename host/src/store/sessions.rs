@@ -6,6 +6,9 @@ use rusqlite::{Connection, params};
 use super::{Store, prefix_range};
 use crate::clock::{self, Millis};
 
+/// The calls that belong to no session are stored under this id, which is never listed.
+const NO_SESSION: &str = "00000000-0000-0000-0000-000000000000";
+
 #[derive(Clone, Debug)]
 pub struct SessionRecord {
     pub id: String,
@@ -20,6 +23,10 @@ pub struct SessionRecord {
 }
 
 impl SessionRecord {
+    pub fn none() -> Self {
+        Self::new(NO_SESSION.into(), String::new())
+    }
+
     /// One that starts now, with no device or viewport of its own.
     pub fn new(id: String, workspace: String) -> Self {
         let now = clock::now();
@@ -43,9 +50,9 @@ impl Store {
             let mut select = database.connection.prepare_cached(
                 "SELECT id, workspace, profile, created_at, last_active, closed, url, at FROM sessions
                  LEFT JOIN checkpoints ON seq = (SELECT max(seq) FROM checkpoints WHERE session_id = id)
-                 WHERE id >= ?1 AND id < ?2 ORDER BY max(last_active, coalesce(at, 0)) DESC",
+                 WHERE id >= ?1 AND id < ?2 AND id <> ?3 ORDER BY max(last_active, coalesce(at, 0)) DESC",
             )?;
-            let sessions = select.query_map([from, to], |row| {
+            let sessions = select.query_map(params![from, to, NO_SESSION], |row| {
                 let (id, workspace, profile, created_at, last_active, closed, url, at) = row.try_into()?;
                 let checkpoint = Option::zip(url, at);
                 Ok(SessionRecord { id, workspace, profile, created_at, last_active, closed, checkpoint })

@@ -7,8 +7,10 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 
 use super::Store;
-use crate::chain::Report;
-use crate::clock::Millis;
+use crate::chain::{Call, Reply, Report};
+use crate::clock::{self, Millis};
+use crate::secrets::Secrets;
+use crate::text;
 
 #[derive(Clone, Serialize)]
 pub struct TurnRecord {
@@ -43,6 +45,21 @@ pub struct PluginStats {
     pub plugin: String,
     pub calls: i64,
     pub micros: i64,
+}
+
+impl TurnRecord {
+    /// One that ends now, and took no steps.
+    pub fn new(call: &Call, delivered: &Reply, secrets: &Secrets) -> Self {
+        Self {
+            id: call.id.to_string(),
+            tool: text::clip(&secrets.scrub(&call.tool), 100).into(),
+            is_error: delivered.is_error,
+            at: clock::now(),
+            raw_bytes: 0,
+            delivered_bytes: delivered.text_size().try_into().unwrap_or(u32::MAX),
+            steps: Report::new(),
+        }
+    }
 }
 
 impl Store {
@@ -105,6 +122,8 @@ pub fn write(
     turn: &TurnRecord,
     counters: &BTreeMap<String, u64>,
 ) -> Result<()> {
+    // A call that was given up is recorded then, and again when it ends.
+    connection.prepare_cached("DELETE FROM turns WHERE id = ?1")?.execute([&turn.id])?;
     connection
         .prepare_cached(
             "INSERT INTO turns (id, session_id, tool, is_error, at, raw_bytes, delivered_bytes, steps, counters)

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::output::{self, say, table};
 use crate::app::App;
 use crate::session::{Directory, SessionInfo, SessionState, short};
-use crate::store::HistoryFilter;
+use crate::store::{HistoryFilter, SessionRecord};
 use crate::{clock, text};
 
 /// List and end sessions, and manage named logins
@@ -128,6 +128,9 @@ async fn clear(app: &App, directory: &Directory, state: Option<SessionState>) ->
             fs_err::remove_dir_all(files)?;
         }
         deleted += 1;
+    }
+    if state.is_none_or(|state| state == SessionState::Closed) {
+        directory.store.delete_session(&SessionRecord::none().id).await?;
     }
     directory.store.vacuum().await?;
     say(format!("Deleted {deleted} sessions, and left {running} that are active."));

@@ -16,6 +16,7 @@ use super::pending::Pending;
 use super::{Outcome, Session, Sessions, tools};
 use crate::chain::{Call, Catalog, JsonObject, Reply};
 use crate::pipeline::{Origin, Pipeline};
+use crate::store::{Journal, SessionRecord};
 use crate::text::add_line;
 use crate::upstream::Client;
 
@@ -121,32 +122,41 @@ impl Connection {
     /// Gives a call its place in its session's queue. Calls run in the order that this returns.
     pub async fn submit(&self, tool: &str, arguments: JsonObject, options: CallOptions) -> Pending {
         let mut notice = self.news().await;
-        let timeout = options.timeout.unwrap_or(self.sessions.services.settings.call_timeout);
+        let services = &self.sessions.services;
+        let timeout = options.timeout.unwrap_or(services.settings.call_timeout);
+        let as_given = Call::new(tool, arguments.clone());
         let routed = match options.session.clone() {
-            Some(session) => Ok(Routed::Queue(session, Call::new(tool, arguments))),
+            Some(session) => Ok(Routed::Queue(session, as_given.clone())),
             // A session tool may wait for a busy session, and later calls wait for it.
             None => tokio::time::timeout(timeout, self.route(tool, arguments, &mut notice))
                 .await
-                .unwrap_or_else(|_| {
-                    Err(anyhow::anyhow!(
-                        "The call timed out while it waited for a busy session. Try it again."
-                    ))
-                }),
+                .unwrap_or_else(|_| Err(routing::timed_out(tool, timeout))),
         };
-        let mut reply = match routed {
+        let (mut reply, session) = match routed {
             Ok(Routed::Queue(session, mut call)) => {
                 call.hints.extend(options.hints.iter().map(|name| (name.to_string(), "1".into())));
-                match session.submit(call, notice.clone(), options, timeout) {
+                match session.submit(services.clone(), call, notice.clone(), options, timeout) {
                     Ok(queued) => return Pending::Queued(queued),
-                    Err(reason) => Reply::error(reason),
+                    Err(reason) => (Reply::error(reason), Some(session)),
                 }
             }
-            Ok(Routed::Answered(text)) => Reply::new(&text),
-            Err(error) => Reply::error(format!("{error:#}")),
+            Ok(Routed::Answered(text)) => (Reply::new(&text), None),
+            Err(error) => (Reply::error(format!("{error:#}")), self.current_if_used()),
         };
         reply.prepend_text(&notice);
-        reply.scrub_content(&self.sessions.services.secrets.only_configured());
-        Pending::Answered(reply)
+        reply.scrub_content(&services.secrets.only_configured());
+        if !reply.is_error {
+            return Pending::Answered(reply);
+        }
+        // It may have been meant for any session, so the secrets of all are masked in it.
+        let (store, secrets) = (services.directory.store.clone(), services.secrets.clone());
+        let record = session.map_or_else(SessionRecord::none, |it| it.end.journal.session());
+        let storing = services.store_aside(Journal::new(store, secrets, record), as_given, &reply);
+        Pending::Refused(reply, storing)
+    }
+
+    fn current_if_used(&self) -> Option<Arc<Session>> {
+        self.current().filter(|_| !self.state.lock().is_draft)
     }
 
     /// What the user has to know and has not been told.

@@ -1,11 +1,13 @@
 //! Where a call goes: to one of the host's own tools, or into a session's queue.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Error, Result, anyhow};
 
 use super::Connection;
 use crate::chain::{Call, JsonObject};
+use crate::session::progress::Cause;
 use crate::session::tools::{self, SESSION_ID, text_argument};
 use crate::session::{Session, short};
 use crate::text::add_line;
@@ -13,6 +15,17 @@ use crate::text::add_line;
 pub(super) enum Routed {
     Queue(Arc<Session>, Call),
     Answered(String),
+}
+
+pub(super) fn timed_out(tool: &str, timeout: Duration) -> Error {
+    let how_far = match tool {
+        tools::CREATE | tools::RESUME => {
+            "it waited for a session to end a call or to start. It may be partly done, so call \
+             list_sessions before repeating it"
+        }
+        _ => "pwproxy looked up its sessions, so it did not run",
+    };
+    anyhow!("{} while {how_far}.", Cause::Timeout(timeout).describe())
 }
 
 impl Connection {

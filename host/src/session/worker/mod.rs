@@ -1,5 +1,6 @@
 //! The task that runs one session: its jobs, and the events between them.
 
+mod conclusion;
 mod turn;
 
 use std::sync::Arc;
@@ -88,7 +89,9 @@ impl Worker {
             };
             match job {
                 Some(Job::Call(job)) => {
+                    *self.end.activity.tool.lock() = Some(job.progress.call.tool.clone());
                     self.take_turn(*job).await;
+                    *self.end.activity.tool.lock() = None;
                     *self.session.last_used.lock() = Instant::now();
                     self.session.calls.fetch_sub(1, Ordering::SeqCst);
                 }
@@ -119,7 +122,7 @@ impl Worker {
 
     async fn announce(&self, event: &Event) {
         if let Some(serving) = &self.serving {
-            serving.chain.announce(event).await;
+            self.end.activity.announce(&serving.chain, event).await;
         }
         if let Err(error) = self.end.journal.commit(None).await {
             tracing::error!(

@@ -14,9 +14,10 @@ use crate::platform::memory;
 use crate::plugin::Surroundings;
 use crate::session::endpoint::SessionBrowser;
 use crate::session::handle::CallJob;
-use crate::session::{Outcome, short, tools};
+use crate::session::progress::{Cause, Progress, Stage};
+use crate::session::{short, tools};
 use crate::store::TurnRecord;
-use crate::{clock, text};
+use crate::text;
 
 /// How long a call that has timed out may go on, at most, before upstream is restarted to end it.
 const LONGEST_OVERTIME: Duration = Duration::from_secs(10);
@@ -26,34 +27,31 @@ const LARGE_TURN_BYTES: usize = 200_000;
 
 impl Worker {
     pub(super) async fn take_turn(&mut self, job: CallJob) {
-        let CallJob {
-            mut call,
-            mut notice,
-            deadline,
-            client,
-            progress_token,
-            cancelled,
-            expired,
-            sent,
-            answer,
-        } = job;
-        if [&cancelled, &expired, &self.session.stopping].iter().any(|token| token.is_cancelled()) {
+        let CallJob { progress, deadline, client, progress_token, answer } = job;
+        if self.session.stopping.is_cancelled() {
+            progress.give_up(Cause::SessionEnded);
+        }
+        if let Err(given_up) = progress.begin() {
+            let record = TurnRecord::new(&progress.call, &given_up.reply, self.session.secrets());
+            self.services.metrics.record(&record);
+            given_up.storing.finished().await;
             return;
         }
         if client.is_some() {
             self.session.supervisor.set_client(client);
         }
-        let (id, tool) = (call.id, call.tool.clone());
-        let (mut reply, steps) = match self.prepare(&mut notice).await {
+        let (mut call, mut notice) = (progress.call.clone(), progress.notice.clone());
+        let (mut reply, steps) = match self.prepare(&progress, &mut notice).await {
             Ok((chain, catalog)) => {
                 let mut turn = Turn::new(self.end.clone(), catalog);
-                (turn.cancelled, turn.expired, turn.progress_token, turn.sent) =
-                    (cancelled, expired, progress_token, sent);
+                (turn.cancelled, turn.expired, turn.progress_token) =
+                    (progress.cancelled.clone(), progress.expired.clone(), progress_token);
                 call.hints.insert("deadline".into(), deadline.to_string().into());
                 if !notice.is_empty() {
                     call.hints.insert("notice".into(), notice.as_str().into());
                 }
                 let turn = Arc::new(turn);
+                progress.advance(Stage::InChain(turn.clone()));
                 (self.run_to_end(&chain, call, &turn).await, turn.take_report())
             }
             Err(reason) => (Reply::error(reason), Vec::new()),
@@ -63,24 +61,9 @@ impl Worker {
         if !notice.is_empty() {
             reply.prepend_notice(&secrets.only_configured().scrub(&notice));
         }
-        let raw_bytes = self.end.take_raw_bytes();
-        let record = TurnRecord {
-            id: id.to_string(),
-            tool: secrets.scrub(&text::clip(&tool, 100)).into(),
-            is_error: reply.is_error,
-            at: clock::now(),
-            raw_bytes: raw_bytes.try_into().unwrap_or(u32::MAX),
-            delivered_bytes: reply.text_size().try_into().unwrap_or(u32::MAX),
-            steps,
-        };
-        self.services.metrics.record(&record);
-        let (journal, session_id) = (&self.end.journal, Some(self.session.id.clone()));
-        let (ref_id, console) = (
-            journal.held_request(&record.id).map(|(stored, _)| stored.ref_id),
-            journal.held_console(),
-        );
-        self.commit_turn(record, &mut reply, &notice).await;
-        let _ = answer.send(Outcome { reply, session_id, ref_id, raw_bytes, console });
+        let outcome = self.conclude(&progress, reply, steps, &notice).await;
+        let raw_bytes = outcome.raw_bytes;
+        let _ = answer.send(outcome);
         // Lets the reply be written before the plugins get to work.
         tokio::task::yield_now().await;
         self.announce(&Event::ReplySent {}).await;
@@ -93,7 +76,11 @@ impl Worker {
     }
 
     /// Brings the chain up to date with the pipeline, the browser and upstream's tools.
-    async fn prepare(&mut self, notice: &mut String) -> Result<(Chain, Arc<Catalog>), String> {
+    async fn prepare(
+        &mut self,
+        progress: &Progress,
+        notice: &mut String,
+    ) -> Result<(Chain, Arc<Catalog>), String> {
         let pipeline = self.services.pipelines.ready().await?;
         if self.serving.as_ref().is_none_or(|serving| !Arc::ptr_eq(&serving.pipeline, &pipeline)) {
             self.activate(pipeline.clone()).await;
@@ -109,10 +96,12 @@ impl Worker {
                 ),
             );
         }
+        progress.advance(Stage::StartingUpstream);
         if self.services.launcher.known_tools().is_none() {
             self.end.take_seat().await?;
         }
         let upstream_tools = self.session.supervisor.tools().await?;
+        progress.advance(Stage::LoadingPlugins);
         let serving = self.serving.as_mut().expect("it was activated above");
         let catalog =
             match serving.catalog.take().filter(|(known, _)| Arc::ptr_eq(known, &upstream_tools)) {
@@ -141,7 +130,7 @@ impl Worker {
             |reader: &str| pipeline.plugins.iter().any(|plugin| *plugin.namespace() == *reader);
         self.session.supervisor.side_channel().keep_readers(is_in_chain);
         let chain = pipeline.chain(&surroundings, reason);
-        chain.announce(&Event::Activated { reason }).await;
+        self.end.activity.announce(&chain, &Event::Activated { reason }).await;
         self.serving = Some(Serving { pipeline, chain, catalog: None });
     }
 
@@ -152,7 +141,10 @@ impl Worker {
         if reason == Replacement::Crash {
             tracing::warn!("session {}: {cause}", short(&self.session.id));
         }
-        chain.announce(&Event::BrowserReplaced { reason, cause: cause.clone() }).await;
+        self.end
+            .activity
+            .announce(chain, &Event::BrowserReplaced { reason, cause: cause.clone() })
+            .await;
         Some((reason, cause))
     }
 
@@ -172,25 +164,6 @@ impl Worker {
         }
         let cause = "a call never finished, so upstream was stopped";
         tokio::join!(running, self.session.supervisor.stop(Replacement::Crash, cause)).0
-    }
-
-    /// A `ref_id` is committed before the client sees it, or else the reply says that it was not.
-    async fn commit_turn(&self, record: TurnRecord, reply: &mut Reply, notice: &str) {
-        let committed = self.end.journal.commit(Some((record, reply.text()))).await;
-        let off = self.services.history_notice();
-        if self.end.journal.take_save() && (committed.is_err() || off.is_some()) {
-            reply.is_error = true;
-            reply.prepend_notice("What this call saved did not reach the disk. Save it again.");
-        }
-        let warning = match (committed, off) {
-            (Err(error), _) => {
-                tracing::error!("a turn was not stored: {error:#}");
-                format!("History is off for this call, so its ref_id cannot be used: {error}.")
-            }
-            (Ok(()), Some(off)) if !notice.contains(&off) => off,
-            (Ok(()), _) => return,
-        };
-        reply.prepend_notice(&warning);
     }
 }
 

@@ -45,7 +45,7 @@ impl Journal {
         if writes.is_empty() && turn.is_none() {
             return Ok(());
         }
-        let (secrets, session) = (self.secrets.clone(), self.session.lock().clone());
+        let (secrets, session) = (self.secrets.clone(), self.session());
         let (done, outcome) = oneshot::channel();
         let waiting = self.store.commits.clone();
         waiting.lock().push(Commit { secrets, session, writes, turn, done });
@@ -91,7 +91,7 @@ impl Write {
                 *url = secrets.scrub(&without_url_passwords(url)).into();
             }
             Self::Cursor { name: text, .. } | Self::Count(text, _) => secrets.scrub_in_place(text),
-            Self::Log(..) | Self::Session => {}
+            Self::Aside(_) | Self::Log(..) | Self::Session => {}
         }
     }
 }
@@ -125,14 +125,14 @@ fn transact(database: &Database, commits: &[Commit]) -> Result<()> {
 
 fn write(database: &Database, Commit { session, writes, turn, .. }: &Commit) -> Result<()> {
     let connection = &database.connection;
-    // A connection that only reads old history does not make a session of it.
-    if writes.iter().any(|write| !matches!(write, Write::Cursor { .. } | Write::Count(..))) {
+    if writes.iter().any(Write::stores_session) {
         sessions::write(connection, session)?;
     }
     let mut counters = BTreeMap::new();
     for write in writes {
         match write {
             Write::Request(request, reply) => history::write_request(connection, request, reply)?,
+            Write::Aside(id) => history::write_aside(connection, id)?,
             Write::Cursor { plugin, name, at } => {
                 history::write_cursor(connection, plugin, name, &at.id)?
             }
@@ -146,7 +146,7 @@ fn write(database: &Database, Commit { session, writes, turn, .. }: &Commit) -> 
         }
     }
     if let Some((turn, delivered)) = turn {
-        history::write_delivered(connection, &turn.id, delivered)?;
+        history::write_delivered(connection, &turn.id, delivered, turn.is_error)?;
         stats::write(connection, &session.id, turn, &counters)?;
     }
     Ok(())

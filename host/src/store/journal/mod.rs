@@ -16,11 +16,16 @@ use tracing::Level;
 pub(super) use self::commit::Commit;
 use super::{Checkpoint, ConsoleEntry, HistoryFilter, Request, SessionRecord, Slot, Store};
 use crate::chain::{Call, Reply};
-use crate::clock;
 use crate::secrets::Secrets;
+use crate::{clock, text};
+
+/// The part that holds what the chain answered after the client had been given an error.
+pub const LATE_REPLY: &str = "late-reply@1";
 
 enum Write {
     Request(Request, Reply),
+    /// The call with this id never passed the chain.
+    Aside(String),
     Cursor {
         plugin: Arc<str>,
         name: String,
@@ -33,6 +38,13 @@ enum Write {
     Log(Level, String),
     /// Nothing but the session itself.
     Session,
+}
+
+impl Write {
+    /// A connection that only reads old history does not make a session of it.
+    fn stores_session(&self) -> bool {
+        !matches!(self, Self::Cursor { .. } | Self::Count(..) | Self::Log(..))
+    }
 }
 
 /// A point in the turn's writes.
@@ -66,6 +78,25 @@ impl Journal {
             session: Mutex::new(session),
             held: Mutex::default(),
         }
+    }
+
+    pub fn session(&self) -> SessionRecord {
+        self.session.lock().clone()
+    }
+
+    /// Another for the same session, whose commits do not wait for this one's turn.
+    pub fn beside(&self) -> Self {
+        Self::new(self.store.clone(), self.secrets.clone(), self.session())
+    }
+
+    pub fn without_session(&self) -> Self {
+        Self::new(self.store.clone(), self.secrets.clone(), SessionRecord::none())
+    }
+
+    /// Whether the session is in the database, or will be with the next commit.
+    pub async fn is_stored(&self) -> bool {
+        let is_due = self.held.lock().iter().any(Write::stores_session);
+        is_due || self.store.sessions(&self.session_id).await.is_ok_and(|found| !found.is_empty())
     }
 
     /// Makes sure that the session is stored, even if nothing else is.
@@ -180,7 +211,7 @@ impl Journal {
             ref_id: ref_id.clone(),
             session_id: self.session_id.clone(),
             parent_id: call.parent.map(|parent| parent.to_string()),
-            tool: call.tool.to_string(),
+            tool: text::clip(&self.secrets.scrub(&call.tool), 200).into(),
             arguments,
             is_error: reply.is_error,
             at: clock::now(),
@@ -199,6 +230,26 @@ impl Journal {
         })
     }
 
+    /// Keeps a held call out of [`Self::recent`], since the plugins never saw it. Gives its `ref_id`.
+    pub fn set_aside(&self, id: &str) -> Option<String> {
+        let (request, _) = self.held_request(id)?;
+        self.held.lock().push(Write::Aside(request.id));
+        Some(request.ref_id)
+    }
+
+    /// Has a held call stored with the error that the client got. Its parts stay, as what came later.
+    pub fn overrule(&self, id: &str, error: &Reply, late_text: &str) {
+        for write in self.held.lock().iter_mut() {
+            if let Write::Request(request, reply) = write
+                && request.id == id
+            {
+                request.is_error = true;
+                *reply = Reply { parts: std::mem::take(&mut reply.parts), ..error.clone() };
+                reply.parts.insert(LATE_REPLY.into(), late_text.into());
+            }
+        }
+    }
+
     /// This session's calls, newest first.
     pub async fn recent(&self, part: Option<String>, limit: u32) -> Result<Vec<Request>> {
         let wanted = |write: &Write| match write {
@@ -215,7 +266,13 @@ impl Journal {
             let session_id = Some(self.session_id.clone());
             requests.extend(
                 self.store
-                    .requests(HistoryFilter { session_id, part, limit, ..Default::default() })
+                    .requests(HistoryFilter {
+                        session_id,
+                        part,
+                        only_through_chain: true,
+                        limit,
+                        ..Default::default()
+                    })
                     .await?,
             );
         }

@@ -26,7 +26,8 @@ pub struct Recorded {
 /// The newest `limit` calls, by session.
 pub async fn read(store: &Store, session_id: Option<String>, limit: u32) -> Result<Vec<Recording>> {
     let mut by_session = BTreeMap::<_, Vec<_>>::new();
-    for request in store.requests(HistoryFilter { session_id, limit, ..Default::default() }).await?
+    let replayable = HistoryFilter { only_through_chain: true, ..Default::default() };
+    for request in store.requests(HistoryFilter { session_id, limit, ..replayable.clone() }).await?
     {
         by_session.entry(request.session_id.clone()).or_default().push(request);
     }
@@ -36,7 +37,7 @@ pub async fn read(store: &Store, session_id: Option<String>, limit: u32) -> Resu
             session_id: Some(session_id.clone()),
             before: chosen.last().map(|oldest| oldest.id.clone()),
             limit: MOST_EARLIER_CALLS,
-            ..Default::default()
+            ..replayable.clone()
         });
         let (earlier, reported) = (earlier.await?, chosen.len());
         let turns = store.turns(&session_id, u32::MAX).await?.into_iter();
