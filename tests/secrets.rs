@@ -1,5 +1,7 @@
 //! Passwords are in no reply and in nothing that is stored.
 
+mod learned;
+
 use std::path::Path;
 
 use crate::support::*;

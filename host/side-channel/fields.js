@@ -3,6 +3,7 @@
 
 const { unlessBlocked, within } = require('./blocking');
 const inPage = require('./fields-in-page');
+const keys = require('./fields-typing');
 const session = require('./session');
 const { evaluate, evaluateOn } = require('./state-evaluate');
 const upstream = require('./upstream');
@@ -49,8 +50,9 @@ async function describeTarget(page, { target, secret }) {
   return evaluateOn(locator, inPage.describe, Boolean(secret), inPage.callees);
 }
 
-/** @param {{targets?: Wanted[]}} args */
-async function fields({ targets = [] }) {
+/** @param {{targets?: Wanted[], typing?: string[]}} args */
+async function fields({ targets = [], typing = [] }) {
+  keys.expect(typing);
   const page = session.livePage();
   if (!page) return undefined;
   const options = { targets, shownLength: SHOWN_LENGTH };

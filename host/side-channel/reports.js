@@ -1,6 +1,7 @@
 // Tells the host of console messages, failed requests and downloads as they happen.
 'use strict';
 
+const keys = require('./fields-typing');
 const probe = require('./probe');
 const session = require('./session');
 const { tabOf } = require('./tabs');
@@ -54,13 +55,16 @@ function sendConsole(source, { level, text, url, line, stack = '', time }) {
   // What a wrapped function throws seems to come from the probe, so its caller is named instead.
   const caller = /^ +at (?:[^(\n]*\()?(\w+:\/\/\S+:\d+):\d+\)?$/m.exec(trace)?.[1] ?? '';
   const location = url && url !== probe.NAME ? url + (line === undefined ? '' : `:${line + 1}`) : caller;
+  const said = probe.withoutOwnFrames(text);
+  // The browser's own sentences are well known, so a mask in one would give a key away.
+  const masked = line === undefined && !stack ? said : keys.mask(said);
   send('console', {
     item: {
       document: page ? tabOf(page).document : '',
       level,
-      text: presentable(probe.withoutOwnFrames(text), MAX_TEXT_BYTES),
+      text: presentable(masked, MAX_TEXT_BYTES),
       location: presentable(location, MAX_URL_BYTES),
-      stack: presentable(trace, MAX_TEXT_BYTES),
+      stack: presentable(trace.split(said).join(masked), MAX_TEXT_BYTES),
       time: Math.round(time),
     },
   });

@@ -39,35 +39,3 @@ pub fn in_error(text: &str, hidden: &[String]) -> String {
         text.replace(&literal, &format!("{quote}{MASK}{quote}"))
     })
 }
-
-/// An error previews the element that it is about, and a script can return markup.
-pub fn in_markup(text: &str) -> String {
-    let mut pieces = text.split("<input ");
-    let mut masked = String::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        masked.push_str("<input ");
-        masked.push_str(&mask_input(piece).unwrap_or_else(|| piece.into()));
-    }
-    masked
-}
-
-/// `rest` starts with an input's attributes. Their quotes are escaped if the markup is within JSON.
-fn mask_input(rest: &str) -> Option<String> {
-    let quote = if rest[..rest.find('"')?].ends_with('\\') { "\\\"" } else { "\"" };
-    let (mut at, mut value, mut is_password) = (0, None, false);
-    let mut pieces = rest.split(quote);
-    while let (Some(name), Some(content)) = (pieces.next(), pieces.next()) {
-        if name.contains('>') {
-            break;
-        }
-        at += name.len() + quote.len();
-        match name.rsplit(' ').next() {
-            Some("value=") if !content.is_empty() => value = Some(at..at + content.len()),
-            Some("type=") => is_password = content.eq_ignore_ascii_case("password"),
-            _ => {}
-        }
-        at += content.len() + quote.len();
-    }
-    let value = value.filter(|_| is_password)?;
-    Some([&rest[..value.start], MASK, &rest[value.end..]].concat())
-}

@@ -1,12 +1,16 @@
-//! Finds passwords and masks them. A distinctive one goes to the host, which masks it everywhere; a
-//! short or common one is masked only where it stands for its field.
+//! Finds passwords and masks them. A distinctive one goes to the host, which masks it everywhere; one
+//! that is short, common or part of the page anyway is masked only where it stands for its field.
 
 mod by_name;
 mod echoes;
+mod logins;
+mod markup;
 mod network;
+mod page_text;
 mod pairs;
 mod passwords;
 mod probe;
+mod structure;
 mod tree;
 mod typing;
 
@@ -17,6 +21,7 @@ use pwproxy_sdk::browser::{self, Chore};
 use pwproxy_sdk::parts::{CODE, Page, TREE, Typed};
 use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, hints, secrets};
 
+use crate::page_text::PageText;
 use crate::passwords::Passwords;
 use crate::probe::Probe;
 use crate::typing::Typing;
@@ -36,6 +41,15 @@ impl Plugin for Redact {
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
         let mut probe = Probe { call: &call, next, passwords: &mut self.passwords };
         let typing = Typing::examine(&mut probe)?;
+        let runs_script = matches!(call.tool(), "browser_evaluate" | "browser_run_code_unsafe");
+        probe.passwords.decide();
+        probe.passwords.expects_echo |= runs_script || !typing.hidden.is_empty();
+        for name in ["url", "function", "code"] {
+            logins::learn(call.arguments()[name].as_str().unwrap_or_default(), probe.passwords);
+        }
+        if !typing.key_by_key.is_empty() {
+            probe.announce_typing(&typing.key_by_key);
+        }
         if probe.passwords.any_seen() {
             // A page may log a password, and upstream's log file cannot be masked.
             browser::take_over(&call, Chore::ConsoleLog)?;
@@ -54,13 +68,23 @@ impl Plugin for Redact {
         let page_text = reply.part(TREE);
         if let Some(page_text) = &page_text {
             mask_page(page_text, &reply, &mut probe)?;
-        } else if matches!(call.tool(), "browser_evaluate" | "browser_run_code_unsafe") {
-            // A script can read a field that no snapshot has shown yet.
+        }
+        // A script can read a field that no snapshot has shown yet.
+        if runs_script && page_text.is_none() || !typing.key_by_key.is_empty() {
             probe.fields(&[])?;
         }
+        let offer = page_text.as_ref().and_then(|text| self.offers.for_page(&reply, text));
         self.mask_addresses(&reply)?;
+        match page_text {
+            Some(page_text) => self.passwords.see(PageText::new(&reply, page_text)),
+            None => {
+                self.passwords.knows_page &=
+                    tool_arguments::only_reads(call.tool(), call.arguments());
+                self.passwords.decide();
+            }
+        }
         self.mask_text(&call, &reply, &typing.hidden);
-        if let Some(offer) = page_text.and_then(|text| self.offers.for_page(&reply, &text)) {
+        if let Some(offer) = offer {
             reply.prepend_text(&offer);
         }
         secrets::scrub(&reply)?;
@@ -69,27 +93,35 @@ impl Plugin for Redact {
 }
 
 impl Redact {
-    /// A form that is sent with GET puts its password in the page's URL.
+    /// A form that is sent with GET puts its password in the page's URL, and a URL can hold a login.
     fn mask_addresses(&mut self, reply: &Reply) -> Result<()> {
         let Some(mut page) = reply.get::<Page>() else { return Ok(()) };
         let found = pairs::in_urls(&page.url, |name| self.passwords.is_name(name));
-        if found.is_empty() {
+        if found.is_empty() && logins::find(&page.url).next().is_none() {
             return Ok(());
         }
+        logins::learn(&page.url, &self.passwords);
         // With its name it is distinctive, and the URL also turns up in links, the console and the log.
         for pair in &found {
             passwords::conceal(&page.url[pair.start..pair.value.end]);
         }
         // A page without a title goes by its URL.
         page.title = pairs::mask_urls(&page.title, |name| self.passwords.is_name(name));
-        page.url = pairs::mask(&page.url, &found);
+        page.title = logins::mask_passwords(&page.title);
+        page.url = logins::mask_passwords(&pairs::mask(&page.url, &found));
         reply.put(&page)
     }
 
     fn mask_text(&mut self, call: &Call, reply: &Reply, hidden: &[String]) {
         let text = reply.text();
         let mut masked = pairs::mask_urls(&text, |name| self.passwords.is_name(name));
-        masked = echoes::in_markup(&masked);
+        // "Show password" changes a field's type, but not its name.
+        masked = markup::mask(&masked, |name, value| {
+            self.passwords.holds(value) && self.passwords.is_name(name)
+        });
+        if call.tool() == "browser_tabs" {
+            logins::learn(&masked, &self.passwords);
+        }
         if network::is_tool(call.tool()) {
             masked = network::mask(&masked, call.arguments()["part"].as_str(), &mut self.passwords);
         }

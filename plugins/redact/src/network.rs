@@ -2,8 +2,8 @@
 
 use pwproxy_sdk::secrets::MASK;
 
-use crate::pairs;
 use crate::passwords::Passwords;
+use crate::{logins, pairs};
 
 pub fn is_tool(tool: &str) -> bool {
     matches!(tool, "browser_network_requests" | "browser_network_request" | "browser_route_list")
@@ -25,7 +25,7 @@ pub fn mask(text: &str, part: Option<&str>, passwords: &mut Passwords) -> String
             pairs::mask(text, &found)
         }
         _ => {
-            let text = without_user_info(&pairs::mask_urls(text, &mut is_secret));
+            let text = logins::mask_whole(&pairs::mask_urls(text, &mut is_secret));
             text.split('\n').map(mask_header).collect::<Vec<_>>().join("\n")
         }
     }
@@ -69,16 +69,4 @@ fn mask_header(line: &str) -> String {
         Some((name, _)) if is_credential(name) => format!("{name}: {MASK}"),
         _ => line.into(),
     }
-}
-
-/// `https://user:password@host`.
-fn without_user_info(text: &str) -> String {
-    let pieces = text.split("://").enumerate().map(|(index, piece)| {
-        let end = piece.find(|char: char| "/?#".contains(char) || char.is_whitespace());
-        match piece[..end.unwrap_or(piece.len())].rfind('@') {
-            Some(at) if index > 0 => [MASK, &piece[at..]].concat(),
-            _ => piece.into(),
-        }
-    });
-    pieces.collect::<Vec<_>>().join("://")
 }

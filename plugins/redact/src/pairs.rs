@@ -63,7 +63,7 @@ fn encoded(
     pairs
 }
 
-fn decode(name: &str) -> String {
+pub fn decode(name: &str) -> String {
     let mut pieces = name.split('%');
     let mut bytes = Vec::from(pieces.next().unwrap_or_default());
     for piece in pieces {

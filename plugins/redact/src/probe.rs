@@ -1,9 +1,10 @@
 //! Asks the browser about its fields.
 
 use pwproxy_sdk::browser::{self, FieldQuery, Fields};
-use pwproxy_sdk::parts::Resolved;
+use pwproxy_sdk::parts::{Resolved, TREE};
 use pwproxy_sdk::{Call, Next, Result, hints, json, log};
 
+use crate::page_text::PageText;
 use crate::passwords::Passwords;
 
 /// What one call has at hand.
@@ -33,6 +34,25 @@ impl Probe<'_> {
             self.passwords.add(&password.value);
         }
         Ok(fields)
+    }
+
+    /// Notes a password that is about to be typed. The steps of a batch leave the page unseen.
+    pub fn add_typed(&mut self, password: &str) -> Result<()> {
+        if !self.passwords.knows_page && self.passwords.is_to_be_decided(password) {
+            let look = self.call.derive("browser_snapshot", &json!({}))?;
+            look.set_hint(hints::RENDERS_PAGE, "");
+            let reply = self.next.run(&look);
+            self.passwords.see(PageText::new(&reply, reply.part(TREE).unwrap_or_default()));
+        }
+        self.passwords.add(password);
+        Ok(())
+    }
+
+    /// Until the next question about fields, what the page logs of these is masked.
+    pub fn announce_typing(&self, passwords: &[String]) {
+        if let Err(reason) = browser::request::<Fields>("fields", &json!({ "typing": passwords })) {
+            log::warn(format!("the console may show a password's beginning: {reason}"));
+        }
     }
 
     /// The same queries, with upstream's refs. `page` answers without troubling the browser.

@@ -13,6 +13,8 @@ pub struct Typing {
     pub public: Vec<String>,
     /// What is typed into a password field, or into one whose type is unknown.
     pub hidden: Vec<String>,
+    /// What a password field may come to hold, one key at a time.
+    pub key_by_key: Vec<String>,
     /// The arguments with secrets in place of their names, if they name any.
     pub revealed: Option<Value>,
     pub refusal: Option<String>,
@@ -48,7 +50,9 @@ impl Typing {
         for entry in entries {
             let field = entry.query().and_then(|_| answers.next()?.as_ref());
             if by_name::is_used(entry.text) {
-                typing.reveal(call, &entry, field, probe.passwords);
+                if let Some(text) = typing.reveal(call, &entry, field, probe.passwords) {
+                    typing.note_keys(&text, &fields, probe);
+                }
                 continue;
             }
             let is_public = match entry.place {
@@ -57,8 +61,16 @@ impl Typing {
                 Place::Choice => true,
                 Place::Unknown => false,
             };
-            if field.is_some_and(|field| field.password) {
-                probe.passwords.add(entry.text);
+            let is_password = match entry.place {
+                Place::Focus => fields.focus_on_password,
+                _ => field.is_some_and(|field| field.password),
+            };
+            if is_password && entry.pointer.ends_with("/key") {
+                let key = entry.text.strip_prefix("Shift+");
+                typing.note_keys(&key.map_or(entry.text.into(), str::to_uppercase), &fields, probe);
+            } else if is_password {
+                probe.add_typed(entry.text)?;
+                typing.note_keys(entry.text, &fields, probe);
             }
             if is_public {
                 typing.public.push(entry.pointer);
@@ -69,25 +81,44 @@ impl Typing {
         Ok(typing)
     }
 
+    fn note_keys(&mut self, text: &str, fields: &Fields, probe: &mut Probe) {
+        let call = probe.call;
+        if call.tool() == "browser_fill_form"
+            || call.tool() == "browser_type" && call.arguments()["slowly"] != true
+        {
+            return;
+        }
+        probe.passwords.add_beginnings(text);
+        // Keys add to what a field holds.
+        let held = fields.filled.iter().filter_map(|field| field.password.as_ref());
+        let held = held.map(|password| &*password.value).filter(|value| !value.is_empty());
+        self.key_by_key.extend(held.chain([""]).map(|value| format!("{value}{text}")));
+    }
+
+    /// Gives the text to type, unless the call is refused.
     fn reveal(
         &mut self,
         call: &Call,
         entry: &Entry,
         field: Option<&TargetField>,
         passwords: &mut Passwords,
-    ) {
+    ) -> Option<String> {
         if by_name::is_only_a_name(entry.text) {
             self.public.push(entry.pointer.clone());
         }
         match by_name::expand(entry.text, field.map(|field| &*field.origin)) {
-            Err(reason) => _ = self.refusal.get_or_insert(format!("Nothing was typed. {reason}")),
+            Err(reason) => {
+                self.refusal.get_or_insert(format!("Nothing was typed. {reason}"));
+                None
+            }
             Ok(text) => {
                 passwords.add(&text);
                 let arguments = self.revealed.get_or_insert_with(|| call.arguments().clone());
                 if let Some(value) = arguments.pointer_mut(&entry.pointer) {
                     *value = text.as_str().into();
                 }
-                self.hidden.push(text);
+                self.hidden.push(text.clone());
+                Some(text)
             }
         }
     }

@@ -36,8 +36,19 @@ fn only_distinctive_passwords_are_masked_everywhere() {
         ("123456", false),
         ("••••••••", false),
         ("redacted", false),
+        ("checkbox", false),
+        ("olumnhead", false),
+        ("ref=e12", false),
+        ("f1e234", false),
+        ("level=2] [", false),
+        ("- button \"Pay", false),
+        ("Pay\" [ref", false),
+        ("table-button", true),
+        ("button12", true),
     ] {
-        passwords::Passwords::default().add(value);
+        let mut passwords = Passwords::default();
+        passwords.add(value);
+        passwords.decide();
         assert_eq!(testing::concealed().contains(&value.into()), everywhere, "{value}");
     }
 }
@@ -139,5 +150,40 @@ fn a_password_is_masked_in_a_name_however_the_name_is_written() {
         open(&[("f1e1", true, password)]);
         let masked = look(&mut plugin(), &format!("- cell {name}:\n  - textbox [ref=e1]: {value}"));
         assert_eq!(masked, "- cell \"[redacted]\":\n  - textbox [ref=e1]: \"[redacted]\"");
+    }
+}
+
+#[test]
+fn only_the_text_outside_of_fields_keeps_a_password_from_being_masked_everywhere() {
+    for (beside, everywhere) in [
+        ("- heading \"My swordfish\"", false),
+        ("- link \"Home\":\n  - /url: /swordfish", false),
+        ("- link \"Home\":\n  - /url: /in?p=swordfish", true),
+        ("- cell \"swordfish\":\n  - textbox [ref=e2]: swordfish", true),
+    ] {
+        testing::reset();
+        open(&[("f1e1", true, "swordfish")]);
+        look(&mut plugin(), &format!("- textbox [ref=e1]: swordfish\n{beside}"));
+        assert_eq!(!testing::concealed().is_empty(), everywhere, "{beside}");
+    }
+}
+
+#[test]
+fn a_password_is_masked_in_markup_however_that_is_written() {
+    for markup in [
+        r#"<input title="<input " type="password" value="§">"#,
+        r#"<input type="password" title="a <input b" value="§" alt="<input type=text>">"#,
+        r#"<p title="<input a="><input type="password" value="§">"#,
+        r#"<input value="§"type="password"><input value="plain">"#,
+        "<INPUT\n  Type = password value=§ required>",
+        "<input disabled value='§' autocomplete='new-password'/>",
+        "<input type=\"password\" value=\"§\nnext line",
+    ] {
+        let values =
+            if markup.contains("\"§") { &["wren", "<input ", "a\"b"][..] } else { &["wren"] };
+        for value in values {
+            let masked = markup::mask(&markup.replace('§', value), |_, _| false);
+            assert_eq!(masked, markup.replace('§', "[redacted]"));
+        }
     }
 }
