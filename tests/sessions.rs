@@ -1,5 +1,7 @@
 //! Sessions: isolation, ownership, hibernation, forks and profiles.
 
+mod timeouts;
+
 use crate::support::*;
 
 fn browsers(proxy: &Proxy) -> usize {
@@ -206,4 +208,17 @@ fn a_person_signs_in_once_and_the_login_moves_as_a_storage_state() {
     proxy.navigate(&site.url("/")).has("[user=ada]");
     elsewhere.ok(&["sessions", "forget", "moved"]);
     assert_eq!(elsewhere.ok(&["sessions", "logins", "--json"]).trim(), "[]");
+}
+
+#[test]
+fn another_server_is_offered_no_browser_arguments_and_still_takes_them() {
+    let home = Home::new();
+    let mut proxy = home.scripted();
+    let listed = json!(proxy.tools()).to_string();
+    assert_has(&listed, "create_new_session");
+    for word in ["device", "viewport", "\"from\"", "browser", "login"] {
+        assert_lacks(&listed, word);
+    }
+    proxy.ok("create_new_session", json!({ "from": null, "device": "", "viewport": null }));
+    proxy.fails("create_new_session", json!({ "device": "Pixel 7" })).has("Only a browser");
 }

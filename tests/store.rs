@@ -1,5 +1,8 @@
 //! The database: what is kept, how, and what happens when it cannot be.
 
+mod history;
+mod loss;
+
 use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};

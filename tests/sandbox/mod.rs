@@ -3,6 +3,7 @@
 mod capabilities;
 mod failures;
 mod passwords;
+mod timeouts;
 mod ways_out;
 
 use std::path::PathBuf;

@@ -56,7 +56,8 @@ async fn store(
     reply: Reply,
 ) -> Option<String> {
     let pipeline = services.pipelines.in_force().await.pipeline.ok()?;
-    let surroundings = Surroundings { journal: journal.clone(), browser: Arc::new(NoBrowser) };
+    let browser = Arc::new(NoBrowser(services.launcher.output_folder(&journal.session_id)));
+    let surroundings = Surroundings { journal: journal.clone(), browser };
     let stores =
         |plugin: &&Arc<Plugin>| plugin.manifest().provides.iter().any(|part| part == STORED_PART);
     let storers = pipeline.plugins.iter().filter(stores);
@@ -82,7 +83,8 @@ impl Endpoint for Answer {
     }
 }
 
-struct NoBrowser;
+/// It has the session's output folder, and no more.
+struct NoBrowser(PathBuf);
 
 #[async_trait]
 impl Browser for NoBrowser {
@@ -91,6 +93,6 @@ impl Browser for NoBrowser {
     }
 
     fn output_folder(&self) -> PathBuf {
-        PathBuf::new()
+        self.0.clone()
     }
 }

@@ -84,7 +84,8 @@ fn prepare(connection: &mut Connection) -> Result<()> {
         transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
         transaction.commit()?;
     }
-    Ok(())
+    // A backup has no log until it is read, and a missing log is taken for a deleted one.
+    version(connection).map(drop)
 }
 
 /// The version of a database that this release may write to.

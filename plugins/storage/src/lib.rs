@@ -2,10 +2,15 @@
 //!
 //! The reply is stored by reference, so its text and images never enter this plugin.
 
+mod unchecked;
+
 use pwproxy_sdk::parts::{Stored, Typed};
 use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, Tool, Value, history, log};
 use serde::Deserialize;
 use tool_arguments::withhold;
+
+/// The host's hint on a call that was answered before it got here.
+const UNCHECKED: &str = "unchecked";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -55,7 +60,11 @@ impl Storage {
             None if self.keep_typed => return call.arguments().clone(),
             None => Vec::new(),
         };
-        withhold(call.tool(), call.arguments(), &public)
+        let mut kept = withhold(call.tool(), call.arguments(), &public);
+        if call.hint(UNCHECKED).is_some() {
+            unchecked::withhold(call.tool(), &mut kept);
+        }
+        kept
     }
 
     fn announce(&mut self, stored: Result<String, String>, reply: &Reply) -> Result<()> {
