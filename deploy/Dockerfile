@@ -21,11 +21,15 @@ RUN npm install --global --ignore-scripts @playwright/mcp@0.0.86 @playwright/cli
 COPY --from=build /source/target/release/pwproxy /usr/local/bin/pwproxy
 ENV PLAYWRIGHT_MCP_CLI_PATH=/usr/local/lib/node_modules/@playwright/mcp/cli.js
 
+# On Foundry, no other folder can be written to.
+RUN install -d -o 1000 -g 1000 -m 700 /home/session
+ENV HOME=/home/session TMPDIR=/home/session
+
 # The image's own user, `node`.
 USER 1000:1000
-WORKDIR /home/node
+WORKDIR /home/session
 EXPOSE 8088
-HEALTHCHECK CMD ["node", "-e", "fetch('http://127.0.0.1:8088/readiness').then((r) => process.exit(r.ok ? 0 : 1))"]
+HEALTHCHECK CMD ["node", "-e", "fetch('http://127.0.0.1:' + (process.env.PORT || 8088) + '/readiness').then((r) => process.exit(r.ok ? 0 : 1))"]
 # tini reaps the processes that a browser leaves.
 ENTRYPOINT ["tini", "--", "pwproxy"]
 # Chromium's sandbox needs user namespaces, which containers are not given by default.

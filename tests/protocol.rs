@@ -1,5 +1,7 @@
 //! The MCP server's side of the wire, in front of a scripted upstream.
 
+mod logs;
+
 use crate::support::*;
 
 fn heard(proxy: &mut Proxy) -> Vec<Value> {

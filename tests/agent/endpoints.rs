@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
 
-const PROJECT_PATH: &str = "/api/projects/ours/openai/v1/chat/completions";
+const PROJECT_PATH: &str = "/api/projects/ours/openai/v1/responses";
 
 #[test]
 fn foundry_is_reached_by_key_or_managed_identity_and_asked_again_when_busy() {
@@ -13,18 +13,17 @@ fn foundry_is_reached_by_key_or_managed_identity_and_asked_again_when_busy() {
         PROJECT_PATH if !was_busy.swap(true, Ordering::SeqCst) => {
             Response::new(429, "text/plain", "Busy").header("Retry-After", "0.01")
         }
-        PROJECT_PATH if request.body.contains("tool_call_id") => {
-            model::completion(&say("The answer."))
-        }
-        PROJECT_PATH => model::completion(&call("unknown", json!({}))),
+        PROJECT_PATH => openai::answer(&request.path, &request.body),
         _ => {
             let token =
                 json!({ "access_token": "token-of-the-identity", "expires_on": "99999999999" });
             Response::new(200, "application/json", token.to_string())
         }
     });
+    let replies = [call("unknown", json!({})), say("The answer.")];
     let run = |home: &Home| {
-        let (before, printed) = (azure.requests().len(), home.run(&["agent", "run", "Go."]));
+        let (before, printed) =
+            (azure.requests().len(), home.run(&["agent", "run", &script(&replies)]));
         assert_eq!(
             (printed.success, printed.stdout.as_str()),
             (true, "The answer.\n"),
@@ -64,7 +63,7 @@ fn foundry_is_reached_by_key_or_managed_identity_and_asked_again_when_busy() {
     let home =
         home.with("IDENTITY_ENDPOINT", &azure.url("/token")).with("IDENTITY_HEADER", "our-header");
     let (agent, before) = (Agent::start(&home, &[]), azure.requests().len());
-    assert_eq!(agent.ask(&[])["status"], "completed");
+    assert_eq!(agent.ask(&replies)["status"], "completed");
     let requests = azure.requests().split_off(before);
     assert_eq!(requests[2].header(CALL_ID), "call-1");
     assert_eq!(requests[0].path, format!("/token?api-version=2019-08-01&{query}"));

@@ -3,7 +3,9 @@
 mod clis;
 mod endings;
 mod endpoints;
+mod foundry;
 mod model;
+mod openai;
 mod requests;
 mod tasks;
 
@@ -34,7 +36,8 @@ fn blank_home() -> Home {
     let temporary = home.data("t");
     std::fs::create_dir(&temporary).unwrap();
     let theirs = "OPENAI_BASE_URL OPENAI_API_KEY PWPROXY_MODEL FOUNDRY_PROJECT_ENDPOINT \
-        AZURE_AI_MODEL_DEPLOYMENT_NAME AZURE_AI_API_KEY IDENTITY_ENDPOINT BROWSER_CLI_MODE";
+        AZURE_AI_MODEL_DEPLOYMENT_NAME AZURE_AI_API_KEY IDENTITY_ENDPOINT BROWSER_CLI_MODE \
+        FOUNDRY_HOSTING_ENVIRONMENT PWPROXY_MODEL_API PORT";
     let home = home.with("TMPDIR", temporary.to_str().unwrap()).with("PWPROXY_TOKEN", TOKEN);
     theirs.split_whitespace().fold(home, |home, name| home.with(name, ""))
 }
@@ -61,8 +64,12 @@ struct Events(std::io::Lines<BufReader<TcpStream>>);
 
 impl Agent {
     fn start(home: &Home, arguments: &[&str]) -> Self {
-        let mut command =
-            home.command(&[&["agent", "--host", "127.0.0.1", "--port", "0"], arguments].concat());
+        Self::spawn(
+            home.command(&[&["agent", "--host", "127.0.0.1", "--port", "0"], arguments].concat()),
+        )
+    }
+
+    fn spawn(mut command: Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut first = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut first).unwrap();
@@ -72,14 +79,16 @@ impl Agent {
         agent
     }
 
-    /// Sends a request as HTTP/1.0, whose answer is never chunked.
     fn open(&self, route: &str, bearer: &str, body: &str) -> TcpStream {
+        self.open_with(route, &format!("Authorization: Bearer {bearer}\r\n{CALL_ID}: call-1"), body)
+    }
+
+    /// Sends a request as HTTP/1.0, whose answer is never chunked.
+    fn open_with(&self, route: &str, headers: &str, body: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         let (host, length) = (&self.address, body.len());
-        let headers = format!(
-            "Host: {host}\r\nAuthorization: Bearer {bearer}\r\nContent-Length: {length}\r\n{CALL_ID}: call-1"
-        );
+        let headers = format!("Host: {host}\r\nContent-Length: {length}\r\n{headers}");
         stream
             .write_all(format!("{route} HTTP/1.0\r\n{headers}\r\n\r\n{body}").as_bytes())
             .unwrap();

@@ -35,6 +35,21 @@ pub fn script(replies: &[Value]) -> String {
     json!(replies).to_string()
 }
 
+/// The reply that is due after these messages of a chat, or items of the Responses API.
+pub fn next_reply(items: &Value) -> Value {
+    let items = items.as_array().unwrap();
+    let is_task = |item: &Value| item["role"] == "user" && item["content"].is_string();
+    let task = items.iter().rposition(is_task).unwrap();
+    let replies: Value = serde_json::from_str(items[task]["content"].as_str().unwrap()).unwrap();
+    let is_models = |item: &Value| {
+        item["role"] == "assistant"
+            || item["type"] == "reasoning"
+            || item["type"] == "function_call"
+    };
+    let turns = items[task..].windows(2).filter(|two| !is_models(&two[0]) && is_models(&two[1]));
+    replies[turns.count()].clone()
+}
+
 pub fn completion(message: &Value) -> Response {
     let usage = json!({ "prompt_tokens": 100, "completion_tokens": 10 });
     let body = json!({ "choices": [{ "message": message }], "usage": usage });
@@ -51,12 +66,7 @@ impl Model {
                 return Response::html("");
             }
             let body: Value = serde_json::from_str(&request.body).unwrap();
-            let messages = body["messages"].as_array().unwrap();
-            let task = messages.iter().rposition(|message| message["role"] == "user").unwrap();
-            let replies: Value =
-                serde_json::from_str(messages[task]["content"].as_str().unwrap()).unwrap();
-            let reply =
-                &replies[messages[task..].iter().filter(|it| it["role"] == "assistant").count()];
+            let reply = &next_reply(&body["messages"]);
             if reply["held"] == true {
                 eventually("the release", || gate.load(Ordering::SeqCst).then_some(()));
             }

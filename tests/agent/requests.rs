@@ -18,6 +18,7 @@ fn bad_requests_get_errors_in_the_responses_format() {
         (json!({ "input": ["Go."] }), "input[0].role"),
         (json!({ "input": [image] }), "input[0].content[0].type"),
         (json!({ "input": "Go.", "stream": "yes" }), "stream"),
+        (json!({ "input": "Go.", "conversation": 7 }), "conversation"),
         (json!({ "input": "Go.", "previous_response_id": "resp_1" }), "previous_response_id"),
     ] {
         let (status, answer) = agent.send("POST /responses", TOKEN, &body.to_string());

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::output::{self, say, thousands};
 use super::serve::{Door, Guard};
@@ -22,9 +22,9 @@ pub struct Arguments {
     #[arg(long)]
     pub host: Option<String>,
 
-    /// 0 takes any free one
-    #[arg(long, default_value_t = 8088)]
-    pub port: u16,
+    /// 0 takes any free one [default: 8088]
+    #[arg(long)]
+    pub port: Option<u16>,
 
     /// Ask for no token. Only on loopback
     #[arg(long)]
@@ -66,7 +66,8 @@ async fn serve(arguments: Arguments, options: Options, app: &App) -> Result<()> 
         _ => Guard::Token,
     };
     let asked_to_end = platform::shutdown_signal()?;
-    let door = Door::open(arguments.host, arguments.port, guard, app).await?;
+    let port = arguments.port.map_or_else(port_of_the_platform, Ok)?;
+    let door = Door::open(arguments.host, port, guard, app).await?;
     say(format!("Responses:    {}/responses", door.base));
     match guard {
         Guard::Gateway => {
@@ -81,9 +82,18 @@ async fn serve(arguments: Arguments, options: Options, app: &App) -> Result<()> 
     Ok(())
 }
 
+/// Foundry, `azd` and most container platforms name the port in `PORT`.
+fn port_of_the_platform() -> Result<u16> {
+    match std::env::var("PORT").unwrap_or_default().trim() {
+        "" => Ok(8088),
+        given => given.parse().map_err(|_| {
+            anyhow!("PORT is {given:?}, but must be a number up to 65535. --port overrides it.")
+        }),
+    }
+}
+
 async fn run_one(task: &str, as_json: bool, options: Options, app: &App) -> Result<ExitCode> {
-    let request =
-        Request::read(json!({ "input": task })).map_err(|error| anyhow!(error.message))?;
+    let request = Request::of_task(task).map_err(|error| anyhow!(error.message))?;
     let interrupted = platform::shutdown_signal()?;
     let door = Door::open(Some("127.0.0.1".into()), 0, Guard::Token, app).await?;
     let server =

@@ -10,6 +10,7 @@ use rmcp::{Peer, RoleServer, ServiceError};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
+use super::logs::{ConnectionLevel, Level, LogFilter};
 use crate::chain::RpcError;
 use crate::secrets::Secrets;
 use crate::upstream::Client;
@@ -22,6 +23,7 @@ pub struct Shared {
     /// Since 2026-07-28, changes are told only to these open `subscriptions/listen` requests.
     pub subscriptions: Mutex<Vec<SubscriptionSink>>,
     pub check_tools: Notify,
+    pub log_level: ConnectionLevel,
 }
 
 pub struct McpClient {
@@ -29,6 +31,7 @@ pub struct McpClient {
     capabilities: Value,
     /// Whether it speaks the protocol that has `initialize`.
     is_legacy: bool,
+    logs: LogFilter,
     shared: Arc<Shared>,
     secrets: Arc<Secrets>,
 }
@@ -43,7 +46,15 @@ impl McpClient {
         // The later protocol has no requests from the server.
         let capabilities =
             json!(context.client_capabilities().filter(|_| is_legacy).unwrap_or_default());
-        Self { peer: context.peer.clone(), capabilities, is_legacy, shared, secrets }
+        let logs = match is_legacy {
+            true => LogFilter::Connection(shared.log_level.clone()),
+            // rmcp cancels the token as it sends the response.
+            false => LogFilter::Request {
+                level: Level::of_request(context).unwrap_or_default(),
+                ended: context.ct.clone(),
+            },
+        };
+        Self { peer: context.peer.clone(), capabilities, is_legacy, logs, shared, secrets }
     }
 
     fn scrubbed(&self, mut params: Option<Value>) -> Option<Value> {
@@ -71,6 +82,11 @@ impl Client for McpClient {
     }
 
     async fn notify(&self, method: &str, params: Option<Value>) {
+        if method == "notifications/message"
+            && !params.as_ref().is_some_and(|message| self.logs.passes(message))
+        {
+            return;
+        }
         let params = self.scrubbed(params);
         let is_change =
             method.ends_with("/list_changed") || method == "notifications/resources/updated";

@@ -6,6 +6,7 @@ pub mod bridge;
 mod client;
 mod handler;
 pub mod http;
+mod logs;
 pub mod stdio;
 
 use self::handler::Handler;

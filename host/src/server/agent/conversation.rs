@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::model::ToolCall;
+use super::model::{Dialogue, Prompt, ToolCall, ToolResult};
 use super::policy::Policy;
-use super::responses::{Ending, Request, Writer};
+use super::responses::{Ending, Message, Request, Writer};
 use super::{Agent, browser_cli};
 use crate::chain::{JsonObject, Reply};
 use crate::session::{CallOptions, Confinement, Connection, Session};
@@ -20,11 +20,11 @@ const ABOUT_THE_TOOLS: &str = include_str!("../instructions.txt");
 /// A CLI has refs of its own, and a view with the chain's would have the model mix them up.
 const CLI_HINTS: &[&str] = &["no-snapshot"];
 
-pub struct Conversation<'a> {
+pub struct Conversation<'a, 'request> {
     agent: &'a Agent,
     session: &'a Arc<Session>,
     policy: &'a Policy,
-    writer: &'a mut Writer,
+    writer: &'a mut Writer<'request>,
     connection: Connection,
     /// Set when the conversation is over, however that comes about.
     over: CancellationToken,
@@ -34,18 +34,19 @@ fn stopped(reason: &'static str, because: String) -> Ending {
     Ending::Incomplete { reason, message: format!("Stopped: {because}.") }
 }
 
-impl<'a> Conversation<'a> {
+impl<'a, 'request> Conversation<'a, 'request> {
     pub fn new(
         agent: &'a Agent,
         session: &'a Arc<Session>,
         policy: &'a Policy,
-        writer: &'a mut Writer,
+        writer: &'a mut Writer<'request>,
     ) -> Self {
         let connection = Connection::new(agent.sessions.clone());
         Self { agent, session, policy, writer, connection, over: CancellationToken::new() }
     }
 
-    pub async fn run(mut self, request: &Request) -> Result<(), Ending> {
+    /// `earlier` is what was said before the request, in its conversation.
+    pub async fn run(mut self, earlier: Vec<Message>, request: &Request) -> Result<(), Ending> {
         let _over = self.over.clone().drop_guard();
         let (limits, secrets) = (&self.agent.limits, self.session.secrets());
         // Upstream starts and attaches while the model thinks, and the live view has a page to show.
@@ -55,11 +56,13 @@ impl<'a> Conversation<'a> {
         }
 
         let tools = self.tools().await.map_err(Ending::Failed)?;
-        let mut messages = vec![json!({ "role": "system", "content": self.instructions(request) })];
-        messages.extend(request.messages.iter().cloned());
+        let messages = [earlier, request.messages.clone()].concat();
+        let prompt =
+            Prompt { instructions: self.instructions(request), messages, tools: &tools, request };
+        let mut dialogue = Dialogue::new(&self.agent.model, prompt);
         let mut commands = 0;
         loop {
-            let completion = self.agent.model.complete(&messages, &tools, request).await?;
+            let completion = dialogue.ask().await?;
             self.writer.add_usage(&completion.usage);
             let is_answer = completion.calls.is_empty() && completion.cut_short.is_none();
             match secrets.scrub(completion.text.trim()) {
@@ -78,7 +81,7 @@ impl<'a> Conversation<'a> {
             if is_answer {
                 return Ok(());
             }
-            messages.push(completion.message());
+            let mut results = Vec::new();
             for call in &completion.calls {
                 if commands == limits.commands {
                     let because = format!(
@@ -87,10 +90,9 @@ impl<'a> Conversation<'a> {
                     return Err(stopped("max_commands", because));
                 }
                 commands += 1;
-                let result = self.step(call, &tools).await?;
-                messages
-                    .push(json!({ "role": "tool", "tool_call_id": call.id, "content": result }));
+                results.push(self.step(call, &tools).await?);
             }
+            dialogue.add_turn(&completion, &results);
         }
     }
 
@@ -101,7 +103,11 @@ impl<'a> Conversation<'a> {
             None => ABOUT_THE_TOOLS.trim(),
         };
         let budget = format!("You have {} tool calls.", self.agent.limits.commands);
-        let ours = [INSTRUCTIONS.trim(), about_the_tools, &budget];
+        let about_screenshots = match self.agent.model.sees_screenshots {
+            true => "Screenshots go to you and to the person who asked.",
+            false => "Screenshots go to the person who asked; you do not see them.",
+        };
+        let ours = [INSTRUCTIONS.trim(), about_screenshots, about_the_tools, &budget];
         ours.into_iter()
             .chain(request.instructions.iter().map(String::as_str))
             .collect::<Vec<_>>()
@@ -121,7 +127,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Runs one command, and returns what the model is told.
-    async fn step(&mut self, call: &ToolCall, tools: &[Value]) -> Result<String, Ending> {
+    async fn step(&mut self, call: &ToolCall, tools: &[Value]) -> Result<ToolResult, Ending> {
         let secrets = self.session.secrets();
         self.writer.begin_step(&call.name, &secrets.scrub_data(&call.arguments));
         let reply = match call.checked(tools) {
@@ -131,11 +137,14 @@ impl<'a> Conversation<'a> {
         let (text, most) = (reply.text(), self.agent.limits.output_chars);
         let shown: String = text.chars().take(most).collect();
         self.writer.end_step(&shown, reply.is_error);
+        let mut images = Vec::new();
         for image in
             reply.blocks.iter().filter(|block| block.kind() == "image").map(|it| it.to_json())
         {
-            self.writer
-                .add_image(&image["data"], image["mimeType"].as_str().unwrap_or("image/png"));
+            let mime_type = image["mimeType"].as_str().unwrap_or("image/png");
+            self.writer.add_image(&image["data"], mime_type);
+            let data = image["data"].as_str().filter(|_| self.agent.model.sees_screenshots);
+            images.extend(data.map(|data| format!("data:{mime_type};base64,{data}")));
         }
         if shown.len() < text.len() {
             let tool = text::clip(&call.name, 60);
@@ -144,7 +153,10 @@ impl<'a> Conversation<'a> {
             );
             return Err(stopped("max_output_chars", because));
         }
-        Ok(if reply.is_error { format!("Error: {text}") } else { text })
+        Ok(ToolResult {
+            text: if reply.is_error { format!("Error: {text}") } else { text },
+            images,
+        })
     }
 
     async fn execute(&self, tool: &str, arguments: JsonObject) -> Result<Reply, Ending> {

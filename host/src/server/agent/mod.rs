@@ -2,6 +2,7 @@
 
 mod browser_cli;
 mod conversation;
+mod memory;
 mod model;
 mod options;
 mod policy;
@@ -39,6 +40,8 @@ struct Agent {
     sessions: Arc<Sessions>,
     hosting: Arc<Hosting>,
     model: model::Model,
+    container: responses::Container,
+    memory: memory::Memory,
     cli: Option<browser_cli::Program>,
     limits: Limits,
     public_url: Option<Url>,
@@ -67,7 +70,7 @@ impl Server {
         options: Options,
         sessions: Arc<Sessions>,
     ) -> Result<Self> {
-        let Options { model, cli, limits, public_url, mut hosting } = options;
+        let Options { model, container, memory, cli, limits, public_url, mut hosting } = options;
         let inner = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         // Without a token, nothing else would stop a page from sending tasks of its own.
         if access.as_ref().is_none_or(|access| access.token.is_none()) {
@@ -83,6 +86,8 @@ impl Server {
             stopping: CancellationToken::new(),
             sessions,
             model,
+            container,
+            memory,
             cli,
             limits,
             public_url,

@@ -7,13 +7,17 @@ use anyhow::{Result, bail};
 use url::Url;
 
 use super::browser_cli::Program;
+use super::memory::Memory;
 use super::model::Model;
+use super::responses::Container;
 use crate::config::{Settings, Sources, web_address};
 use crate::secrets::Secrets;
 use crate::upstream::{Hosting, Launcher};
 
 pub struct Options {
     pub(super) model: Model,
+    pub(super) container: Container,
+    pub(super) memory: Memory,
     pub(super) cli: Option<Program>,
     pub(super) limits: Limits,
     pub(super) public_url: Option<Url>,
@@ -32,7 +36,11 @@ pub struct Problems(Vec<String>);
 
 impl Problems {
     pub fn add(&mut self, problem: impl ToString) {
-        self.0.push(problem.to_string());
+        let problem = problem.to_string();
+        // Several parts read the same setting.
+        if !self.0.contains(&problem) {
+            self.0.push(problem);
+        }
     }
 
     pub fn note<T>(&mut self, read: Result<T>) -> Option<T> {
@@ -53,6 +61,8 @@ impl Options {
     ) -> Result<Self> {
         let (sources, mut problems) = (&settings.sources, Problems::default());
         let model = Model::from_settings(sources, secrets, &mut problems);
+        let container = Container::from_environment();
+        let memory = Memory::new(&container, sources, secrets, &mut problems);
         let cli = problems.note(Program::from_settings(sources)).flatten();
         let hosting = problems.note(Hosting::new(launcher.clone()));
         let public_url = problems.url(sources, "PUBLIC_URL");
@@ -73,8 +83,10 @@ impl Options {
         if hosting.as_ref().is_some_and(Hosting::is_shared) {
             limits.requests = 1;
         }
-        match model.zip(hosting).filter(|_| problems.0.is_empty()) {
-            Some((model, hosting)) => Ok(Self { model, cli, limits, public_url, hosting }),
+        match model.zip(memory).zip(hosting).filter(|_| problems.0.is_empty()) {
+            Some(((model, memory), hosting)) => {
+                Ok(Self { model, container, memory, cli, limits, public_url, hosting })
+            }
             None => bail!("the agent cannot start:\n- {}", problems.0.join("\n- ")),
         }
     }

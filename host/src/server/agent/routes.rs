@@ -1,27 +1,21 @@
 //! `POST /responses` and `GET /readiness`, beside the relay and the live view.
 
-use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::{Request as HttpRequest, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Json, Router, body::Body, middleware};
+use axum::{Json, Router, middleware};
 use serde_json::{Value, json};
-use tokio::sync::mpsc::UnboundedReceiver;
 use url::Url;
 
-use super::responses::{Error, FOUNDRY_CALL_ID, Request};
+use super::responses::{Error, Request, stream};
 use super::{Agent, task, watching};
 use crate::framing;
 use crate::server::http;
 
 const MAX_BODY_BYTES: usize = 4 << 20;
-
-/// Gateways cut a stream that is silent for long, as it is while the model thinks.
-const KEEP_ALIVE: Duration = Duration::from_secs(10);
 
 pub fn all(agent: &Arc<Agent>) -> Router {
     let live_view = http::inspector(&agent.sessions)
@@ -58,39 +52,26 @@ async fn respond(State(agent): State<Arc<Agent>>, http: HttpRequest) -> Result<R
     let as_called = host.and_then(|host| Url::parse(&format!("http://{host}")).ok());
     let base = agent.public_url.clone().or(as_called);
     let base = base.ok_or_else(|| Error::new(StatusCode::BAD_REQUEST, "Send a Host header."))?;
-    let foundry_call_id = http.headers().get(FOUNDRY_CALL_ID).cloned();
-    let body = axum::body::to_bytes(http.into_body(), MAX_BODY_BYTES).await.map_err(|_| {
+    let (head, body) = http.into_parts();
+    let body = axum::body::to_bytes(body, MAX_BODY_BYTES).await.map_err(|_| {
         Error::new(StatusCode::PAYLOAD_TOO_LARGE, "The body is over the limit of 4 MiB. Send less.")
     })?;
     let body = framing::parse(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body)).map_err(
         |error| Error::new(StatusCode::BAD_REQUEST, format!("The body is not JSON: {error}.")),
     )?;
-    let mut request = Request::read(body)?;
-    request.foundry_call_id = foundry_call_id;
+    let request = Request::read(&body, &head.headers, &agent.container)?;
 
-    let is_streamed = request.is_streamed;
+    let (is_streamed, is_foundry) = (request.is_streamed, request.caller.is_foundry);
+    let headers = request.caller.headers.clone();
     let mut events = task::start(&agent, request, base);
-    let no_store = (header::CACHE_CONTROL, "no-store");
-    if is_streamed {
-        return Ok(([no_store, (header::CONTENT_TYPE, "text/event-stream")], stream(events))
-            .into_response());
-    }
-    let mut last = Value::Null;
-    while let Some(event) = events.recv().await {
-        last = event;
-    }
-    Ok(([no_store], Json(last["response"].take())).into_response())
-}
-
-fn stream(events: UnboundedReceiver<Value>) -> Body {
-    Body::from_stream(futures::stream::unfold(events, async |mut events| {
-        let text = match tokio::time::timeout(KEEP_ALIVE, events.recv()).await {
-            Ok(event) => {
-                let event = event?;
-                format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default())
-            }
-            Err(_) => ": working\n\n".into(),
-        };
-        Some((Ok::<_, Infallible>(text), events))
-    }))
+    let answer = if is_streamed {
+        ([(header::CONTENT_TYPE, "text/event-stream")], stream(events, is_foundry)).into_response()
+    } else {
+        let mut last = Value::Null;
+        while let Some(event) = events.recv().await {
+            last = event;
+        }
+        Json(last["response"].take()).into_response()
+    };
+    Ok((headers, [(header::CACHE_CONTROL, "no-store")], answer).into_response())
 }

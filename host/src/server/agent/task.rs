@@ -2,7 +2,9 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
+use anyhow::Context;
 use futures::FutureExt;
 use serde_json::Value;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
@@ -12,9 +14,12 @@ use super::Agent;
 use super::browser_cli::BrowserCli;
 use super::conversation::Conversation;
 use super::policy::Policy;
-use super::responses::{CDP_LABEL, Ending, LIVE_VIEW_LABEL, Request, Writer};
+use super::responses::{CDP_LABEL, Ending, LIVE_VIEW_LABEL, Message, Request, Writer};
 use crate::session::short;
 use crate::upstream::{Attachment, HostedBrowser};
+
+/// How long a browser's start or a write to storage may go on once the agent is shutting down.
+const LAST_WAIT: Duration = Duration::from_secs(5);
 
 struct Task {
     agent: Arc<Agent>,
@@ -35,18 +40,30 @@ pub fn start(agent: &Arc<Agent>, request: Request, base: Url) -> UnboundedReceiv
 impl Task {
     async fn run(self) {
         let mut writer = Writer::begin(self.client.clone(), &self.request, &self.agent.model.name);
+        let secrets = &self.agent.sessions.services.secrets;
         let ending = match self.with_browser(&mut writer).await {
             Ok(()) => Ending::Completed,
             Err(Ending::Failed(reason)) => {
                 tracing::warn!("a task failed: {reason}");
-                Ending::Failed(self.agent.sessions.services.secrets.scrub(&reason).into())
+                Ending::Failed(secrets.scrub(&reason).into())
             }
             Err(ending) => ending,
         };
-        writer.end(ending);
+        writer.conclude(ending);
+        if self.request.conversation.is_some() {
+            let kept = self.agent.memory.keep(&self.request, writer.response());
+            // The task has been done, and to call it failed would have it done again.
+            if let Err(error) = self.unless_shut_down(kept).await.context("shutting down").flatten()
+            {
+                let warning = format!("This turn was not added to the conversation: {error:#}");
+                tracing::warn!("{warning}");
+                writer.say(&format!("\n\n{}", secrets.scrub(&warning)));
+            }
+        }
+        writer.end();
     }
 
-    async fn with_browser(&self, writer: &mut Writer) -> Result<(), Ending> {
+    async fn with_browser(&self, writer: &mut Writer<'_>) -> Result<(), Ending> {
         if let Some(ending) = self.interrupted().now_or_never() {
             return Err(ending);
         }
@@ -57,8 +74,18 @@ impl Task {
                 self.agent.limits.requests
             ),
         })?;
-        let browser = Arc::new(self.agent.hosting.start().await?);
-        let outcome = self.with_session(&browser, writer).await;
+        let earlier = tokio::select! {
+            ending = self.interrupted() => return Err(ending),
+            earlier = self.agent.memory.recall(&self.request) => {
+                earlier.context("The conversation cannot be read")?
+            }
+        };
+        // A client that goes does not cut this short: a provider's session has to be had to be ended.
+        let Some(browser) = self.unless_shut_down(self.agent.hosting.start()).await else {
+            return Err(self.interrupted().await);
+        };
+        let browser = Arc::new(browser?);
+        let outcome = self.with_session(&browser, earlier, writer).await;
         browser.end().await;
         outcome
     }
@@ -66,7 +93,8 @@ impl Task {
     async fn with_session(
         &self,
         browser: &Arc<HostedBrowser>,
-        writer: &mut Writer,
+        earlier: Vec<Message>,
+        writer: &mut Writer<'_>,
     ) -> Result<(), Ending> {
         let Self { agent, base, .. } = self;
         let sessions = &agent.sessions;
@@ -87,7 +115,7 @@ impl Task {
         let outcome = tokio::select! {
             biased;
             ending = self.interrupted() => Err(ending),
-            outcome = AssertUnwindSafe(conversation.run(&self.request)).catch_unwind() => {
+            outcome = AssertUnwindSafe(conversation.run(earlier, &self.request)).catch_unwind() => {
                 outcome.unwrap_or_else(|_| Err(Ending::Failed("The agent crashed.".into())))
             }
         };
@@ -101,6 +129,14 @@ impl Task {
             tracing::debug!("session {} was not closed: {error:#}", short(&session.id));
         }
         outcome
+    }
+
+    async fn unless_shut_down<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        let too_late = self.agent.stopping.cancelled().then(|()| tokio::time::sleep(LAST_WAIT));
+        tokio::select! {
+            done = work => Some(done),
+            () = too_late => None,
+        }
     }
 
     async fn interrupted(&self) -> Ending {

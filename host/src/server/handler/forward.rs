@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Context, Handler, internal};
+use super::{Context, Handler, Level, internal};
 
 impl Handler {
     pub(super) async fn forward<T: DeserializeOwned>(
@@ -15,6 +15,7 @@ impl Handler {
         params: impl Serialize,
         context: &Context,
     ) -> Result<T, ErrorData> {
+        Level::of_request(context)?;
         if self.fronts_browser() {
             return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method.to_owned(), None));
         }

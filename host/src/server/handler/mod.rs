@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use self::tool_list::ToolList;
 use super::arrival::Ticket;
 use super::client::{McpClient, Shared};
+use super::logs::{LOG_LEVEL_KEY, Level};
 use crate::chain::Reply;
 use crate::session::{CallOptions, Connection};
 use crate::upstream::Client;
@@ -114,6 +115,7 @@ impl ServerHandler for Handler {
     }
 
     async fn discover(&self, context: Context) -> Result<DiscoverResult, ErrorData> {
+        Level::of_request(&context)?;
         self.greet(&context).await;
         Ok(DiscoverResult::from_server_info(
             self.supported_protocol_versions().into_owned(),
@@ -126,6 +128,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
+        Level::of_request(&context)?;
         if self.warms_up || !self.fronts_browser() {
             self.connection.warm_up(self.client(&context)).map_err(internal)?;
         }
@@ -140,6 +143,7 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         mut context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
+        Level::of_request(&context)?;
         let options = CallOptions {
             client: Some(self.client(&context)),
             progress_token: context.meta.get_progress_token().map(|token| json!(token)),
@@ -252,6 +256,7 @@ impl ServerHandler for Handler {
         request: SetLevelRequestParams,
         context: Context,
     ) -> Result<(), ErrorData> {
+        *self.shared.log_level.lock() = Level::named(&json!(request.level));
         // Logging is offered whether or not upstream has any.
         self.forward_for_effect("logging/setLevel", request, &context).await.or(Ok(()))
     }
@@ -264,7 +269,10 @@ impl ServerHandler for Handler {
     }
 
     async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
-        let (context, sink) = (subscription.request_context(), subscription.sink());
+        // Log messages may not go on this request's stream, whatever level it names.
+        let mut context = subscription.request_context().clone();
+        context.meta.remove(LOG_LEVEL_KEY);
+        let (context, sink) = (&context, subscription.sink());
         self.shared.subscriptions.lock().push(sink.clone());
         if let Ok(tools) = self.connection.tools().await {
             self.tools.given.lock().get_or_insert(tools);

@@ -11,7 +11,6 @@ use url::Url;
 
 use self::grid::{Grid, GridSession};
 use self::remote::{Remote, parse_headers};
-use crate::chain::JsonObject;
 use crate::config::Settings;
 use crate::secrets::{Masking, Secrets, credentials_in};
 
@@ -80,7 +79,8 @@ impl Provider {
                 .context("the provider `azure` needs AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN.")?;
             lines += &format!("\nAuthorization: Bearer {token}");
         }
-        let mut remote = Remote { url, headers: parse_headers(&lines, secrets)? };
+        let start_timeout = std::time::Duration::from_secs(300);
+        let mut remote = Remote { url, headers: parse_headers(&lines, secrets)?, start_timeout };
         if kind == "playwright" {
             let wanted = settings.upstream.browser.as_deref().unwrap_or_default();
             let engine = ["firefox", "webkit"].into_iter().find(|engine| wanted.contains(engine));
@@ -93,16 +93,7 @@ impl Provider {
             "cdp" => Self::Cdp(remote),
             "playwright" => Self::PlaywrightServer(remote),
             "azure" => Self::Azure(remote),
-            _ => {
-                let object = |text: &str| {
-                    serde_json::from_str::<JsonObject>(text).map_err(|_| "a JSON object")
-                };
-                Self::Grid(Grid::new(
-                    remote,
-                    sources.parse("GRID_CAPABILITIES", object)?.unwrap_or_default(),
-                    settings,
-                ))
-            }
+            _ => Self::Grid(Grid::new(remote, settings)?),
         }))
     }
 
@@ -119,10 +110,7 @@ impl Provider {
                 json!({ "remoteEndpoint": remote.url.as_str(), "remoteHeaders": remote.header_object() }),
                 None,
             ),
-            Self::Azure(remote) => {
-                let endpoint = azure::start_session(remote).await?;
-                (json!({ "cdpEndpoint": endpoint }), None)
-            }
+            Self::Azure(remote) => (azure::start_session(remote).await?, None),
             Self::Grid(grid) => {
                 let (endpoint, session) = grid.start_session().await?;
                 (over_cdp(&endpoint, &grid.remote), Some(session))

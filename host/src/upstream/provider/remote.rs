@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 use url::Url;
@@ -11,13 +12,15 @@ use crate::chain::JsonObject;
 use crate::secrets::Secrets;
 use crate::{text, web};
 
-/// Under a call's own time limit, so that the agent hears why there is no browser.
+/// Under a call's own time limit, so that the agent hears why a provider is of no use.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(45);
 
 #[derive(Clone)]
 pub struct Remote {
     pub url: Url,
     pub headers: HeaderMap,
+    /// How long it may take to make a browser.
+    pub start_timeout: Duration,
 }
 
 impl Remote {
@@ -45,14 +48,40 @@ impl Remote {
     pub async fn ask(
         &self,
         name: &str,
-        method: reqwest::Method,
+        method: Method,
         url: Url,
         body: Option<Value>,
     ) -> Result<Value> {
-        let client = web::client_for(&url)
-            .timeout(REQUEST_TIMEOUT)
-            .default_headers(self.headers.clone())
-            .build()?;
+        let answer = tokio::time::timeout(REQUEST_TIMEOUT, self.exchange(name, method, url, body));
+        answer.await.ok().with_context(|| {
+            format!("{name} did not answer within {} s", REQUEST_TIMEOUT.as_secs())
+        })?
+    }
+
+    /// The request that is answered once there is a browser, which from cold takes minutes.
+    pub async fn ask_for_browser(
+        &self,
+        name: &str,
+        method: Method,
+        url: Url,
+        body: Option<Value>,
+    ) -> Result<Value> {
+        let answer =
+            tokio::time::timeout(self.start_timeout, self.exchange(name, method, url, body));
+        answer.await.ok().with_context(|| {
+            let seconds = self.start_timeout.as_secs_f32();
+            format!("{name} gave no browser within {seconds} s")
+        })?
+    }
+
+    async fn exchange(
+        &self,
+        name: &str,
+        method: Method,
+        url: Url,
+        body: Option<Value>,
+    ) -> Result<Value> {
+        let client = web::client_for(&url).default_headers(self.headers.clone()).build()?;
         let mut request = client.request(method, url).header("Accept", "application/json");
         if let Some(body) = body {
             // Selenium refuses JSON whose character set is not named.
@@ -75,10 +104,13 @@ impl Remote {
                 bail!("{name} refused the credentials ({status}); check the token or headers")
             }
             429 => bail!("{name} is full ({status}); end a session, or try again later"),
-            _ => bail!(
-                "{name} answered {status}: {}",
-                text::clip(&String::from_utf8_lossy(&body), 500)
-            ),
+            _ => {
+                // WebDriver's errors also hold a long stack trace.
+                let error: Value = serde_json::from_slice(&body).unwrap_or_default();
+                let whole = String::from_utf8_lossy(&body);
+                let said = error["value"]["message"].as_str().unwrap_or(&whole);
+                bail!("{name} answered {status}: {}", text::clip(said, 500))
+            }
         }
     }
 }

@@ -1,7 +1,6 @@
-//! What a model answered, read leniently: compatible servers differ in the details.
+//! What a model answered over either API, and what it is told of its calls.
 
-use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use serde_json::Value;
 use uuid::Uuid;
 
 use crate::chain::JsonObject;
@@ -12,8 +11,10 @@ pub struct Completion {
     pub calls: Vec<ToolCall>,
     /// Why it did not finish, as the Responses format calls it.
     pub cut_short: Option<&'static str>,
+    /// In the Responses format.
     pub usage: Value,
-    as_given: Value,
+    /// The message or the items, which go back to the model with the results.
+    pub(super) as_given: Value,
 }
 
 pub struct ToolCall {
@@ -23,71 +24,34 @@ pub struct ToolCall {
     pub arguments: String,
 }
 
-impl Completion {
-    pub fn read(body: &[u8]) -> Result<Self> {
-        let mut answer: Value = framing::parse(body).unwrap_or_default();
-        let choice = &answer["choices"][0];
-        let message =
-            Some(&choice["message"]).filter(|message| message.is_object()).with_context(|| {
-                let body = String::from_utf8_lossy(body);
-                format!(
-                    "The model's endpoint did not answer with a completion: {}",
-                    text::clip(&body, 300)
-                )
-            })?;
-        let text = match &message["content"] {
-            Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
-            content => content.as_str().or(message["refusal"].as_str()).unwrap_or_default().into(),
-        };
-        Ok(Self {
-            text,
-            calls: message["tool_calls"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .map(ToolCall::read)
-                .collect(),
-            cut_short: match choice["finish_reason"].as_str() {
-                Some("length") => Some("max_output_tokens"),
-                Some("content_filter") => Some("content_filter"),
-                _ => None,
-            },
-            as_given: message.clone(),
-            usage: answer["usage"].take(),
-        })
-    }
+pub struct ToolResult {
+    pub text: String,
+    /// As `data:` URLs.
+    pub images: Vec<String>,
+}
 
-    /// The message to send back. A server's own fields stay, as some need them to go on reasoning.
-    pub fn message(&self) -> Value {
-        let call = |(index, call): (usize, &ToolCall)| {
-            let given = self.as_given["tool_calls"][index].as_object();
-            let mut sent = Value::from(given.cloned().unwrap_or_default());
-            // Some servers refuse a whole conversation that holds arguments which do not parse.
-            let arguments = Value::from(call.parsed().unwrap_or_default()).to_string();
-            sent["id"] = json!(call.id);
-            sent["type"] = json!("function");
-            sent["function"] = json!({ "name": call.name, "arguments": arguments });
-            sent
-        };
-        let mut message = self.as_given.clone();
-        message["role"] = json!("assistant");
-        message["tool_calls"] = self.calls.iter().enumerate().map(call).collect();
-        message
-    }
+pub fn not_understood(wanted: &str, body: &[u8]) -> String {
+    let body = String::from_utf8_lossy(body);
+    format!("The model's endpoint did not answer with {wanted}: {}", text::clip(&body, 300))
 }
 
 impl ToolCall {
-    fn read(call: &Value) -> Self {
-        let id = call["id"].as_str().filter(|id| !id.is_empty());
+    pub(super) fn read(id: &Value, function: &Value) -> Self {
+        let id = id.as_str().filter(|id| !id.is_empty());
         Self {
             id: id.map_or_else(|| format!("call_{}", Uuid::new_v4().simple()), String::from),
-            name: call["function"]["name"].as_str().unwrap_or("unnamed").into(),
-            arguments: match &call["function"]["arguments"] {
+            name: function["name"].as_str().unwrap_or("unnamed").into(),
+            arguments: match &function["arguments"] {
                 Value::String(text) if !text.trim().is_empty() => text.clone(),
                 Value::String(_) | Value::Null => "{}".into(),
                 parsed => parsed.to_string(),
             },
         }
+    }
+
+    /// Some servers refuse a whole conversation that holds arguments which do not parse.
+    pub(super) fn valid_arguments(&self) -> String {
+        Value::from(self.parsed().unwrap_or_default()).to_string()
     }
 
     fn parsed(&self) -> serde_json::Result<JsonObject> {

@@ -1,39 +1,51 @@
-//! The model, behind any endpoint that speaks Chat Completions.
+//! The model, behind an endpoint that speaks the Responses API or Chat Completions.
 
+mod chat_api;
 mod completion;
+mod dialogue;
+mod endpoint;
 mod identity;
-mod retry;
+mod responses_api;
+pub mod retry;
 
 use std::sync::Arc;
 
-use anyhow::Result;
-use serde_json::{Value, json};
 use url::Url;
 
-use self::completion::Completion;
-pub use self::completion::ToolCall;
-use self::identity::ManagedIdentity;
+pub use self::completion::{ToolCall, ToolResult};
+pub use self::dialogue::{Dialogue, Prompt};
+pub use self::endpoint::{Credential, Endpoint};
 use super::options::Problems;
-use super::responses::{FOUNDRY_CALL_ID, Request};
 use crate::config::Sources;
 use crate::secrets::Secrets;
-use crate::web;
 
 const OPENAI: &str = "https://api.openai.com/v1";
 
-pub struct Model {
-    pub name: String,
-    url: Url,
-    is_foundry: bool,
-    credential: Credential,
-    client: reqwest::Client,
+/// The domains of OpenAI's and Azure's own servers.
+const WITH_RESPONSES: [&str; 4] =
+    ["api.openai.com", "openai.azure.com", "services.ai.azure.com", "cognitiveservices.azure.com"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Api {
+    Responses,
+    Chat,
 }
 
-enum Credential {
-    None,
-    Bearer(String),
-    AzureKey(String),
-    Identity(Box<ManagedIdentity>),
+pub struct Model {
+    pub name: String,
+    pub sees_screenshots: bool,
+    endpoint: Endpoint,
+    api: Api,
+    /// Whether the user named the API, so that the other is never tried.
+    api_is_fixed: bool,
+}
+
+impl Api {
+    fn usual_at(base: &Url) -> Self {
+        let host = format!(".{}", base.host_str().unwrap_or_default());
+        let is_known = WITH_RESPONSES.iter().any(|domain| host.ends_with(&format!(".{domain}")));
+        if is_known { Self::Responses } else { Self::Chat }
+    }
 }
 
 impl Model {
@@ -57,10 +69,9 @@ impl Model {
                     problems.add(format!("{name} is not set, and Foundry needs it."));
                 }
             }
-            let credential = key("AZURE_AI_API_KEY").map(Credential::AzureKey).or_else(|| {
-                ManagedIdentity::from_settings(sources, secrets, problems)
-                    .map(|it| Credential::Identity(it.into()))
-            });
+            let credential = key("AZURE_AI_API_KEY")
+                .map(Credential::AzureKey)
+                .or_else(|| Credential::identity(sources, secrets, problems));
             let base = problems.url(sources, "FOUNDRY_PROJECT_ENDPOINT");
             (sources.text("AZURE_AI_MODEL_DEPLOYMENT_NAME"), base, "/openai/v1", credential)
         } else {
@@ -78,41 +89,14 @@ impl Model {
             (sources.text("MODEL"), base, "", Some(credential))
         };
         let timeout = problems.note(sources.seconds("MODEL_TIMEOUT", 300))?;
-        let mut url = base?;
-        // A redirect would carry `api-key` to wherever it points.
-        let client =
-            web::client_for(&url).timeout(timeout).redirect(reqwest::redirect::Policy::none());
-        let client = problems.note(client.build().map_err(Into::into))?;
-        url.set_path(&format!("{}{path}/chat/completions", url.path().trim_end_matches('/')));
-        Some(Self { name: name?.into(), url, is_foundry, credential: credential?, client })
-    }
-
-    /// `tools` are as MCP describes them.
-    pub async fn complete(
-        &self,
-        messages: &[Value],
-        tools: &[Value],
-        asked: &Request,
-    ) -> Result<Completion> {
-        let function = |tool: &Value| {
-            let description = tool["description"].as_str().unwrap_or_default();
-            let function = json!({ "name": tool["name"], "description": description, "parameters": tool["inputSchema"] });
-            json!({ "type": "function", "function": function })
-        };
-        let mut body = asked.sampling.clone();
-        body.insert("model".into(), json!(self.name));
-        body.insert("messages".into(), messages.into());
-        body.insert("tools".into(), tools.iter().map(function).collect());
-        let mut request = self.client.post(self.url.clone()).json(&body);
-        if let Some(id) = asked.foundry_call_id.as_ref().filter(|_| self.is_foundry) {
-            request = request.header(FOUNDRY_CALL_ID, id);
-        }
-        let request = match &self.credential {
-            Credential::None => request,
-            Credential::Bearer(key) => request.bearer_auth(key),
-            Credential::AzureKey(key) => request.header("api-key", key),
-            Credential::Identity(identity) => request.bearer_auth(identity.token().await?),
-        };
-        Completion::read(&retry::send("The model's endpoint", request).await?)
+        let base = base?;
+        let usual_api = if is_foundry { Api::Responses } else { Api::usual_at(&base) };
+        Some(Self {
+            endpoint: problems.note(Endpoint::new(base, path, credential?, timeout))?,
+            name: name?.into(),
+            sees_screenshots: false,
+            api: usual_api,
+            api_is_fixed: false,
+        })
     }
 }

@@ -3,8 +3,8 @@
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
-use reqwest::RequestBuilder;
 use reqwest::header::HeaderMap;
+use reqwest::{RequestBuilder, StatusCode};
 use serde_json::Value;
 
 use crate::{clock, text, web};
@@ -14,6 +14,20 @@ const FIRST_DELAY: Duration = Duration::from_millis(500);
 
 /// A browser is held all the while, so a server that asks for more is given up on.
 const LONGEST_DELAY: Duration = Duration::from_secs(60);
+
+/// An answer that would be the same the next time.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refused {
+    pub status: StatusCode,
+    pub message: String,
+    /// The part of the request that is at fault, or empty.
+    pub param: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0} did not answer in time")]
+pub struct TimedOut(String);
 
 /// Returns the body of a success. `name` is what to call the other side in an error.
 pub async fn send(name: &str, request: RequestBuilder) -> Result<Vec<u8>> {
@@ -30,14 +44,19 @@ pub async fn send(name: &str, request: RequestBuilder) -> Result<Vec<u8>> {
                 if status.is_success() {
                     return Ok(body);
                 }
-                let failure = anyhow!("{name} answered {status}: {}", explanation(&body));
-                if status != 429 && !status.is_server_error() {
-                    return Err(failure);
+                let error = &serde_json::from_slice::<Value>(&body).unwrap_or_default()["error"];
+                let whole = String::from_utf8_lossy(&body);
+                let said = text::clip(error["message"].as_str().unwrap_or(&whole), 500);
+                let message = format!("{name} answered {status}: {said}");
+                let may_pass = matches!(status.as_u16(), 408 | 429 | 500..);
+                if !may_pass || error["code"] == "insufficient_quota" {
+                    let param = error["param"].as_str().unwrap_or_default().into();
+                    return Err(Refused { status, message, param }.into());
                 }
-                (failure, asked)
+                (anyhow!(message), asked)
             }
             Err(error) if error.is_timeout() && !error.is_connect() => {
-                return Err(anyhow!("{name} did not answer in time (PWPROXY_MODEL_TIMEOUT)."));
+                return Err(TimedOut(name.into()).into());
             }
             Err(error) => {
                 (anyhow!(error.without_url()).context(format!("{name} cannot be reached")), None)
@@ -64,12 +83,6 @@ fn asked_delay(headers: &HeaderMap) -> Option<Duration> {
         let date = httpdate::parse_http_date(text("retry-after")?).ok()?;
         Some(date.duration_since(SystemTime::now()).unwrap_or_default())
     })
-}
-
-fn explanation(body: &[u8]) -> String {
-    let parsed: Value = serde_json::from_slice(body).unwrap_or_default();
-    let whole = String::from_utf8_lossy(body);
-    text::clip(parsed["error"]["message"].as_str().unwrap_or(&whole), 500).into()
 }
 
 #[cfg(test)]

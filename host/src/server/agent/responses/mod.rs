@@ -1,6 +1,9 @@
 //! The OpenAI Responses format: requests, errors, and a response with its events.
 
+mod caller;
+mod message;
 mod request;
+mod stream;
 mod writer;
 
 use axum::Json;
@@ -8,7 +11,10 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
+pub use self::caller::{Caller, Container};
+pub use self::message::Message;
 pub use self::request::Request;
+pub use self::stream::stream;
 pub use self::writer::{Ending, Writer};
 
 /// How the lines start that hold a task's links.

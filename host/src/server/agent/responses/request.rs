@@ -1,42 +1,47 @@
-//! A request, checked and turned into chat messages.
+//! A request, checked.
 
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderMap, StatusCode};
 use serde_json::{Value, json};
 
-use super::{CDP_LABEL, Error, LIVE_VIEW_LABEL};
+use super::{Caller, Container, Error, Message};
 use crate::chain::JsonObject;
-use crate::text;
-
-/// What a client sends back of an earlier response. They tell of a browser that is gone.
-const SKIPPED_ITEMS: [&str; 3] = ["mcp_call", "image_generation_call", "reasoning"];
 
 /// Ignoring these would do something other than what was asked.
 const UNSUPPORTED: [(&str, &str); 3] = [
-    ("previous_response_id", "responses are not stored. Send the earlier messages in `input`."),
+    (
+        "previous_response_id",
+        "responses are not stored. Use `conversation`, or send the earlier messages in `input`.",
+    ),
     ("background", "a task ends when its client goes. Use `stream`."),
     ("tools", "the agent has its own."),
 ];
 
-/// Numbers that go to the model, each with its name in Chat Completions.
-const SAMPLING: [(&str, &str); 3] = [
-    ("temperature", "temperature"),
-    ("top_p", "top_p"),
-    ("max_output_tokens", "max_completion_tokens"),
-];
+/// Numbers that go to the model.
+const SAMPLING: [&str; 3] = ["temperature", "top_p", "max_output_tokens"];
+
+const LONGEST_CONVERSATION_ID: usize = 256;
 
 pub struct Request {
     pub is_streamed: bool,
     /// The `instructions`, and the system and developer messages.
     pub instructions: Vec<String>,
-    pub messages: Vec<Value>,
+    pub messages: Vec<Message>,
     pub sampling: JsonObject,
-    pub foundry_call_id: Option<HeaderValue>,
+    pub conversation: Option<String>,
+    /// Whether it may be added to its conversation.
+    pub may_be_kept: bool,
+    pub caller: Caller,
     /// The fields that the response repeats.
     pub(super) echoed: JsonObject,
 }
 
 impl Request {
-    pub fn read(body: Value) -> Result<Self, Error> {
+    /// A task from the command line.
+    pub fn of_task(task: &str) -> Result<Self, Error> {
+        Self::read(&json!({ "input": task }), &HeaderMap::new(), &Container::default())
+    }
+
+    pub fn read(body: &Value, headers: &HeaderMap, container: &Container) -> Result<Self, Error> {
         if !body.is_object() {
             return Err(Error::new(StatusCode::BAD_REQUEST, "The body must be a JSON object."));
         }
@@ -58,83 +63,57 @@ impl Request {
             instructions: Vec::from_iter(instructions.and_then(Value::as_str).map(String::from)),
             messages: Vec::new(),
             sampling: JsonObject::new(),
-            foundry_call_id: None,
+            conversation: conversation_id(&body["conversation"])?,
+            may_be_kept: body["store"] != false,
+            caller: Caller::read(headers, body, container)?,
             echoed: JsonObject::from_iter([
                 ("instructions".into(), json!(instructions)),
                 ("metadata".into(), metadata.cloned().unwrap_or(json!({}))),
             ]),
         };
-        for (name, in_chat) in SAMPLING {
+        if let Some(id) = &request.conversation {
+            request.echoed.insert("conversation".into(), json!({ "id": id }));
+            request.echoed.insert("store".into(), json!(request.may_be_kept));
+        }
+        for name in SAMPLING {
             let number = optional(name, Value::is_number, "a number")?;
-            request.sampling.extend(number.map(|number| (in_chat.into(), number.clone())));
+            request.sampling.extend(number.map(|number| (name.into(), number.clone())));
             request.echoed.insert(name.into(), json!(number));
         }
-        // Foundry's guides also show the list wrapped in an object.
-        match body["input"].get("messages").unwrap_or(&body["input"]) {
-            Value::String(task) => request.add("user", task),
-            Value::Array(items) => {
-                for (index, item) in items.iter().enumerate() {
-                    request.add_item(item, &format!("input[{index}]"))?;
-                }
+        for message in messages_in(&body["input"])?.into_iter().flatten() {
+            match message.is_instruction() {
+                true => request.instructions.push(message.text),
+                false => request.messages.push(message),
             }
-            Value::Null => return Err(Error::invalid("input", "is missing. It holds the task.")),
-            _ => return Err(Error::invalid("input", "must be a string or a list of messages.")),
         }
-        match request.messages.iter().any(|message| message["role"] == "user") {
+        match request.messages.iter().any(|message| message.role == "user") {
             true => Ok(request),
             false => Err(Error::invalid("input", "is empty. Say what to do, as the user.")),
         }
     }
+}
 
-    fn add_item(&mut self, item: &Value, place: &str) -> Result<(), Error> {
-        match &item["type"] {
-            kind if SKIPPED_ITEMS.iter().any(|skipped| kind == skipped) => return Ok(()),
-            kind if kind.is_null() || kind == "message" => {}
-            kind => return Err(unknown_type(place, kind, "message")),
-        }
-        let roles = ["user", "assistant", "system", "developer"];
-        let role = roles.into_iter().find(|role| item["role"] == *role).ok_or_else(|| {
-            Error::invalid(
-                &format!("{place}.role"),
-                "must be user, assistant, system or developer.",
-            )
-        })?;
-        let place = format!("{place}.content");
-        let part = |(index, part): (usize, &Value)| {
-            let place = format!("{place}[{index}]");
-            if !["input_text", "output_text", "text"].iter().any(|kind| part["type"] == *kind) {
-                return Err(unknown_type(&place, &part["type"], "input_text"));
-            }
-            let text = part["text"].as_str().map(String::from);
-            text.ok_or_else(|| Error::invalid(&format!("{place}.text"), "must be a string."))
-        };
-        let text = match &item["content"] {
-            Value::String(text) => text.clone(),
-            Value::Array(parts) => {
-                parts.iter().enumerate().map(part).collect::<Result<Vec<_>, _>>()?.join("\n")
-            }
-            _ => return Err(Error::invalid(&place, "must be a string or a list of parts.")),
-        };
-        self.add(role, &text);
-        Ok(())
-    }
-
-    /// A chat client sends back what it was told, and an earlier task's links are not for the model.
-    fn add(&mut self, role: &str, text: &str) {
-        let is_link =
-            |line: &str| [CDP_LABEL, LIVE_VIEW_LABEL].iter().any(|it| line.starts_with(it));
-        let kept = text.lines().filter(|line| role != "assistant" || !is_link(line));
-        match (role, kept.collect::<Vec<_>>().join("\n").trim()) {
-            (_, "") => {}
-            ("system" | "developer", text) => self.instructions.push(text.into()),
-            (_, text) => self.messages.push(json!({ "role": role, "content": text })),
-        }
+fn messages_in(input: &Value) -> Result<Vec<Option<Message>>, Error> {
+    let read = |(index, item)| Message::read(item, &format!("input[{index}]"));
+    // Foundry's guides also show the list wrapped in an object.
+    match input.get("messages").unwrap_or(input) {
+        Value::String(task) => Ok(vec![Message::new("user", task)]),
+        Value::Array(items) => items.iter().enumerate().map(read).collect(),
+        Value::Null => Err(Error::invalid("input", "is missing. It holds the task.")),
+        _ => Err(Error::invalid("input", "must be a string or a list of messages.")),
     }
 }
 
-fn unknown_type(place: &str, kind: &Value, wanted: &str) -> Error {
-    let kind = kind.to_string();
-    let problem =
-        format!("is {}, which is not supported. Use \"{wanted}\".", text::clip(&kind, 60));
-    Error::invalid(&format!("{place}.type"), &problem)
+fn conversation_id(given: &Value) -> Result<Option<String>, Error> {
+    match given.get("id").unwrap_or(given) {
+        Value::Null => Ok(None),
+        Value::String(id) if id.len() <= LONGEST_CONVERSATION_ID => {
+            Ok(Some(id.clone()).filter(|id| !id.is_empty()))
+        }
+        _ => {
+            let form =
+                format!("an id of at most {LONGEST_CONVERSATION_ID} bytes, or {{\"id\": …}}");
+            Err(Error::invalid("conversation", &format!("must be {form}.")))
+        }
+    }
 }

@@ -2,19 +2,17 @@
 
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
-use uuid::Uuid;
 
-use super::Request;
+use super::{Caller, Request};
 use crate::clock;
 
-/// Where each count of a Chat Completions `usage` goes in ours.
-const COUNTS: [(&str, &[&str]); 6] = [
-    ("/input_tokens", &["/prompt_tokens"]),
-    ("/output_tokens", &["/completion_tokens"]),
-    ("/total_tokens", &["/prompt_tokens", "/completion_tokens"]),
-    ("/input_tokens_details/cached_tokens", &["/prompt_tokens_details/cached_tokens"]),
-    ("/input_tokens_details/cache_write_tokens", &["/prompt_tokens_details/cache_write_tokens"]),
-    ("/output_tokens_details/reasoning_tokens", &["/completion_tokens_details/reasoning_tokens"]),
+/// The counts of a `usage`, less their total.
+const COUNTS: [&str; 5] = [
+    "/input_tokens",
+    "/output_tokens",
+    "/input_tokens_details/cached_tokens",
+    "/input_tokens_details/cache_write_tokens",
+    "/output_tokens_details/reasoning_tokens",
 ];
 
 pub enum Ending {
@@ -33,7 +31,8 @@ impl From<anyhow::Error> for Ending {
     }
 }
 
-pub struct Writer {
+pub struct Writer<'a> {
+    caller: &'a Caller,
     events: UnboundedSender<Value>,
     sent: u64,
     response: Value,
@@ -41,25 +40,24 @@ pub struct Writer {
     usage: Value,
 }
 
-fn new_id(prefix: &str) -> String {
-    format!("{prefix}_{}", Uuid::new_v4().simple())
-}
-
-impl Writer {
-    pub fn begin(events: UnboundedSender<Value>, request: &Request, model: &str) -> Self {
+impl<'a> Writer<'a> {
+    pub fn begin(events: UnboundedSender<Value>, request: &'a Request, model: &str) -> Self {
+        let caller = &request.caller;
         let mut response = json!({
-            "id": new_id("resp"), "object": "response", "created_at": clock::now() / 1_000,
+            "id": caller.response_id, "object": "response", "created_at": clock::now() / 1_000,
             "status": "in_progress", "model": model, "output": [], "usage": null,
             "error": null, "incomplete_details": null, "store": false,
             "tools": [], "tool_choice": "auto", "parallel_tool_calls": false,
         });
-        request.echoed.iter().for_each(|(name, value)| response[name] = value.clone());
+        for (name, value) in request.echoed.iter().chain(&caller.fields) {
+            response[name] = value.clone();
+        }
         let usage = json!({
             "input_tokens": 0, "input_tokens_details": { "cached_tokens": 0, "cache_write_tokens": 0 },
             "output_tokens": 0, "output_tokens_details": { "reasoning_tokens": 0 },
             "total_tokens": 0,
         });
-        let mut writer = Self { events, sent: 0, response, output: Vec::new(), usage };
+        let mut writer = Self { caller, events, sent: 0, response, output: Vec::new(), usage };
         for kind in ["created", "in_progress"] {
             writer.send(kind, json!({ "response": writer.response }));
         }
@@ -68,7 +66,7 @@ impl Writer {
 
     /// Adds a message. A client joins the text of all of them with nothing between.
     pub fn say(&mut self, text: &str) {
-        let id = new_id("msg");
+        let id = self.caller.new_id("msg");
         self.open(json!({ "type": "message", "id": id, "role": "assistant", "content": [] }));
         let part = |text| json!({ "type": "output_text", "text": text, "annotations": [], "logprobs": [] });
         for (kind, mut event) in [
@@ -88,7 +86,7 @@ impl Writer {
     /// A step is an `mcp_call`, which unlike a `function_call` a client does not try to run.
     pub fn begin_step(&mut self, tool: &str, arguments: &str) {
         self.open(json!({
-            "type": "mcp_call", "id": new_id("mcp"), "server_label": "pwproxy",
+            "type": "mcp_call", "id": self.caller.new_id("mcp"), "server_label": "pwproxy",
             "name": tool, "arguments": arguments, "output": null, "error": null,
         }));
     }
@@ -108,21 +106,23 @@ impl Writer {
     pub fn add_image(&mut self, base64: &Value, mime_type: &str) {
         let format = mime_type.trim_start_matches("image/");
         self.open(json!({
-            "type": "image_generation_call", "id": new_id("ig"), "output_format": format, "result": null,
+            "type": "image_generation_call", "id": self.caller.new_id("ig"), "output_format": format, "result": null,
         }));
         self.close("completed", "result", base64.clone());
     }
 
     pub fn add_usage(&mut self, of_completion: &Value) {
-        for (ours, theirs) in COUNTS {
-            let added = theirs.iter().filter_map(|count| of_completion.pointer(count)?.as_u64());
-            if let Some(total) = self.usage.pointer_mut(ours) {
-                *total = added.fold(total.as_u64().unwrap_or_default(), u64::saturating_add).into();
-            }
+        let count = |usage: &Value, path| usage.pointer(path).and_then(Value::as_u64).unwrap_or(0);
+        for path in COUNTS {
+            let sum = count(&self.usage, path).saturating_add(count(of_completion, path));
+            self.usage.pointer_mut(path).into_iter().for_each(|total| *total = sum.into());
         }
+        let [input, output] = ["/input_tokens", "/output_tokens"].map(|it| count(&self.usage, it));
+        self.usage["total_tokens"] = input.saturating_add(output).into();
     }
 
-    pub fn end(mut self, ending: Ending) {
+    /// Settles the response's status. [`Self::end`] then tells the client.
+    pub fn conclude(&mut self, ending: Ending) {
         if self.output.last().is_some_and(|item| item["status"] == "in_progress") {
             self.close("incomplete", "output", Value::Null);
         }
@@ -138,15 +138,34 @@ impl Writer {
                 "failed"
             }
         };
-        let mut response = self.response.take();
-        response["status"] = status.into();
-        response["output"] = std::mem::take(&mut self.output).into();
-        response["usage"] = self.usage.take();
-        self.send(status, json!({ "response": response }));
+        self.response["status"] = status.into();
+    }
+
+    /// The response as it stands.
+    pub fn response(&self) -> Value {
+        let mut response = self.response.clone();
+        response["output"] = self.output.clone().into();
+        response["usage"] = self.usage.clone();
+        response
+    }
+
+    pub fn end(mut self) {
+        let response = self.response();
+        // `azd` takes no notice of `response.failed`, and OpenAI's client for Node throws at this.
+        if self.caller.is_foundry && response["error"].is_object() {
+            let mut error = response["error"].clone();
+            error["param"] = Value::Null;
+            self.send_as("error".into(), error);
+        }
+        let status = response["status"].as_str().unwrap_or_default().to_owned();
+        self.send(&status, json!({ "response": response }));
     }
 
     fn open(&mut self, mut item: Value) {
         item["status"] = "in_progress".into();
+        for name in ["response_id", "agent_reference"] {
+            self.caller.fields.get(name).into_iter().for_each(|value| item[name] = value.clone());
+        }
         self.send("output_item.added", json!({ "output_index": self.output.len(), "item": item }));
         self.output.push(item);
     }
@@ -160,8 +179,12 @@ impl Writer {
         self.output.push(item);
     }
 
-    fn send(&mut self, kind: &str, mut event: Value) {
-        event["type"] = format!("response.{kind}").into();
+    fn send(&mut self, kind: &str, event: Value) {
+        self.send_as(format!("response.{kind}"), event);
+    }
+
+    fn send_as(&mut self, full_type: String, mut event: Value) {
+        event["type"] = full_type.into();
         event["sequence_number"] = self.sent.into();
         self.sent += 1;
         // The task hears by itself that its client has gone.

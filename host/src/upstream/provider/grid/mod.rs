@@ -1,15 +1,19 @@
 //! Selenium Grid 4: a WebDriver session for each browser, driven over the Grid's CDP relay.
 
+mod status;
+
 use std::fs::File;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
+use url::Url;
 use uuid::Uuid;
 
+use self::status::{Nodes, Room};
 use super::Remote;
 use crate::chain::JsonObject;
 use crate::config::Settings;
@@ -40,18 +44,21 @@ pub struct GridSession {
 }
 
 impl Grid {
-    pub fn new(remote: Remote, given: JsonObject, settings: &Settings) -> Self {
+    pub fn new(remote: Remote, settings: &Settings) -> Result<Self> {
+        let object =
+            |text: &str| serde_json::from_str::<JsonObject>(text).map_err(|_| "a JSON object");
         let mut capabilities = JsonObject::from_iter([("browserName".into(), json!("chrome"))]);
         if settings.upstream.headless != Some(false) {
             capabilities.insert("goog:chromeOptions".into(), json!({ "args": ["--headless=new"] }));
         }
-        capabilities.extend(given);
+        capabilities
+            .extend(settings.sources.parse("GRID_CAPABILITIES", object)?.unwrap_or_default());
         let of_this_grid = files::sha256(remote.url.origin().ascii_serialization().as_bytes());
-        Self {
+        Ok(Self {
             ledger: settings.paths.data.join("grid-sessions").join(&of_this_grid[..16]),
             remote,
             capabilities,
-        }
+        })
     }
 
     async fn ask(&self, method: Method, path: &[&str], body: Option<Value>) -> Result<Value> {
@@ -60,59 +67,68 @@ impl Grid {
         Ok(answer.get_mut("value").map(Value::take).unwrap_or_default())
     }
 
-    /// The slots of every node that is up.
-    async fn slots(&self) -> Result<Vec<Value>> {
+    async fn nodes(&self) -> Result<Nodes> {
         let status = self.ask(Method::GET, &["status"], None).await?;
-        let nodes = status["nodes"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter(|node| node["availability"] != "DOWN");
-        Ok(nodes.flat_map(|node| node["slots"].as_array().cloned().unwrap_or_default()).collect())
+        let nodes = status["nodes"].as_array().cloned().map(Nodes);
+        nodes.with_context(|| format!("{NAME} did not list its nodes; check that it is a Grid 4"))
     }
 
     /// Returns the new browser's CDP endpoint, and what ends it.
     pub async fn start_session(&self) -> Result<(String, GridSession)> {
         self.end_orphans().await;
-        // A full Grid would queue the request for minutes.
-        let (slots, browser) = (self.slots().await?, &self.capabilities["browserName"]);
-        let fitting: Vec<_> =
-            slots.iter().filter(|slot| slot["stereotype"]["browserName"] == *browser).collect();
-        ensure!(
-            !fitting.is_empty(),
-            "{NAME} has no node for the browser {browser}; add one, or set PWPROXY_GRID_CAPABILITIES"
-        );
-        let is_free = |slot: &&Value| slot["session"].is_null();
-        ensure!(
-            fitting.iter().any(is_free),
-            "{NAME} is full: all {} slots are in use; end a session, or add a node",
-            fitting.len()
-        );
+        let browser = &self.capabilities["browserName"];
+        let shortage = match self.nodes().await?.room_for(browser) {
+            Room::Free => None,
+            Room::Full(slots) => {
+                bail!("{NAME} is full: all {slots} slots are in use; end a session, or add a node")
+            }
+            // A Grid that scales from zero starts a node only for a request in its queue.
+            Room::NoNode => Some(format!(
+                "{NAME} had no node for the browser {browser} (PWPROXY_GRID_CAPABILITIES)"
+            )),
+        };
+        shortage.iter().for_each(|shortage| tracing::info!("waiting in the queue: {shortage}"));
 
         let label = format!("pwproxy-{}", Uuid::new_v4());
         let owned = files::lock(&self.ledger.join(&label))?;
         let mut capabilities = self.capabilities.clone();
         capabilities.insert("se:name".into(), json!(label));
         let request = json!({ "capabilities": { "alwaysMatch": capabilities } });
-        let made = self.ask(Method::POST, &["session"], Some(request)).await?;
-        let id = made["sessionId"]
-            .as_str()
-            .context("Selenium Grid answered without a session id")?
-            .to_owned();
+        let url = self.remote.address(&["session"], false);
+        let made = self.remote.ask_for_browser(NAME, Method::POST, url, Some(request)).await;
+        let made = match shortage {
+            Some(shortage) => made.context(shortage)?,
+            None => made?,
+        };
+        let id = made["value"]["sessionId"].as_str();
+        let id = id.context("Selenium Grid answered without a session id")?.to_owned();
 
-        // The address that a node gives for CDP is often one that only the Grid can reach.
-        let endpoint = self.remote.address(&["session", &id, "se", "cdp"], true).into();
         let grid = self.clone();
-        let keep_alive = AbortOnDropHandle::new(tokio::spawn(async move {
+        let keep_alive = Some(AbortOnDropHandle::new(tokio::spawn(async move {
             loop {
                 tokio::time::sleep(KEEP_ALIVE).await;
                 let _ = grid.ask(Method::GET, &["session", &id, "timeouts"], None).await;
             }
-        }));
-        Ok((
-            endpoint,
-            GridSession { grid: self.clone(), label, owned, keep_alive: Some(keep_alive) },
-        ))
+        })));
+        let session = GridSession { grid: self.clone(), label, owned, keep_alive };
+        let announced = made["value"]["capabilities"]["se:cdp"].as_str();
+        let Some(announced) = announced.and_then(|url| Url::parse(url).ok()) else {
+            session.end().await;
+            bail!("{NAME} offers no CDP for {browser}; use a Chrome or Edge node that has it on");
+        };
+        Ok((self.cdp_endpoint(announced.path()).into(), session))
+    }
+
+    /// Only the path of `se:cdp` is of use, since its host is often one that only the Grid can reach.
+    fn cdp_endpoint(&self, announced: &str) -> Url {
+        let mut url = self.remote.address(&[], true);
+        // A node knows nothing of a prefix that a reverse proxy takes off, and refuses `/wd/hub`.
+        let prefix = match announced.starts_with("/session/") {
+            true => url.path().trim_end_matches('/').trim_end_matches("/wd/hub"),
+            false => "",
+        };
+        url.set_path(&format!("{prefix}{announced}"));
+        url
     }
 
     pub async fn end_orphans(&self) {
@@ -131,12 +147,8 @@ impl GridSession {
     /// If the Grid cannot be reached, the session stays in the ledger for the next start.
     pub async fn end(self) {
         let end = async {
-            let slots = self.grid.slots().await?;
-            let ours = slots
-                .iter()
-                .map(|slot| &slot["session"])
-                .filter(|session| session["capabilities"]["se:name"] == *self.label);
-            let ours: Vec<_> = ours.filter_map(|session| session["sessionId"].as_str()).collect();
+            let nodes = self.grid.nodes().await?;
+            let ours = nodes.sessions_named(&self.label);
             // The Grid may still be making one that was asked for just before its proxy went.
             let age = self.owned.metadata()?.modified()?.elapsed().unwrap_or_default();
             if ours.is_empty() && self.keep_alive.is_none() && age < LONGEST_WAIT_IN_QUEUE {
