@@ -50,7 +50,9 @@ impl Probe<'_> {
 
     /// Until the next question about fields, what the page logs of these is masked.
     pub fn announce_typing(&self, passwords: &[String]) {
-        if let Err(reason) = browser::request::<Fields>("fields", &json!({ "typing": passwords })) {
+        if let Err(reason) =
+            browser::request::<Fields>("fields", &json!({ "targets": [], "typing": passwords }))
+        {
             log::warn(format!("the console may show a password's beginning: {reason}"));
         }
     }
