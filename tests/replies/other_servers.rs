@@ -51,3 +51,21 @@ fn get_content_is_listed_without_the_arguments_for_pages() {
         assert_lacks(&tool, word);
     }
 }
+
+#[test]
+fn structured_content_is_neither_lost_nor_said_twice() {
+    let home = Home::new();
+    let mut proxy = home.scripted();
+    let mut answered = |block: Value, structured: Value| {
+        let result = json!({ "content": [block], "structuredContent": structured });
+        let text = proxy.ok("verbatim", result).text;
+        text.split_once('\n').map_or("", |(_ref_id, rest)| rest).to_owned()
+    };
+    let text = |text: &str| json!({ "type": "text", "text": text });
+    let users = json!({ "users": ["Ada"] });
+    assert_eq!(answered(text("Found one."), users.clone()), format!("Found one.\n{users}"));
+    assert_eq!(answered(text(&format!("{users:#}")), users.clone()), format!("{users:#}"));
+    assert_eq!(answered(text(&file(3)), json!({ "content": file(3) })), file(3));
+    let sound = json!({ "type": "audio", "mimeType": "audio/wav", "data": "UklGRg==" });
+    assert_eq!(answered(sound.clone(), json!({ "content": [sound] })), "");
+}

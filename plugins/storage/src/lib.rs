@@ -2,6 +2,7 @@
 //!
 //! The reply is stored by reference, so its text and images never enter this plugin.
 
+mod structured;
 mod unchecked;
 
 use pwproxy_sdk::parts::{Stored, Typed};
@@ -41,12 +42,7 @@ impl Plugin for Storage {
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
         let reply = next.run(&call);
-        // An answer that is only structured would otherwise be lost.
-        if reply.text_size() == 0
-            && let Some(structured) = reply.structured()
-        {
-            reply.set_text(&structured);
-        }
+        structured::keep_as_text(&reply);
         let stored = history::store(&call, &self.arguments_to_keep(&call, &reply), &reply);
         self.announce(stored, &reply)?;
         Ok(reply)
