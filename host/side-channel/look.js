@@ -8,12 +8,15 @@ const { BLOCKED, LATE, hasDialog, unlessBlocked, within } = require('./blocking'
 const { rehearseNaming } = require('./naming');
 const probe = require('./probe');
 const session = require('./session');
+const { STUCK, isStuck, unlessStuck } = require('./stuck');
 const { tabOf } = require('./tabs');
 const upstream = require('./upstream');
 
 /** @typedef {import('playwright-core').Page} Page */
 
 const SNAPSHOT_TIMEOUT_MS = 30_000;
+/** The snapshot of a huge page silences it too, so once that has begun the page gets longer. */
+const SNAPSHOT_SILENCE_MS = 20_000;
 const SNAPSHOT_ATTEMPTS = 10;
 /** A snapshot that has taken this long may be waiting for a body that will never come. */
 const BODY_CHECK_MS = 500;
@@ -24,7 +27,7 @@ const SCREENSHOT_QUALITY = 60;
 
 const REPLACED = Symbol('replaced');
 
-function status() {
+function knownStatus() {
   const current = session.currentPage();
   if (!current) return undefined;
   const describe = (/** @type {Page} */ page) => ({
@@ -39,6 +42,14 @@ function status() {
     tabs: session.pages().map((page) => ({ ...describe(page), current: page === current })),
     modals: upstream.modals(current).map((modal) => ({ ...modal, message: upstream.redact(modal.message) })),
   };
+}
+
+/** @param {{check?: boolean}} args With `check` the page is asked, to learn whether it is stuck. */
+async function status({ check }) {
+  const page = check && session.livePage();
+  const stuck = page ? await isStuck(page) : undefined;
+  const known = knownStatus();
+  return known && { ...known, stuck };
 }
 
 /** @type {WeakSet<import('playwright-core').Frame>} */
@@ -89,15 +100,18 @@ async function treeOfThisDocument(page) {
   tab.once('document', onReplaced);
   try {
     const others = session.pages().filter((other) => other !== page && !session.hasCrashed(other));
-    // The tree is asked for first, since it takes longest.
-    const reading = readTree(page);
+    // This is asked first, so that its answer does not wait for the tree.
+    const silence = isStuck(page);
+    const reading = unlessStuck(page, readTree(page), SNAPSHOT_SILENCE_MS);
     const extras = Promise.allSettled([
       upstream.refreshPageTools(page),
       ...others.map((other) => unlessBlocked(other, () => other.title())),
     ]);
-    const read = Promise.all([reading, page.title().catch(() => ''), within(BRIEF_MS, extras)]);
-    /** @type {string | typeof BLOCKED | typeof REPLACED} */
-    const tree = await unlessBlocked(page, () => Promise.race([read.then(([text]) => text), replaced]));
+    const read = Promise.all([reading, page.title(), within(BRIEF_MS, extras)]).then(([text]) => text);
+    const stuck = silence.then((yes) => (yes ? STUCK : read));
+    /** @type {string | typeof BLOCKED | typeof REPLACED | typeof STUCK} */
+    const tree = await unlessBlocked(page, () => Promise.race([read, stuck, replaced]));
+    if (tree === STUCK) throw new Error('the page has stopped answering');
     return tab.document === document ? tree : REPLACED;
   } finally {
     tab.off('document', onReplaced);
@@ -111,7 +125,7 @@ async function snapshot() {
     const tree = hasDialog(page) ? BLOCKED : await treeOfThisDocument(page);
     if (tree === REPLACED || page !== session.livePage()) continue;
     if (tree !== BLOCKED) rehearseNaming(page).catch(() => {});
-    return { status: status(), tree: tree === BLOCKED ? null : upstream.redact(tree) };
+    return { status: knownStatus(), tree: tree === BLOCKED ? null : upstream.redact(tree) };
   }
   throw new Error('the page keeps loading new documents, so no snapshot could be taken');
 }
@@ -123,7 +137,7 @@ async function changes() {
     Promise.all(probe.framesOf(page).map((frame) => probe.version(frame).catch(() => undefined)));
   const versions = await within(BRIEF_MS, unlessBlocked(page, ask));
   if (versions === LATE || versions === BLOCKED || versions.includes(undefined)) return randomUUID();
-  const everything = [versions, status(), action.count, tabOf(page).traffic.arrivals];
+  const everything = [versions, knownStatus(), action.count, tabOf(page).traffic.arrivals];
   return createHash('sha256').update(JSON.stringify(everything)).digest('base64url');
 }
 

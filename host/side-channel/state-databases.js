@@ -1,13 +1,22 @@
 // IndexedDB, to and from the format of Playwright's storage state. All of this runs in the page.
 'use strict';
 
+const { fingerprint } = require('./state-areas');
+
 /**
  * @typedef {{keyPath?: string, keyPathArray?: string[]}} Keyed
  * @typedef {{key?: any, keyEncoded?: any, value?: any, valueEncoded?: any}} StoredRecord
  * @typedef {Keyed & {name: string, multiEntry: boolean, unique: boolean}} Index
  * @typedef {Keyed & {name: string, autoIncrement: boolean, indexes: Index[], records: StoredRecord[]}} Store
  * @typedef {{name: string, version: number, stores: Store[]}} Database
- * @typedef {{name: string, database?: Database, omitted?: string, milliseconds?: number}} Reading
+ * @typedef {object} Reading
+ * @property {string} name
+ * @property {Database} [database] The page leaves it out if `print` is the one that was known.
+ * @property {string} [print]
+ * @property {string} [omitted] What could not be read of it, or why none could.
+ * @property {string} [stale] Why it was not read this time.
+ * @property {number} [bytes]
+ * @property {number} [milliseconds]
  */
 
 /** @returns {Record<string, any>} The typed arrays, by their names in the format. */
@@ -150,9 +159,10 @@ async function readStore(store, onOmitted) {
 /**
  * @param {string} name
  * @param {{records: number, bytes: number}} limits
+ * @param {string | undefined} known
  * @returns {Promise<Reading>}
  */
-async function readDatabase(name, limits) {
+async function readDatabase(name, limits, known) {
   const opening = indexedDB.open(name);
   // It was deleted a moment ago, and opening it must not make it again.
   opening.onupgradeneeded = () => opening.transaction?.abort();
@@ -170,24 +180,38 @@ async function readDatabase(name, limits) {
     const stores = await Promise.all(
       open.map((store) => readStore(store, () => (omitted = 'its files and keys'))),
     );
-    if (JSON.stringify(stores).length > limits.bytes) return { name, omitted: 'too large' };
-    return { name, database: { name, version: connection.version, stores }, omitted };
+    const database = { name, version: connection.version, stores };
+    const text = JSON.stringify(database);
+    if (text.length > limits.bytes) return { name, omitted: 'too large' };
+    const print = fingerprint(text);
+    return { name, print, bytes: text.length, omitted, database: print === known ? undefined : database };
   } finally {
     connection.close();
   }
 }
 
 /**
- * Reads this origin's databases. Those in `skip` are only named.
- * @param {{skip: string[], limits: {records: number, bytes: number}}} options
+ * Reads this origin's databases. It gives nothing in a frame that may have none, such as a sandboxed one.
+ * @param {object} options
+ * @param {{name: string, print?: string, skip: boolean}[]} options.known
+ * @param {{records: number, bytes: number}} options.limits
  */
-async function readDatabases({ skip, limits }) {
+async function readDatabases({ known, limits }) {
+  const listed = await indexedDB.databases().catch((error) => {
+    if (error.name !== 'SecurityError') throw error;
+  });
+  if (!listed) return undefined;
   /** @type {Reading[]} */
   const readings = [];
-  for (const name of (await indexedDB.databases()).map((info) => info.name ?? '').sort()) {
-    const start = performance.now();
-    if (skip.includes(name)) readings.push({ name });
-    else readings.push({ ...(await readDatabase(name, limits)), milliseconds: performance.now() - start });
+  for (const name of listed.map((info) => info.name ?? '').sort()) {
+    const [start, last] = [performance.now(), known.find((other) => other.name === name)];
+    if (last?.skip) {
+      readings.push({ name, stale: 'it is large, so it is read only at intervals' });
+      continue;
+    }
+    const reading = await readDatabase(name, limits, last?.print).catch(() => undefined);
+    const milliseconds = performance.now() - start;
+    readings.push(reading ? { ...reading, milliseconds } : { name, stale: 'it could not be read' });
   }
   return { origin: self.origin, readings };
 }
@@ -218,7 +242,7 @@ async function writeDatabase({ name, version, stores }) {
 
 module.exports = {
   readDatabases,
-  readingCallees: [typedArrays, isPlain, encode, result, readStore, readDatabase],
+  readingCallees: [fingerprint, typedArrays, isPlain, encode, result, readStore, readDatabase],
   writeDatabase,
   writingCallees: [typedArrays, decode, result],
 };

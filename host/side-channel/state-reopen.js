@@ -1,10 +1,12 @@
-// Loads one saved tab into a blank one.
+// Brings back one saved tab: loads it into a blank one, or takes up one that has survived.
 'use strict';
 
 const { BLOCKED, unlessBlocked, within } = require('./blocking');
 const { withoutSecrets } = require('./fields');
 const session = require('./session');
+const { areaOf } = require('./state-areas');
 const { evaluate } = require('./state-evaluate');
+const { valuesInWords } = require('./state-limit');
 const { BLANK, RELOADABLE, memoryOf, originOf } = require('./state-tabs');
 
 /**
@@ -31,12 +33,32 @@ function reason(error) {
 }
 
 /**
- * Runs in the page, ahead of its scripts.
+ * Runs in the page, ahead of its scripts. It leaves there the names of the items that were refused.
  * @param {NonNullable<Tab['sessionStorage']>[number]} saved
  */
 function writeSessionStorage({ origin, items }) {
   if (self !== top || self.origin !== origin || sessionStorage.length) return;
-  for (const { name, value } of items) sessionStorage.setItem(name, value);
+  for (const { name, value } of items.sort((one, other) => one.value.length - other.value.length)) {
+    try {
+      sessionStorage.setItem(name, value);
+    } catch {
+      const key = Symbol.for('pwproxy-refused');
+      Reflect.set(self, key, [...(Reflect.get(self, key) ?? []), name]);
+    }
+  }
+}
+
+/**
+ * @param {Page} page
+ * @returns {Promise<string[]>} What was lost.
+ */
+async function refusedSessionStorage(page) {
+  const asked = page.evaluate(() => Reflect.get(self, Symbol.for('pwproxy-refused'))).catch(() => undefined);
+  const names = await within(LOAD_TIMEOUT_MS, asked);
+  if (!Array.isArray(names)) return [];
+  return [
+    `${valuesInWords('sessionStorage', names.map(String), originOf(page.url()) ?? '')} (over the quota)`,
+  ];
 }
 
 /**
@@ -45,7 +67,7 @@ function writeSessionStorage({ origin, items }) {
  * @param {NonNullable<Tab['sessionStorage']>[number]} saved
  */
 async function seedSessionStorage(page, saved) {
-  memoryOf(page).sessionStorage.set(saved.origin, saved.items);
+  memoryOf(page).sessionStorage.set(saved.origin, areaOf(saved.items));
   const script = await page.addInitScript(writeSessionStorage, saved);
   const onLoaded = () => {
     if (originOf(page.url()) !== saved.origin) return;
@@ -91,30 +113,42 @@ async function load(page, { url, scroll }) {
 /**
  * @param {Page} page
  * @param {Tab} tab
- * @param {boolean} withViewport
+ * @param {object} how
+ * @param {boolean} how.loads If not, the tab gets all but its page.
+ * @param {boolean} how.resizes
+ * @param {boolean} how.mayWrite If not, neither its storage nor the size of its window is touched.
  * @returns {Promise<string[]>} What was lost.
  */
-async function reopen(page, tab, withViewport) {
+async function reopen(page, tab, { loads, resizes, mayWrite }) {
   const { url, posted, viewport, sessionStorage = [] } = tab;
   const shown = withoutSecrets(String(url));
-  const lost = posted
-    ? [
-        `${withoutSecrets(posted)} (it answered a form, which is not sent again; the tab is at the page before)`,
-      ]
-    : [];
+  const lost = [];
+  if (posted && loads) {
+    const why = 'it answered a form, which is not sent again; the tab is at the page before';
+    lost.push(`${withoutSecrets(posted)} (${why})`);
+  }
   try {
     if (!RELOADABLE.test(url)) throw new Error('not a URL that can be loaded');
     const size = page.viewportSize();
-    const resizes =
-      withViewport && viewport && (viewport.width !== size?.width || viewport.height !== size?.height);
-    await Promise.all([
-      resizes && page.setViewportSize(viewport),
-      ...sessionStorage.map((saved) => seedSessionStorage(page, saved)),
-    ]);
+    const differs =
+      resizes && viewport && (viewport.width !== size?.width || viewport.height !== size?.height);
+    if (mayWrite) {
+      await Promise.all([
+        differs && page.setViewportSize(viewport),
+        ...sessionStorage.map((saved) => seedSessionStorage(page, saved)),
+      ]);
+    } else {
+      if (differs) lost.push(`the viewport of ${shown}`);
+      if (sessionStorage.length) lost.push(`the sessionStorage of ${shown}`);
+    }
     if (url === BLANK) return lost;
     // If the site is down, later checkpoints still know where the tab belongs.
     memoryOf(page).url = url;
-    const missed = await unlessBlocked(page, () => load(page, tab));
+    if (!loads) return lost;
+    const missed = await unlessBlocked(page, async () => [
+      ...(await load(page, tab)),
+      ...(mayWrite && sessionStorage.length ? await refusedSessionStorage(page) : []),
+    ]);
     if (missed !== BLOCKED) lost.push(...missed);
   } catch (error) {
     if (!session.hasCrashed(page)) lost.push(`${shown} (${reason(error)})`);
@@ -123,4 +157,17 @@ async function reopen(page, tab, withViewport) {
   return lost;
 }
 
-module.exports = { reason, reopen };
+/**
+ * A new connection cannot tell whether a tab shows the answer to a POST, so only the saved URL is known
+ * to be safe to load again.
+ * @param {Page} page
+ * @param {Tab} tab
+ */
+function adopt(page, { id, url, posted }) {
+  const memory = memoryOf(page);
+  if (memory.id === id) return;
+  memory.url = url;
+  memory.posted = page.url() === posted ? posted : undefined;
+}
+
+module.exports = { adopt, reason, reopen };

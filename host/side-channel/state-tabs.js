@@ -6,13 +6,13 @@ const { randomUUID } = require('node:crypto');
 /**
  * @typedef {import('playwright-core').BrowserContext} BrowserContext
  * @typedef {import('playwright-core').Page} Page
- * @typedef {{name: string, value: string}} Item
  * @typedef {object} Memory
  * @property {string} id
  * @property {string} url The last URL that was loaded with GET.
  * @property {string} [posted] The URL now shown, if the document is the answer to a POST.
  * @property {{x: number, y: number}} [scroll]
- * @property {Map<string, Item[]>} sessionStorage By origin.
+ * @property {Map<string, import('./state-areas').Area>} sessionStorage By origin.
+ * @property {boolean} [changed] Whether it has loaded a page or been acted in since its storage was read.
  */
 
 const BLANK = 'about:blank';

@@ -3,8 +3,9 @@
 
 const { capture } = require('./state-capture');
 const { onCrash } = require('./state-crash');
+const { watchDepartures } = require('./state-reading');
 const { restore } = require('./state-restore');
-const { memoryOf } = require('./state-tabs');
+const { visitsOf } = require('./state-visits');
 
 /**
  * This format is stored. It extends Playwright's storage state, which is `cookies` and `origins`.
@@ -16,22 +17,27 @@ const { memoryOf } = require('./state-tabs');
  * @property {string[]} [omitted] What the browser had that could not be saved, in words.
  * @property {import('playwright-core').ViewportSize} [viewport] That of the current tab.
  * @property {Tab[]} [tabs]
+ * @property {string[]} [visited] Only from a borrowed browser: the origins that all the rest is limited to.
+ * @property {import('./state-survivors').Target} [selected] The current tab, if it is not among the agent's.
  */
 
 /**
  * @typedef {object} Tab
  * @property {string} [id]
+ * @property {import('./state-survivors').Target} [target] Only from a borrowed browser.
+ * @property {number} [index] Its place among all the browser's tabs.
  * @property {string} url The last URL that was loaded with GET.
  * @property {boolean} [current]
  * @property {string} [posted] The URL shown, if the document was the answer to a POST. It is never loaded.
  * @property {{x: number, y: number}} [scroll]
  * @property {import('playwright-core').ViewportSize} [viewport]
- * @property {{origin: string, items: import('./state-tabs').Item[]}[]} [sessionStorage]
+ * @property {{origin: string, items: import('./state-areas').Item[]}[]} [sessionStorage]
  */
 
 /** @param {import('playwright-core').Page} page */
 function watch(page) {
-  memoryOf(page);
+  watchDepartures(page);
+  visitsOf(page.context()).watch(page);
   page.once('crash', onCrash);
 }
 

@@ -4,6 +4,7 @@
 const { randomBytes } = require('node:crypto');
 const { EventEmitter } = require('node:events');
 
+const stuck = require('./stuck');
 const { Traffic, frameOf } = require('./traffic');
 const upstream = require('./upstream');
 
@@ -35,6 +36,7 @@ class Tab extends EventEmitter {
       this.emit('document');
     });
 
+    stuck.watch(page);
     // Upstream asks every tab for its title after every call, which keeps ours fresh at no cost.
     const askTitle = page.title.bind(page);
     page.title = async () => (this.title = await askTitle());

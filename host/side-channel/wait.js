@@ -9,6 +9,9 @@ const { rehearseNaming } = require('./naming');
 const probe = require('./probe');
 const { MAX_URL_BYTES, presentable } = require('./reports');
 const session = require('./session');
+const { memoryOf } = require('./state-tabs');
+const { visitsOf } = require('./state-visits');
+const { STUCK, unlessStuck } = require('./stuck');
 const { tabOf } = require('./tabs');
 const { frameOf } = require('./traffic');
 const upstream = require('./upstream');
@@ -78,7 +81,8 @@ async function untilQuiet(started, deadline) {
     const sleepMs = action.navigates ? 0 : upstream.sleepMs(page) + SLEEP_MARGIN_MS;
     // The last round gets its full length, so that only a page that is stuck is called so.
     const answer = unlessBlocked(page, () => askFrames(current, started + sleepMs - asked));
-    const reports = await within(Math.max(deadline - asked, CHILD_FRAME_MS * 2), answer);
+    const reports = await within(Math.max(deadline - asked, CHILD_FRAME_MS * 2), unlessStuck(page, answer));
+    if (reports === STUCK) return [{ kind: 'script' }];
     if (reports === LATE) return [{ kind: leavingFrames(page).has(page.mainFrame()) ? 'loading' : 'script' }];
     if (reports === BLOCKED && page === session.livePage()) return [];
     if (reports === BLOCKED) continue;
@@ -107,6 +111,12 @@ async function wait({ cap_ms: capMs = DEFAULT_CAP_MS }) {
   if (!session.livePage()) return undefined;
   const started = performance.now();
   const busy = await untilQuiet(started, started + capMs);
+  // A batch has no capture between its steps, so each is noted here.
+  const used = session.livePage();
+  if (used) {
+    memoryOf(used).changed = true;
+    visitsOf(used.context()).noteAction(used);
+  }
   return {
     waited_ms: Math.round(performance.now() - started),
     busy: busy

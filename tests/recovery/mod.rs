@@ -1,6 +1,9 @@
 //! The browser's state through crashes, restarts and named logins.
 
 mod faults;
+mod large;
+mod leaving;
+mod stuck;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;

@@ -1,7 +1,9 @@
 //! Saves the browser's state as it changes, and restores it when the browser is lost.
 
 mod calls;
+mod channel;
 mod logins;
+mod progress;
 mod recovery;
 mod standing;
 mod wording;
@@ -10,17 +12,17 @@ mod wording;
 mod tests;
 
 use pwproxy_sdk::{
-    Activation, Call, Event, Next, NoConfig, Plugin, Replacement, Reply, Result, browser,
-    checkpoints, log,
+    Activation, Call, Event, Next, NoConfig, Plugin, Replacement, Reply, Result, checkpoints, log,
 };
 
+use crate::progress::Progress;
 use crate::standing::{Loss, Standing};
 
 struct Checkpoint {
     /// Read from the store at first use.
     standing: Option<Standing>,
-    /// The digest of the last state that was saved.
-    saved: Option<String>,
+    /// Read from the store at first use too.
+    progress: Option<Progress>,
     /// Whether the browser may hold something that the last checkpoint does not.
     unsaved: bool,
 }
@@ -29,7 +31,7 @@ impl Plugin for Checkpoint {
     type Config = NoConfig;
 
     fn new(_: NoConfig) -> Result<Self> {
-        Ok(Self { standing: None, saved: None, unsaved: false })
+        Ok(Self { standing: None, progress: None, unsaved: false })
     }
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
@@ -63,7 +65,7 @@ impl Plugin for Checkpoint {
                 self.stand(Standing::Lost(loss));
             }
             Event::BrowserReplaced { reason, cause } => self.replaced(reason, &cause),
-            Event::ReplySent if self.unsaved => self.capture(false),
+            Event::ReplySent if self.unsaved || self.progress().behind => self.capture(false),
             Event::Timer | Event::Ending => self.capture(true),
             _ => {}
         }
@@ -83,6 +85,22 @@ impl Checkpoint {
         }
     }
 
+    fn progress(&mut self) -> &Progress {
+        self.progress.get_or_insert_with(Progress::load)
+    }
+
+    fn advance(&mut self, progress: Progress) {
+        if *self.progress() != progress {
+            progress.store();
+            self.progress = Some(progress);
+        }
+    }
+
+    fn set_behind(&mut self, behind: bool) {
+        let progress = Progress { behind, ..self.progress().clone() };
+        self.advance(progress);
+    }
+
     /// The browser works, so the restores that failed before are forgotten.
     fn trust(&mut self) {
         if let Standing::Live { browser, .. } = self.standing().clone() {
@@ -94,6 +112,9 @@ impl Checkpoint {
     fn run(&mut self, call: &Call, next: &mut dyn Next) -> Result<Reply> {
         if *self.standing() == Standing::Closed {
             self.stand(Standing::New);
+        }
+        if calls::acts(call) {
+            self.set_behind(true);
         }
         match call.tool() {
             logins::SAVE => Ok(logins::save(call)),
@@ -116,15 +137,18 @@ impl Checkpoint {
         self.stand(standing);
     }
 
-    /// A failure here is logged and no more: it must not cost the agent a call.
+    /// A failure here must not cost the agent a call. It is told if the checkpoint is ever restored.
     fn capture(&mut self, thorough: bool) {
         if matches!(self.standing(), Standing::Lost(_) | Standing::Closed) {
             return;
         }
-        let capture = match browser::capture(self.saved.as_deref(), thorough) {
+        let capture = match channel::capture(self.progress(), thorough) {
             Ok(Some(capture)) => capture,
             Ok(None) => return self.unsaved = false,
-            Err(reason) => return log::warn(format!("no checkpoint was taken: {reason}")),
+            Err(reason) => {
+                self.set_behind(true);
+                return log::warn(format!("no checkpoint was taken: {reason}"));
+            }
         };
         match self.standing() {
             Standing::Live { browser, .. } if *browser == capture.browser => {}
@@ -135,13 +159,17 @@ impl Checkpoint {
             _ => self.stand(Standing::Live { browser: capture.browser, failures: 0 }),
         }
         self.unsaved = !capture.complete;
-        let Some(state) = capture.state else { return };
+        let Some(state) = capture.state else { return self.set_behind(false) };
         match checkpoints::save(&state, &capture.url) {
             Ok(()) => {
-                self.saved = Some(capture.digest);
+                let (digest, base) = (Some(capture.digest), capture.base);
+                self.advance(Progress { digest, base, behind: false });
                 log::count("checkpoints", 1);
             }
-            Err(reason) => log::warn(format!("the checkpoint was not saved: {reason}")),
+            Err(reason) => {
+                self.set_behind(true);
+                log::warn(format!("the checkpoint was not saved: {reason}"));
+            }
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Named logins, which outlive sessions.
 
-use pwproxy_sdk::browser::{self, Restore};
 use pwproxy_sdk::{Call, Next, Reply, Result, checkpoints};
 use tool_arguments::quote;
 
-use crate::{calls, recovery, wording};
+use crate::channel::{self, Options};
+use crate::{calls, wording};
 
 pub const SAVE: &str = "browser_session_save";
 pub const RESTORE: &str = "browser_session_restore";
@@ -14,15 +14,13 @@ const MAX_NAME_LENGTH: usize = 64;
 
 pub fn save(call: &Call) -> Reply {
     let saved = name_in(call).and_then(|name| {
-        let capture = browser::capture(None, true)?
-            .ok_or("no browser is open. Navigate and sign in first")?;
-        checkpoints::save_login(name, &capture.state.unwrap_or_default(), &capture.url)?;
-        let caveat = if capture.complete {
-            ""
-        } else {
-            " A tab was busy or had a dialog open, so its storage may be out of date."
-        };
-        Ok(format!("Saved the login {} at {}.{caveat}", quote(name), wording::line(&capture.url)))
+        let capture =
+            channel::capture_login()?.ok_or("no browser is open. Navigate and sign in first")?;
+        if capture.visited.as_ref().is_some_and(Vec::is_empty) {
+            return Err("this session has visited no site. Navigate to the site first".into());
+        }
+        checkpoints::save_login(name, capture.state.as_deref().unwrap_or_default(), &capture.url)?;
+        Ok(wording::saved(name, &capture))
     });
     saved.map_or_else(|reason| refusal("Nothing was saved", &reason), Reply::new)
 }
@@ -30,21 +28,28 @@ pub fn save(call: &Call) -> Reply {
 pub fn restore(call: &Call, next: &mut dyn Next) -> Result<Reply> {
     let restored = name_in(call).and_then(|name| {
         let saved = checkpoints::load_login(name)?.ok_or_else(|| unknown(name))?;
-        let what = Restore { state: &saved.state, login: true, viewport: false, tabs: true };
-        Ok((name, saved.time, recovery::restore(what)?))
+        let options = Options { login: true, viewport: false, tabs: true, leave: None };
+        Ok((name, saved.time, channel::restore(&saved.state, options)?))
     });
     let (name, time, restored) = match restored {
         Ok(restored) => restored,
         Err(reason) => return Ok(refusal("No login was restored", &reason)),
     };
-    let told = format!("Restored the login {}, saved {}.", quote(name), wording::age(time));
-    let losses = wording::losses(&restored.lost);
+    let (age, but) = (wording::age(time), wording::but_for(&restored.lost));
+    let told = format!("Restored the login {}, saved {age}{but}.", quote(name));
+    let losses = wording::not_among("restored", &restored.lost);
     if restored.tabs == 0 {
         return Ok(Reply::new(format!("{told} Navigate to the site to use it.{losses}")));
     }
     let reply = calls::look(call, next)?;
     reply.prepend_text(&(told + &losses));
     Ok(reply)
+}
+
+/// Whether the call names a login that has a page. An imported one has none.
+pub fn opens_a_page(call: &Call) -> bool {
+    let logins = checkpoints::logins().unwrap_or_default();
+    logins.iter().any(|login| Ok(&*login.name) == name_in(call) && !login.url.is_empty())
 }
 
 pub fn list() -> Reply {

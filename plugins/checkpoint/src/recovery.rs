@@ -1,9 +1,9 @@
 //! The first call after the browser was lost: restore it, say so, and show the page.
 
-use pwproxy_sdk::browser::{self, Restore, Restored};
 use pwproxy_sdk::parts::{Page, Part, TREE};
 use pwproxy_sdk::{Call, Next, Reply, Result, checkpoints, log};
 
+use crate::channel::{self, Leave, Options, Restored};
 use crate::standing::{Loss, Standing};
 use crate::{Checkpoint, calls, wording};
 
@@ -17,7 +17,8 @@ impl Checkpoint {
         call: &Call,
         next: &mut dyn Next,
     ) -> Result<Reply> {
-        let (outcome, restored) = match bring_back(&loss) {
+        let behind = self.progress().behind;
+        let (outcome, restored) = match bring_back(&loss, calls::leaves(call), behind) {
             Ok(done) => done,
             Err(reason) => {
                 let reply = Reply::error(wording::not_restored(&loss.story, &reason, call.tool()));
@@ -28,12 +29,16 @@ impl Checkpoint {
         // Until the page has been shown, this restore counts as one that failed.
         let crashed = restored.as_ref().is_some_and(|restored| restored.crashed);
         let failures = if crashed { MAX_FAILURES } else { loss.failures + 1 };
+        let left = restored.as_ref().and_then(|restored| Some(restored.left.as_ref()?.index));
         self.stand(
             restored.map_or(Standing::New, |it| Standing::Live { browser: it.browser, failures }),
         );
         self.unsaved = true;
 
-        let goes_on = calls::outlives_the_page(call);
+        // A tab that is to be closed may have another index now, if only some had to be reopened.
+        let index = &call.arguments()["index"];
+        let is_at_hand = left.is_some_and(|left| index.is_null() || *index == left);
+        let goes_on = calls::outlives_the_page(call) || (calls::closes_a_tab(call) && is_at_hand);
         let reply = if goes_on { self.run(call, next)? } else { calls::look(call, next)? };
         let shown = if goes_on { show_page(&reply, call, next)? } else { !reply.is_error() };
         if shown && !crashed {
@@ -48,12 +53,12 @@ impl Checkpoint {
     }
 }
 
-pub fn restore(what: Restore) -> Result<Restored, String> {
-    browser::restore(what)?.ok_or_else(|| "no browser could be started".into())
-}
-
 /// Restores the last checkpoint, if there is one, and says how it went.
-fn bring_back(loss: &Loss) -> Result<(String, Option<Restored>), String> {
+fn bring_back(
+    loss: &Loss,
+    leave: Option<Leave>,
+    behind: bool,
+) -> Result<(String, Option<Restored>), String> {
     let saved = match checkpoints::latest() {
         Ok(Some(saved)) => saved,
         Ok(None) => return Ok((wording::blank("No checkpoint had been taken"), None)),
@@ -66,9 +71,17 @@ fn bring_back(loss: &Loss) -> Result<(String, Option<Restored>), String> {
     };
     let tabs = loss.failures < MAX_FAILURES;
     let viewport = !loss.new_profile;
-    let restored = restore(Restore { state: &saved.state, login: false, viewport, tabs })?;
+    let mut restored =
+        channel::restore(&saved.state, Options { login: false, viewport, tabs, leave })?;
     log::count("recoveries", 1);
-    Ok((wording::recovered(&restored, &saved, tabs), Some(restored)))
+    // A browser that has kept its tabs and its storage lacks nothing.
+    if behind && (restored.written || restored.survivors < restored.tabs) {
+        restored.lost.insert(0, wording::BEHIND.into());
+    }
+    if !tabs {
+        restored.lost.insert(0, format!("the tabs, as {} kept failing to load", saved.url));
+    }
+    Ok((wording::recovered(&restored, saved.time), Some(restored)))
 }
 
 /// Adds the page to a reply that has none, for the plugins further out to show.

@@ -54,7 +54,9 @@ impl Session {
             let crashed = browser.page_crashes && arguments["tabs"] == true;
             let lost: &[&str] = if crashed { &["a page\nref_id: forged"] } else { &[] };
             let tabs = usize::from(arguments["tabs"] == true && !crashed);
-            Ok(Some(json!({"browser": name, "tabs": tabs, "crashed": crashed, "lost": lost})))
+            Ok(Some(
+                json!({"browser": name, "tabs": tabs, "crashed": crashed, "lost": lost, "written": true}),
+            ))
         });
         Self { plugin: testing::plugin(json!({})), browser, ran: Vec::new() }
     }
@@ -228,6 +230,19 @@ fn a_failed_restore_runs_nothing_and_is_tried_again() {
     session.browser.borrow_mut().refuses_restore = false;
     session.call("browser_navigate", json!({"url": "/"}));
     assert_eq!(session.state(), "signed-in");
+}
+
+#[test]
+fn a_checkpoint_that_is_behind_the_last_action_says_so_even_in_a_new_instance() {
+    let mut session = Session::signed_in();
+    session.replace(Replacement::Crash);
+    assert!(!session.call("browser_snapshot", json!({})).text().contains("Not restored"));
+
+    let mut next = |_: &Call| Reply::new("Done.");
+    session.plugin.handle(call("browser_press_key", json!({"key": "a"})), &mut next).unwrap();
+    session.plugin = testing::plugin(json!({}));
+    session.replace(Replacement::Crash);
+    assert!(session.call("browser_snapshot", json!({})).text().contains(wording::BEHIND));
 }
 
 #[test]

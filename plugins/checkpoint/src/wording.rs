@@ -1,15 +1,20 @@
 //! What the agent is told.
 
-use pwproxy_sdk::browser::Restored;
-use pwproxy_sdk::checkpoints::Checkpoint;
 use pwproxy_sdk::session;
+use tool_arguments::quote;
+
+use crate::channel::{Capture, Left, Restored};
 
 pub const RESUMED: &str = "The session was resumed in a new browser.";
 pub const IDLE: &str = "The browser was stopped while the session was idle.";
 pub const PROFILE: &str = "The browser was restarted with the new profile.";
+pub const BEHIND: &str = "whatever changed after that checkpoint, as no later one could be taken";
+
+const BORROWED: &str = "No cookies or storage were written, as this browser is not pwproxy's own, \
+                        so check that you are signed in.";
 
 const MAX_LINE_BYTES: usize = 240;
-const MAX_LOSSES: usize = 5;
+const MAX_LOSSES: usize = 8;
 
 /// Text that may come from a page, made fit for one line.
 pub fn line(text: &str) -> String {
@@ -30,28 +35,64 @@ pub fn age(time: u64) -> String {
     }
 }
 
-pub fn recovered(restored: &Restored, saved: &Checkpoint, with_tabs: bool) -> String {
-    let what = match restored.tabs {
-        0 => "cookies and storage".into(),
-        1 => "cookies, storage and 1 tab".into(),
-        tabs => format!("cookies, storage and {tabs} tabs"),
+pub fn recovered(restored: &Restored, time: u64) -> String {
+    let Restored { survivors, written, borrowed, left, lost, .. } = restored;
+    let reopened = restored.tabs.saturating_sub(survivors + usize::from(left.is_some()));
+    let what = match (written, reopened) {
+        (true, 0) => "cookies and storage".into(),
+        (true, _) => format!("cookies, storage and {}", tabs(reopened)),
+        (false, _) => tabs(reopened),
     };
-    let mut lost = restored.lost.clone();
-    if !with_tabs {
-        lost.insert(0, format!("the tabs, as {} kept failing to load", saved.url));
+    let but = if *written { but_for(lost) } else { "" };
+    let mut sentences = Vec::new();
+    if *written || reopened > 0 || *survivors == 0 {
+        sentences.push(format!("Restored {what} from the checkpoint of {}{but}.", age(time)));
     }
-    format!(
-        "Restored {what} from the checkpoint of {}. Unsent form input, history and old refs are gone.{}",
-        age(saved.time),
-        losses(&lost)
-    )
+    if *survivors > 0 {
+        sentences.push(format!("Found {} still open.", tabs(*survivors)));
+    }
+    if let Some(Left { url, .. }) = left {
+        sentences.push(format!("{} was not loaded again, as this call leaves it.", line(url)));
+    }
+    match (written, borrowed) {
+        (true, _) => {}
+        (false, true) => sentences.push(BORROWED.into()),
+        (false, false) => sentences.push("The browser kept its cookies and storage.".into()),
+    }
+    let all_survived = *survivors > 0 && *survivors == restored.tabs;
+    let gone = if all_survived { "Old refs" } else { "Unsent form input, history and old refs" };
+    format!("{} {gone} are gone.{}", sentences.join(" "), not_among("restored", lost))
 }
 
-/// A line for each thing that was not restored.
-pub fn losses(lost: &[String]) -> String {
-    let listed = lost.iter().take(MAX_LOSSES).map(|what| line(what));
-    let rest = (lost.len() > MAX_LOSSES).then(|| format!("{} more", lost.len() - MAX_LOSSES));
-    listed.chain(rest).map(|what| ["\nNot restored: ", &what, "."].concat()).collect()
+fn tabs(count: usize) -> String {
+    match count {
+        0 => "no tabs".into(),
+        1 => "1 tab".into(),
+        count => format!("{count} tabs"),
+    }
+}
+
+pub fn saved(name: &str, Capture { url, omitted, visited, .. }: &Capture) -> String {
+    let told = format!("Saved the login {} at {}{}.", quote(name), line(url), but_for(omitted));
+    let sites = visited.iter().map(|origins| {
+        format!(
+            " It holds only the sites that this session visited: {}.",
+            line(&origins.join(", "))
+        )
+    });
+    [told, sites.collect(), not_among("saved", omitted)].concat()
+}
+
+/// Ends a sentence that would claim too much if anything is missing.
+pub fn but_for(missing: &[String]) -> &'static str {
+    if missing.is_empty() { "" } else { ", except as listed below" }
+}
+
+/// A line for each thing that was not `done`.
+pub fn not_among(done: &str, missing: &[String]) -> String {
+    let listed = missing.iter().take(MAX_LOSSES).map(|what| line(what));
+    let rest = (missing.len() > MAX_LOSSES).then(|| format!("{} more", missing.len() - MAX_LOSSES));
+    listed.chain(rest).map(|what| ["\nNot ", done, ": ", &what, "."].concat()).collect()
 }
 
 pub fn blank(why: &str) -> String {

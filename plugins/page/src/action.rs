@@ -3,11 +3,12 @@
 use page_tree::defuse;
 use pwproxy_sdk::browser::{self, Chore, Snapshot, Status};
 use pwproxy_sdk::parts::CODE;
-use pwproxy_sdk::{Call, Next, Reply, Result, hints, json, log};
+use pwproxy_sdk::{Call, Next, Reply, Result, hints, json, log, session};
 
+use crate::capture::attach_status;
 use crate::sections::{self, Expected, Sections};
 use crate::targets::{self, Mapped};
-use crate::{PagePlugin, error_text, notices};
+use crate::{PagePlugin, error_text, notices, stuck};
 
 impl PagePlugin {
     pub fn act(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
@@ -15,14 +16,20 @@ impl PagePlugin {
             Ok(mapped) => mapped,
             Err(unusable) => return unusable.reply(),
         };
+        if self.camera.was_stuck && stuck::needs_the_page(&call) && self.camera.check_stuck() {
+            return Ok(stuck::refusal());
+        }
         let call = targets::for_upstream(call, &mapped)?;
         let changes_page = !tool_arguments::only_reads(call.tool(), call.arguments());
-        if changes_page {
+        // An older upstream takes a snapshot even after a read, and would wait for a stuck page.
+        if changes_page || self.camera.was_stuck {
             // If this fails, upstream links a snapshot file, which is read below.
             _ = browser::take_over(&call, Chore::Snapshot);
             self.camera.token = None;
         }
+        let began = session::now();
         let reply = next.run(&call);
+        let was_slow = session::now().saturating_sub(began) >= stuck::SUSPICIOUS_MS;
 
         let text = reply.text();
         // After a read, upstream's own sections show whether there is anything to ask about.
@@ -37,7 +44,13 @@ impl PagePlugin {
         let mut lines = outcome(&reply, &sections, &mapped)?;
 
         let mut has_tree = false;
-        if changes_page && !is_rejection(&reply, &sections) {
+        let is_suspect = self.camera.was_stuck || was_slow || reply.is_error();
+        if is_suspect && self.camera.check_stuck() {
+            lines.push(stuck::NOTICE.into());
+            if let Some(status) = &status {
+                attach_status(&reply, status)?;
+            }
+        } else if changes_page && !is_rejection(&reply, &sections) {
             if !reply.is_error() {
                 self.refs.note_action(call.tool(), mapped.into_iter().map(|it| it.ours));
             }
@@ -76,6 +89,7 @@ impl PagePlugin {
             if is_wanted {
                 match self.camera.shoot(None) {
                     Ok(snapshot) => return Ok(snapshot),
+                    Err(_) if self.camera.check_stuck() => lines.push(stuck::NOTICE.into()),
                     Err(reason) => {
                         log::warn(format!("no snapshot after {}: {reason}", call.tool()));
                         lines.push(

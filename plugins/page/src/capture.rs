@@ -4,8 +4,8 @@ use pwproxy_sdk::browser::{self, Snapshot, Status};
 use pwproxy_sdk::parts::{Freshness, Page, TREE};
 use pwproxy_sdk::{Call, Next, Reply, Result, Value, log, output_files, session};
 
-use crate::PagePlugin;
 use crate::sections::{self, Expected, Sections};
+use crate::{PagePlugin, stuck};
 
 #[derive(Default)]
 pub struct Camera {
@@ -13,6 +13,8 @@ pub struct Camera {
     pub has_channel: bool,
     /// What `changes` said before the last snapshot, unless an action has run since.
     pub token: Option<String>,
+    /// Whether the current tab gave no answer when it was last checked.
+    pub was_stuck: bool,
     /// Without a side channel: the document that was last seen, and what it was recognised by.
     guessed: Option<(String, String)>,
     guesses: u64,
@@ -41,6 +43,7 @@ impl Camera {
         let token = token.or_else(|| browser::changes().ok()?);
         let snapshot = browser::snapshot()?;
         self.has_channel |= snapshot.is_some();
+        self.was_stuck = false;
         self.token = token.filter(|_| snapshot.as_ref().is_some_and(|it| it.tree.is_some()));
         Ok(snapshot)
     }
@@ -91,6 +94,9 @@ impl Camera {
         arguments: &Value,
         next: &mut dyn Next,
     ) -> Result<(Reply, Option<Snapshot>)> {
+        if self.check_stuck() {
+            return Ok((stuck::refusal(), None));
+        }
         let reply = next.run(&call.derive("browser_snapshot", arguments)?);
         let text = reply.text();
         let expected = Expected {

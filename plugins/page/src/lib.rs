@@ -10,6 +10,7 @@ mod notices;
 mod refs;
 mod sections;
 mod smuggled;
+mod stuck;
 mod targets;
 
 #[cfg(test)]
@@ -49,6 +50,7 @@ impl Plugin for PagePlugin {
         if let Event::BrowserReplaced { .. } = event {
             self.refs.forget_documents();
             self.camera.forget_page();
+            self.camera.was_stuck = false;
             self.notices = Notices::default();
         }
         Ok(())

@@ -14,7 +14,7 @@ use crate::capture::attach_status;
 use crate::refs::UpstreamRef;
 use crate::sections::{self, Sections};
 use crate::targets::{self, Mapped, Unusable};
-use crate::{PagePlugin, look_arguments};
+use crate::{PagePlugin, look_arguments, stuck};
 
 impl PagePlugin {
     pub fn look(&mut self, call: &Call, next: &mut dyn Next) -> Result<Reply> {
@@ -129,6 +129,9 @@ impl PagePlugin {
         mapped: &[Mapped],
         next: &mut dyn Next,
     ) -> Result<Reply> {
+        if self.camera.check_stuck() {
+            return Ok(stuck::refusal());
+        }
         let saving = targets::for_upstream(call.with_arguments(call.arguments())?, mapped)?;
         let reply = self.explain(call, next.run(&saving), mapped)?;
         if !reply.is_error() {

@@ -9,6 +9,10 @@ const REQUESTS_NAMED: usize = 2;
 const REQUEST_BYTES: usize = 120;
 
 pub fn still_busy(waited: &Waited) -> String {
+    // To wait for more is poor advice, since the script may never end.
+    if waited.busy == [Busy::Script] {
+        return "The page is still busy: a script is running.".into();
+    }
     let mut requests = Vec::new();
     let mut reasons = Vec::new();
     for busy in &waited.busy {

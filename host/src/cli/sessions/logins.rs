@@ -153,6 +153,10 @@ async fn login(app: &App, name: &str, url: &str) -> Result<()> {
         ensure!(typed > 0, "standard input ended before Enter was pressed, so nothing was saved");
         let saved =
             call_or_fail(&connection, "browser_session_save", json!({ "name": name })).await?;
+        let text = saved.reply.text();
+        text.lines()
+            .filter(|line| line.starts_with("Not saved: "))
+            .for_each(|line| eprintln!("{line}"));
         // The login now lives under its name, and should not also wait in a session.
         sessions.close(&saved.session_id.unwrap_or_default()).await
     })
