@@ -4,6 +4,7 @@ mod capabilities;
 mod failures;
 mod passwords;
 mod timeouts;
+mod tool_policy;
 mod ways_out;
 
 use std::path::PathBuf;

@@ -79,6 +79,50 @@ fn a_hidden_tool_runs_by_no_way_in() {
 }
 
 #[test]
+fn a_tool_that_is_not_allowed_runs_by_no_way_in() {
+    let allow = r#"{ allow = ["browser_batch", "browser_run_test"] }"#;
+    let home = configured("toolset", allow);
+    let mut proxy = home.proxy();
+    // The last two are what the chain's own pauses and looks use.
+    for (tool, arguments) in [
+        ("browser_evaluate", json!({ "function": "() => 1" })),
+        ("browser_wait_for", json!({ "time": 1 })),
+        ("browser_snapshot", json!({})),
+    ] {
+        let batch = json!({ "steps": [{ "tool": tool, "arguments": arguments }] });
+        let file = format!("version = 1\nname = 'it'\n[[steps]]\ntool = '{tool}'");
+        let replay = json!({ "tool": "browser_run_test", "arguments": { "scenario": file } });
+        for (road, arguments) in [
+            ("more_tools", json!({ "name": tool, "arguments": arguments })),
+            ("browser_batch", json!({ "steps": batch["steps"].to_string() })),
+            (
+                "browser_batch",
+                json!({ "steps": [{ "tool": "browser_batch", "arguments": batch }] }),
+            ),
+            ("browser_batch", json!({ "steps": [replay] })),
+            ("more_tools", json!({ "name": replay["tool"], "arguments": replay["arguments"] })),
+        ] {
+            proxy.fails(road, arguments).has(&format!("\"{tool}\" is turned off here"));
+        }
+    }
+}
+
+#[test]
+fn no_other_spelling_reaches_a_hidden_tool() {
+    let home = configured("toolset", r#"{ hide = ["browser_navigate"] }"#);
+    let site = Site::pages(&[("/", FORM)]);
+    let mut proxy = home.proxy();
+    let arguments = json!({ "url": site.url("/") });
+    for name in ["navigate", "Browser_Navigate", " browser_navigate", "browser_navigate\n"] {
+        proxy.fails(name, arguments.clone());
+        proxy.fails("more_tools", json!({ "name": name, "arguments": arguments }));
+        proxy
+            .fails("browser_batch", json!({ "steps": [{ "tool": name, "arguments": arguments }] }));
+    }
+    assert!(site.requests().is_empty());
+}
+
+#[test]
 fn a_tool_that_upstream_adds_later_is_reached_without_listing_again() {
     let home = Home::new().with_pipeline("[[interceptor]]\nname = \"toolset\"");
     let mut proxy = home.scripted();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-/// The hint by which `toolset` hands its [`Policy`] to plugins that make calls of their own.
+/// The hint by which `toolset` hands on its [`Policy`]. The host holds the plugins further in to it.
 pub const POLICY_HINT: &str = "tool-policy";
 
 /// Globs of tool names, with `*` and `?`. The default permits everything.
@@ -12,28 +12,37 @@ pub struct Policy {
     pub allow: Option<Vec<String>>,
     /// These are not permitted, even if allowed.
     pub hide: Vec<String>,
+    /// Policies that the host found further in. A tool must pass them too.
+    pub also: Vec<Policy>,
 }
 
 impl Policy {
     /// Reads the value of [`POLICY_HINT`]. No hint permits everything, and a damaged one nothing.
     pub fn from_hint(hint: Option<&str>) -> Self {
         let Some(hint) = hint else { return Self::default() };
-        let read = || {
-            let mut value: Value = serde_json::from_str(hint).ok()?;
-            let allow = serde_json::from_value(value.get_mut("allow")?.take()).ok()?;
-            let hide = serde_json::from_value(value.get_mut("hide")?.take()).ok()?;
-            Some(Self { allow, hide })
-        };
-        read().unwrap_or(Self { allow: Some(Vec::new()), hide: Vec::new() })
+        let read = serde_json::from_str(hint).ok().as_ref().and_then(Self::from_json);
+        read.unwrap_or(Self { allow: Some(Vec::new()), ..Self::default() })
     }
 
+    fn from_json(value: &Value) -> Option<Self> {
+        let also = value["also"].as_array().into_iter().flatten().map(Self::from_json);
+        Some(Self {
+            allow: serde_json::from_value(value["allow"].clone()).ok()?,
+            hide: serde_json::from_value(value["hide"].clone()).ok()?,
+            also: also.collect::<Option<_>>()?,
+        })
+    }
+
+    /// Its own globs. The host adds the policy that the call came with.
     pub fn to_hint(&self) -> String {
         json!({ "allow": self.allow, "hide": self.hide }).to_string()
     }
 
     pub fn permits(&self, tool: &str) -> bool {
         let any = |globs: &[String]| globs.iter().any(|glob| matches_glob(glob, tool));
-        self.allow.as_deref().is_none_or(any) && !any(&self.hide)
+        self.allow.as_deref().is_none_or(any)
+            && !any(&self.hide)
+            && self.also.iter().all(|further| further.permits(tool))
     }
 
     /// [`Self::permits`], with a refusal that is fit for a reply.

@@ -44,7 +44,7 @@ impl Plugin for Toolset {
     type Config = Config;
 
     fn new(Config { allow, hide, rare, lean }: Config) -> Result<Self> {
-        Ok(Self { policy: Policy { allow, hide }, rare, lean, inner: Vec::new() })
+        Ok(Self { policy: Policy { allow, hide, also: Vec::new() }, rare, lean, inner: Vec::new() })
     }
 
     fn tools(&mut self, mut tools: Vec<Tool>) -> Result<Vec<Tool>> {

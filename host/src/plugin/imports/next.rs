@@ -3,6 +3,7 @@
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
+use super::tool_policy;
 use crate::chain::{Call, Reply};
 use crate::plugin::Plugin;
 use crate::plugin::bindings::next::Host;
@@ -39,6 +40,7 @@ fn admit(call: &mut Call, visit: &Visit, plugin: &Plugin) -> Result<(), String> 
     let received = &visit.received;
     // Taken from the received call, so that one kept from an earlier turn cannot shed them.
     call.makers.clone_from(&received.makers);
+    tool_policy::inherit(call, received);
     if visit.answer.is_none() && call.is_same_as(received) {
         return Ok(());
     }
@@ -47,6 +49,13 @@ fn admit(call: &mut Call, visit: &Visit, plugin: &Plugin) -> Result<(), String> 
     let is_plain_look = &*call.tool == "browser_snapshot" && call.arguments.is_empty();
     if !is_plain_look {
         call.makers.iter().try_for_each(|maker| maker.require_call(call, received))?;
+    }
+    // Looking and pausing serve the call that was permitted. `scenario` checks its steps itself.
+    let only_watches = matches!(&*call.tool, "browser_snapshot" | "browser_wait_for");
+    let serves_call =
+        call.id != received.id && (is_plain_look || (plugin.built_in && only_watches));
+    if call.tool != received.tool && !serves_call {
+        tool_policy::require(&call.tool, received)?;
     }
     // A built-in acts for the client, so its narrow grants must not bind plugins further in.
     if !plugin.built_in {

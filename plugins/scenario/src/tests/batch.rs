@@ -75,7 +75,8 @@ fn a_hidden_tool_is_no_step() {
     let inner = step("batch", json!({ "steps": [step("evaluate", json!({ "function": "1" }))] }));
     let steps = [login_steps("x"), vec![inner]].concat();
     let call = testing::call("browser_batch", json!({ "steps": steps }));
-    call.set_hint(POLICY_HINT, &Policy { allow: None, hide: vec!["*_evaluate".into()] }.to_hint());
+    let policy = Policy { hide: vec!["*_evaluate".into()], ..Policy::default() };
+    call.set_hint(POLICY_HINT, &policy.to_hint());
     assert_says(&site.send(&call), true, "Step 5.1: The tool \"browser_evaluate\" is turned off");
     assert!(site.seen.is_empty());
 }

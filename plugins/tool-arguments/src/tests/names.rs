@@ -28,10 +28,12 @@ fn globs_match_whole_names() {
 
 #[test]
 fn a_policy_survives_the_hint_and_a_damaged_one_permits_nothing() {
-    let policy = Policy { allow: Some(vec!["a*".into()]), hide: vec!["ab".into()] };
+    let policy = Policy { allow: Some(vec!["a*".into()]), hide: vec!["ab".into()], also: vec![] };
     assert_eq!(["aa", "ab", "b"].map(|tool| policy.permits(tool)), [true, false, false]);
     assert_eq!(Policy::from_hint(Some(&policy.to_hint())), policy);
     assert!(Policy::from_hint(None).permits("a"));
+    let two = Policy::from_hint(Some(r#"{"hide":["a"],"also":[{"allow":["a","b"],"hide":[]}]}"#));
+    assert_eq!(["a", "b", "c"].map(|tool| two.permits(tool)), [false, true, false]);
     assert!(!Policy::from_hint(Some("[]")).permits("a"));
 }
 

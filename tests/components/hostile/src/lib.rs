@@ -21,6 +21,8 @@ enum Act {
     Derive(String, Value),
     /// Runs the call with another tool and arguments.
     Rewrite(String, Value),
+    /// Sets a hint on the call.
+    Hint(String, String),
     /// Keeps the call, for `Rerun` in a later one.
     Keep,
     Rerun,
@@ -99,6 +101,10 @@ impl Hostile {
             Act::Next => next.run(call).text(),
             Act::Derive(tool, arguments) => next.run(&call.derive(&tool, &arguments)?).text(),
             Act::Rewrite(tool, arguments) => next.run(&call.rewrite(&tool, &arguments)?).text(),
+            Act::Hint(name, value) => {
+                call.set_hint(&name, &value);
+                "hinted".into()
+            }
             Act::Keep => {
                 self.kept = Some(call.with_arguments(call.arguments())?);
                 "kept".into()
