@@ -39,6 +39,21 @@ fn the_default_list_is_lean_and_has_every_upstream_tool() {
     insta::assert_snapshot!("default_tools", lines.join("\n"));
 }
 
+/// VS Code has the user review a result only if this hint is stated, although it is MCP's default.
+#[test]
+fn every_tool_that_can_return_page_text_says_so() {
+    let closed = |home: Home| {
+        let tools = home.proxy().tools();
+        let closed = tools.iter().filter(|tool| tool["annotations"]["openWorldHint"] != true);
+        json!(Vec::from_iter(closed.map(|tool| &tool["name"])))
+    };
+    assert_eq!(closed(Home::new()), json!([]));
+    assert_eq!(
+        closed(Home::new().without(&["toolset"])),
+        json!(["clear_cache", "browser_find_similar_tests", "browser_delete_test"])
+    );
+}
+
 #[test]
 fn the_tools_of_other_capabilities_are_listed_or_moved_as_configured() {
     let home = configured("toolset", r#"{ rare = ["browser_cookie_*"] }"#);

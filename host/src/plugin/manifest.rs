@@ -52,6 +52,9 @@ pub struct OfferedTool {
     pub rare: bool,
     #[serde(default)]
     pub read_only: bool,
+    /// Its replies may hold text from pages, which some clients then have the user review.
+    #[serde(default)]
+    pub open_world: bool,
 }
 
 impl OfferedTool {
@@ -63,7 +66,10 @@ impl OfferedTool {
         let mut tool =
             json!({ "name": self.name, "description": self.description, "inputSchema": schema });
         if self.read_only {
-            tool["annotations"] = json!({ "readOnlyHint": true });
+            tool["annotations"]["readOnlyHint"] = true.into();
+        }
+        if self.open_world {
+            tool["annotations"]["openWorldHint"] = true.into();
         }
         if self.rare {
             tool["_meta"] = json!({ "pwproxy/rare": true });

@@ -81,13 +81,13 @@ impl Wording {
 }
 
 /// Keeps the hints that differ from MCP's defaults, so that a client asks permission as before.
+/// `openWorldHint` always stays: VS Code has the user review a result only where it is stated.
 fn shorten_annotations(tool: &mut Tool) {
     let Some(Value::Object(hints)) = tool.rest.get_mut("annotations") else { return };
     let only_reads = hints.get("readOnlyHint").is_some_and(|hint| hint == true);
     hints.retain(|name, hint| match name.as_str() {
         "title" => false,
         "readOnlyHint" => *hint != false,
-        "openWorldHint" => *hint != true,
         "destructiveHint" => !only_reads && *hint != true,
         "idempotentHint" => !only_reads && *hint != false,
         _ => true,

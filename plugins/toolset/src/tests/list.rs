@@ -70,8 +70,8 @@ fn annotations_keep_their_meaning() {
         let tool = json!({ "name": "add", "inputSchema": {}, "annotations": annotations });
         listed(json!({}), tool)["annotations"].take()
     };
-    assert_eq!(kept(false, true, true), Value::Null);
-    assert_eq!(kept(true, false, true), json!({ "readOnlyHint": true }));
+    assert_eq!(kept(false, true, true), json!({ "openWorldHint": true }));
+    assert_eq!(kept(true, false, true), json!({ "readOnlyHint": true, "openWorldHint": true }));
     assert_eq!(
         kept(false, false, false),
         json!({ "destructiveHint": false, "openWorldHint": false })
