@@ -77,6 +77,7 @@ fn mistakes_on_the_command_line_are_named() {
         (&["run", "empty"], "has no *.scenario.toml file"),
         (&["run", "gone.toml"], "there is no file gone.toml"),
         (&["run", "tour.toml", "--param", "persn=A"], "Did you mean `person`?"),
+        (&["run", "tour.toml", "--tag", "staf"], "the tag `staf`. Did you mean `staff`?"),
         (&["export", "nothing"], "No scenario is named \"nothing\""),
     ] {
         assert_has(&home.fails(&[&["test"], arguments].concat()), wanted);
@@ -92,20 +93,7 @@ fn an_export_runs_under_playwright_test() {
         home.write("scenario.toml", text);
         home.ok(&["test", "export", "scenario.toml", "-o", &format!("{name}.spec.ts")]);
     }
-    std::os::unix::fs::symlink(repository("node_modules"), home.path("node_modules")).unwrap();
-    let installed = ["chromium", "chromium-browser", "google-chrome"]
-        .iter()
-        .find_map(|name| which::which(name).ok());
-    let launch = installed.map_or(json!({}), |path| json!({ "executablePath": path }));
-    let config = json!({ "timeout": 150_000, "expect": { "timeout": 10_000 }, "workers": 1, "use": { "launchOptions": launch } });
-    home.write("playwright.config.js", format!("module.exports = {config};"));
-
-    let mut playwright = home.program("node");
-    playwright
-        .arg(repository("node_modules/@playwright/test/cli.js"))
-        .args(["test", "--reporter=list"]);
-    let output = playwright.env("FORCE_COLOR", "0").output().unwrap();
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let printed = playwright_test(&home);
     for wanted in [
         "1 passed",
         "1 failed\n    ambiguous.spec.ts",

@@ -2,7 +2,9 @@
 
 mod batch;
 mod command;
+mod parameters;
 mod replay;
+mod time;
 
 use crate::support::*;
 
@@ -32,4 +34,22 @@ fn assert_no_password_is_stored(home: &Home) {
         let bytes = std::fs::read(home.data(file)).unwrap_or_default();
         assert!(!String::from_utf8_lossy(&bytes).contains("tiger"), "the password is in {file}");
     }
+}
+
+/// Runs the exports in the working directory under Playwright, and returns what it printed.
+fn playwright_test(home: &Home) -> String {
+    std::os::unix::fs::symlink(repository("node_modules"), home.path("node_modules")).unwrap();
+    let installed = ["chromium", "chromium-browser", "google-chrome"]
+        .iter()
+        .find_map(|name| which::which(name).ok());
+    let launch = installed.map_or(json!({}), |path| json!({ "executablePath": path }));
+    let config = json!({ "timeout": 150_000, "expect": { "timeout": 10_000 }, "workers": 1, "use": { "launchOptions": launch } });
+    home.write("playwright.config.js", format!("module.exports = {config};"));
+
+    let mut playwright = home.program("node");
+    playwright
+        .arg(repository("node_modules/@playwright/test/cli.js"))
+        .args(["test", "--reporter=list"]);
+    let output = playwright.env("FORCE_COLOR", "0").output().unwrap();
+    String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
 }

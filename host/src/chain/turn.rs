@@ -65,6 +65,8 @@ pub struct Standing {
     /// The tool of each call that upstream has answered, and whether with an error.
     pub finished: Vec<(Arc<str>, bool)>,
     pub in_flight: Option<Arc<str>>,
+    /// The newest `progress` hint: how far a plugin says that it has come.
+    pub progress: Option<Arc<str>>,
 }
 
 #[derive(Default)]
@@ -146,6 +148,9 @@ impl Turn {
     pub(super) fn enter(&self, plugin: Option<&Arc<str>>, call: &Call) -> usize {
         let Trace { standing, steps, open } = &mut *self.trace.lock();
         standing.position = plugin.cloned().map_or(Position::End, Position::Plugin);
+        if let Some(progress) = call.hints.get("progress") {
+            standing.progress = Some(progress.clone());
+        }
         if let Some(outer) = open.last() {
             let step = &mut steps[outer.index];
             step.calls = Some(step.calls.unwrap_or_default() + 1);

@@ -9,6 +9,8 @@ use crate::text;
 /// Of a longer run of calls, only the last are named.
 const MOST_NAMED: usize = 12;
 
+const MAX_PROGRESS_BYTES: usize = 500;
+
 const FOR_SEAT: &str = "it waited for another session to make room (PWPROXY_MAX_LIVE_SESSIONS)";
 
 pub struct Account<'a> {
@@ -38,6 +40,14 @@ impl Account<'_> {
 
     /// `is_upstreams` is whether only upstream could have carried the call out.
     pub fn in_chain(&self, standing: &Standing, is_upstreams: bool) -> String {
+        let mut account = self.of_calls(standing, is_upstreams);
+        if let Some(progress) = &standing.progress {
+            text::add_line(&mut account, &text::clip(progress, MAX_PROGRESS_BYTES));
+        }
+        account
+    }
+
+    fn of_calls(&self, standing: &Standing, is_upstreams: bool) -> String {
         let check = if self.fronts_browser { "look at the page" } else { "check" };
         let (cause, finished) = (self.cause, &standing.finished);
         if let Some(tool) = &standing.in_flight {

@@ -79,6 +79,9 @@ pub fn matches(pattern: &str, url: &str, base: Option<&str>) -> bool {
     let part = |text, is_wanted| if is_wanted { text } else { "" };
     let (wanted_origin, wanted_rest) = split_origin(pattern);
     let (wanted_path, wanted_query, wanted_fragment) = sections(wanted_rest);
+    // A space in a query is written as `+` or as `%20`.
+    let spaced = |query: &str| query.replace("%2B", "+").replace("%2b", "+").replace('+', " ");
+    let (query, wanted_query) = (&*spaced(query), &*spaced(wanted_query));
     let wanted = [wanted_origin, wanted_path, wanted_query, wanted_fragment].concat();
     let seen = [
         part(origin, !wanted_origin.is_empty()),
@@ -98,7 +101,7 @@ fn sections(rest: &str) -> (&str, &str, &str) {
     (if path.is_empty() { "/" } else { path }, query, fragment)
 }
 
-fn decode(text: &str) -> String {
+pub fn decode(text: &str) -> String {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy().into()
 }
 

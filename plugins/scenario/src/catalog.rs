@@ -32,7 +32,7 @@ pub fn show(call: &Call, next: &dyn Next) -> Result<Reply> {
     if asked.name.is_none() && asked.scenario.is_none() && asked.format.is_none() {
         return list(asked.tag.as_deref());
     }
-    let scenario = library::pick(asked.name.as_deref(), asked.scenario.as_deref())?;
+    let (scenario, _) = library::pick(asked.name.as_deref(), asked.scenario.as_deref())?;
     let text = match asked.format {
         None | Some(Format::Toml) => scenario::write(&scenario),
         Some(Format::Playwright) => export::spec(&scenario, &Toolbox::new(call, next))
@@ -63,7 +63,7 @@ fn list(tag: Option<&str>) -> Result<Reply> {
 pub fn summarize(scenario: &Scenario) -> Summary {
     let parameters = scenario.parameters.iter().map(|(name, parameter)| ParameterSummary {
         name: name.clone(),
-        required: parameter.default.is_none(),
+        required: parameter.is_required(),
     });
     Summary {
         name: scenario.name.clone(),

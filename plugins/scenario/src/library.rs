@@ -4,7 +4,7 @@ use pwproxy_sdk::Result;
 use pwproxy_sdk::kv::{self, Scope};
 use tool_arguments::{nearest, quote};
 
-use crate::scenario::{self, Scenario};
+use crate::scenario::{self, Lines, Scenario};
 
 const PREFIX: &str = "scenario/";
 
@@ -22,16 +22,21 @@ pub fn has(name: &str) -> Result<bool> {
 }
 
 pub fn load(name: &str) -> Result<Scenario> {
-    let Some(text) = kv::get(Scope::Shared, &key(name))? else { return Err(unknown(name)?.into()) };
-    scenario::read(&text)
-        .map_err(|problem| format!("The scenario {} is damaged: {problem}", quote(name)).into())
+    Ok(pick(Some(name), None)?.0)
 }
 
-/// The scenario that a call gives by `name`, or as the text of its file.
-pub fn pick(name: Option<&str>, text: Option<&str>) -> Result<Scenario> {
+/// The scenario that a call gives by `name`, or as the text of its file, and its steps' lines.
+pub fn pick(name: Option<&str>, text: Option<&str>) -> Result<(Scenario, Vec<Lines>)> {
     match (name, text) {
-        (Some(name), None) => load(name),
-        (None, Some(text)) => scenario::read(text)
+        (Some(name), None) => {
+            let Some(text) = kv::get(Scope::Shared, &key(name))? else {
+                return Err(unknown(name)?.into());
+            };
+            scenario::read_with_lines(&text).map_err(|problem| {
+                format!("The scenario {} is damaged: {problem}", quote(name)).into()
+            })
+        }
+        (None, Some(text)) => scenario::read_with_lines(text)
             .map_err(|problem| format!("The scenario cannot be read: {problem}").into()),
         _ => Err("Give either `name`, for a saved scenario, or `scenario`, a file's text.".into()),
     }

@@ -23,6 +23,12 @@ pub struct Failure {
     pub step: usize,
     pub action: String,
     pub reason: String,
+    /// In the scenario's file.
+    pub line: Option<usize>,
+    /// If time ran out: which steps ran.
+    pub out_of_time: Option<String>,
+    /// Whether the reply's first image shows the page at the failure.
+    pub has_screenshot: bool,
 }
 
 impl Part for Report {

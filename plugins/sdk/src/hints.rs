@@ -3,6 +3,12 @@
 /// From the host: text that it will put in front of the reply, and that a budget must allow for.
 pub const NOTICE: &str = "notice";
 
+/// From the host: when the call times out, as decimal text to compare with [`crate::session::now`].
+pub const DEADLINE: &str = "deadline";
+
+/// For the host: how far a call of several steps has come, which it says if the call times out.
+pub const PROGRESS: &str = "progress";
+
 /// With any value: nobody will read the page after this call, so no snapshot is taken.
 pub const NO_SNAPSHOT: &str = "no-snapshot";
 

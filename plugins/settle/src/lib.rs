@@ -5,11 +5,14 @@ mod note;
 mod tests;
 
 use pwproxy_sdk::browser::{self, Chore};
-use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, log};
+use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, hints, log, session};
 use serde::Deserialize;
 
 /// A call has 55 s by default, which must also hold the action and the snapshot.
 const MAX_CAP_MS: u64 = 30_000;
+
+/// The wait ends this long before the call would time out, which leaves time for the snapshot.
+const MARGIN_MS: u64 = 1000;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -45,7 +48,7 @@ impl Plugin for Settle {
         browser::take_over(&call, Chore::Wait)?;
         let reply = next.run(&call);
         // A failed call is waited for too: a script or a form can fail after it has had effects.
-        match browser::wait(self.cap_ms) {
+        match browser::wait(self.cap_ms.min(time_left(&call))) {
             Ok(Some(waited)) if !waited.busy.is_empty() => {
                 reply.prepend_text(&note::still_busy(&waited));
             }
@@ -57,6 +60,11 @@ impl Plugin for Settle {
         }
         Ok(reply)
     }
+}
+
+fn time_left(call: &Call) -> u64 {
+    let deadline = call.hint(hints::DEADLINE).and_then(|hint| hint.parse().ok());
+    deadline.unwrap_or(u64::MAX).saturating_sub(session::now() + MARGIN_MS)
 }
 
 /// Tools that are not known count, since a page can offer tools of its own.

@@ -1,5 +1,6 @@
 //! The results of a run as JUnit XML.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 pub struct Case {
@@ -15,6 +16,9 @@ pub enum Verdict {
     Diverged {
         message: String,
         details: String,
+        /// In the scenario's file, if it has one.
+        line: Option<usize>,
+        screenshot: Option<PathBuf>,
     },
     /// It could not be run.
     Error(String),
@@ -43,13 +47,25 @@ fn test_case(case: &Case) -> String {
         escape(&case.source),
         case.time.as_secs_f64()
     );
-    let (tag, message, details) = match &case.verdict {
+    let (tag, message, details, line, screenshot) = match &case.verdict {
         Verdict::Passed => return start + "/>\n",
-        Verdict::Diverged { message, details } => ("failure", message, details),
-        Verdict::Error(problem) => ("error", problem, problem),
+        Verdict::Diverged { message, details, line, screenshot } => {
+            ("failure", message, details, *line, screenshot.as_ref())
+        }
+        Verdict::Error(problem) => ("error", problem, problem, None, None),
     };
     let (message, details) = (escape(message.lines().next().unwrap_or_default()), escape(details));
-    format!("{start}>\n      <{tag} message=\"{message}\">{details}</{tag}>\n    </testcase>\n")
+    let mut xml = start;
+    xml.extend(line.map(|line| format!(r#" file="{}" line="{line}""#, escape(&case.source))));
+    xml += &format!(">\n      <{tag} message=\"{message}\">{details}</{tag}>\n");
+    // The form in which Jenkins and GitLab look for attachments.
+    xml.extend(screenshot.map(|path| {
+        format!(
+            "      <system-out>[[ATTACHMENT|{}]]</system-out>\n",
+            escape(&path.to_string_lossy())
+        )
+    }));
+    xml + "    </testcase>\n"
 }
 
 fn escape(text: &str) -> String {

@@ -3,6 +3,7 @@
 mod junit;
 mod plugin;
 mod run;
+mod screenshots;
 mod source;
 
 use std::io::Write;

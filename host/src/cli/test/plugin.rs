@@ -1,9 +1,11 @@
 //! Calls the `scenario` plugin, and reads the parts of its replies, which no budget cuts.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -50,6 +52,14 @@ pub struct Report {
     /// What an agent would have been told, with the page.
     #[serde(skip)]
     pub text: String,
+    /// The page at the failure.
+    #[serde(skip)]
+    pub screenshot: Option<Image>,
+}
+
+pub struct Image {
+    pub extension: &'static str,
+    pub bytes: Vec<u8>,
 }
 
 #[derive(Deserialize)]
@@ -57,6 +67,11 @@ pub struct Failure {
     pub step: usize,
     pub action: String,
     pub reason: String,
+    pub line: Option<usize>,
+    /// If time ran out: which steps ran.
+    pub out_of_time: Option<String>,
+    #[serde(default)]
+    has_screenshot: bool,
 }
 
 pub async fn library(sessions: &Arc<Sessions>, arguments: Value) -> Result<Shown> {
@@ -70,8 +85,27 @@ pub async fn replay(
     arguments: Value,
     timeout: Duration,
 ) -> Result<Report> {
+    let started = Instant::now();
     let reply = call(sessions, "browser_run_test", arguments, Some(timeout)).await?;
-    Ok(Report { text: reply.text(), ..part(&reply, "test-report@1")? })
+    let report: Report = match part(&reply, "test-report@1") {
+        // The host has answered in the plugin's place, and names the setting that a client has.
+        Err(_) if started.elapsed() >= timeout => {
+            bail!("{}", reply.text().replace("MCP_TIMEOUT_SECONDS", "--timeout"))
+        }
+        report => report?,
+    };
+    let has_screenshot = report.failure.as_ref().is_some_and(|failure| failure.has_screenshot);
+    let screenshot = has_screenshot.then(|| first_image(&reply)).flatten();
+    Ok(Report { text: reply.text(), screenshot, ..report })
+}
+
+fn first_image(reply: &Reply) -> Option<Image> {
+    let block = reply.blocks.iter().find(|block| block.kind() == "image")?.to_json();
+    Some(Image {
+        // A large screenshot is compressed on its way.
+        extension: if block["mimeType"] == "image/jpeg" { "jpg" } else { "png" },
+        bytes: BASE64_STANDARD.decode(block["data"].as_str()?).ok()?,
+    })
 }
 
 /// Makes one call in a session of its own, which is closed afterwards.

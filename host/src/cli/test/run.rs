@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::junit::{self, Case, Verdict};
 use super::plugin::{self, Summary};
+use super::screenshots::Screenshots;
 use super::source::Source;
 use crate::app::App;
 use crate::cli::output::{self, Tone, say};
@@ -25,6 +26,10 @@ pub struct Arguments {
     #[arg(value_name = "SCENARIO")]
     scenarios: Vec<String>,
 
+    /// Run only those with this tag. Given several times, those with any of them
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+
     /// In place of BASE_URL, and of the one that a scenario was recorded on
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
@@ -37,6 +42,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
+    /// Where the screenshots of failures go
+    #[arg(long, value_name = "FOLDER", default_value = "test-results")]
+    screenshots: PathBuf,
+
     /// The longest that one scenario may take
     #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
@@ -45,14 +54,18 @@ pub struct Arguments {
 /// What all scenarios are run with.
 struct Run<'a> {
     given: BTreeMap<&'a str, &'a str>,
+    tags: &'a [String],
+    screenshots: Screenshots<'a>,
     base_url: Option<&'a str>,
     timeout: Duration,
 }
 
 pub async fn run(arguments: Arguments, app: &App) -> Result<ExitCode> {
     let given = arguments.parameters.iter().map(|pair| pair.split_once('='));
-    let run = Run {
+    let mut run = Run {
         given: given.collect::<Option<_>>().context("--param takes NAME=VALUE.")?,
+        tags: &arguments.tags,
+        screenshots: Screenshots::new(&arguments.screenshots),
         base_url: arguments.base_url.as_deref().or(app.settings.base_url.as_deref()),
         timeout: Duration::from_secs(arguments.timeout),
     };
@@ -71,7 +84,11 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<ExitCode> {
 }
 
 impl Run<'_> {
-    async fn all(&self, sessions: &Arc<Sessions>, mut sources: Vec<Source>) -> Result<Vec<Case>> {
+    async fn all(
+        &mut self,
+        sessions: &Arc<Sessions>,
+        mut sources: Vec<Source>,
+    ) -> Result<Vec<Case>> {
         if sources.is_empty() {
             let saved = plugin::library(sessions, json!({})).await?.scenarios;
             sources.extend(saved.into_iter().map(|summary| Source::Saved(summary.name)));
@@ -83,9 +100,14 @@ impl Run<'_> {
             summaries.push(read.await.map(|(summary, _)| summary));
         }
         self.check_given(&summaries)?;
+        self.check_tags(&summaries)?;
 
         let mut cases = Vec::new();
         for (source, summary) in sources.iter().zip(summaries) {
+            // One that cannot be read may have the tag, so it is reported.
+            if summary.as_ref().is_ok_and(|summary| !self.selects(summary)) {
+                continue;
+            }
             let started = Instant::now();
             let name = summary.as_ref().map_or(source.to_string(), |it| it.name.clone());
             let verdict = async { self.one(sessions, source, &summary?).await }.await;
@@ -116,8 +138,25 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// A misspelt tag would otherwise pass, with nothing run.
+    fn check_tags(&self, summaries: &[Result<Summary>]) -> Result<()> {
+        let tags = summaries.iter().flatten().flat_map(|summary| &summary.tags);
+        let known: Vec<&str> = tags.map(|tag| bare(tag)).collect();
+        if summaries.iter().all(Result::is_ok)
+            && let Some(tag) = self.tags.iter().map(|tag| bare(tag)).find(|it| !known.contains(it))
+        {
+            bail!("no scenario here has the tag `{tag}`.{}", text::did_you_mean(tag, known));
+        }
+        Ok(())
+    }
+
+    fn selects(&self, summary: &Summary) -> bool {
+        let has = |tag: &String| summary.tags.iter().any(|own| bare(own) == bare(tag));
+        self.tags.is_empty() || self.tags.iter().any(has)
+    }
+
     async fn one(
-        &self,
+        &mut self,
         sessions: &Arc<Sessions>,
         source: &Source,
         summary: &Summary,
@@ -128,10 +167,19 @@ impl Run<'_> {
             arguments["base_url"] = base_url.into();
         }
         let report = plugin::replay(sessions, arguments, self.timeout).await?;
-        Ok(report.failure.map_or(Verdict::Passed, |failure| Verdict::Diverged {
+        let Some(failure) = report.failure else { return Ok(Verdict::Passed) };
+        if let Some(progress) = failure.out_of_time {
+            let seconds = self.timeout.as_secs();
+            bail!("it needs more than --timeout {seconds}.\n{progress}\n{}", failure.reason);
+        }
+        let stem = format!("{}-step-{}", super::file_stem(&summary.name), failure.step);
+        let saved = report.screenshot.map(|image| self.screenshots.save(&stem, &image));
+        Ok(Verdict::Diverged {
             message: format!("step {}, {}: {}", failure.step, failure.action, failure.reason),
             details: report.text,
-        }))
+            line: failure.line.filter(|_| matches!(source, Source::File(_))),
+            screenshot: saved.and_then(|saved| saved.map_err(output::warn).ok()),
+        })
     }
 
     fn parameters(&self, summary: &Summary) -> Result<Map<String, Value>> {
@@ -153,14 +201,26 @@ impl Run<'_> {
     }
 }
 
+/// An export's tags start with `@`, and either spelling means the same.
+fn bare(tag: &str) -> &str {
+    tag.trim_start_matches('@')
+}
+
 fn print(Case { name, source, time, verdict }: &Case) {
     let (tone, word, details) = match verdict {
         Verdict::Passed => (Tone::Good, "ok", ""),
         Verdict::Diverged { details, .. } => (Tone::Bad, "FAILED", details.as_str()),
         Verdict::Error(problem) => (Tone::Bad, "ERROR", problem.as_str()),
     };
-    let place = if source == name { String::new() } else { format!("{source}, ") };
+    let place = match verdict {
+        Verdict::Diverged { line: Some(line), .. } => format!("{source}:{line}, "),
+        _ if source == name => String::new(),
+        _ => format!("{source}, "),
+    };
     let line = format!("{name} ({place}{:.1} s)", time.as_secs_f32());
     output::verdict(tone, &format!("{word:<6}"), &line);
+    if let Verdict::Diverged { screenshot: Some(path), .. } = verdict {
+        say(format!("       Screenshot: {}", path.display()));
+    }
     details.lines().for_each(|line| say(format!("       {line}")));
 }

@@ -9,7 +9,7 @@ pub use locator_code::leading_locator;
 
 use self::text::{expression, literal, variable};
 use crate::run::Toolbox;
-use crate::scenario::{Scenario, Step};
+use crate::scenario::{Form, Parameter, Scenario, Step};
 
 const SUPPORT: &str = include_str!("support.ts");
 
@@ -28,7 +28,7 @@ pub fn spec(scenario: &Scenario, toolbox: &Toolbox) -> Result<String, String> {
         "test({}, {}async ({{ page, baseURL }}) => {{\n{}{body}}});\n",
         literal(&scenario.name),
         details(scenario),
-        indent(&declarations(scenario, &steps), 1),
+        indent(&declarations(scenario, &steps)?, 1),
     );
     let support = support_for(&test);
     let mut imports = vec!["expect".to_owned(), "test".to_owned()];
@@ -58,17 +58,17 @@ fn details(scenario: &Scenario) -> String {
     if details.is_empty() { String::new() } else { format!("{{ {} }}, ", details.join(", ")) }
 }
 
-fn declarations(scenario: &Scenario, steps: &[Step]) -> Vec<String> {
+fn declarations(scenario: &Scenario, steps: &[Step]) -> Result<Vec<String>, String> {
     let mut lines = Vec::new();
-    if !scenario.parameters.is_empty() {
-        lines.push("const parameters = {".into());
-        for (name, parameter) in &scenario.parameters {
-            let default = parameter.default.iter().map(|it| format!(", {}", literal(it)));
-            let source = variable("PARAM", name) + &default.collect::<String>();
-            lines.push(format!("  {name}: fromEnvironment({source}),"));
-        }
+    let (made, plain): (Vec<_>, Vec<_>) =
+        scenario.parameters_in_order()?.into_iter().partition(|(_, it)| it.from.is_some());
+    if !plain.is_empty() {
+        let kind = if made.is_empty() { "" } else { ": Record<string, string>" };
+        lines.push(format!("const parameters{kind} = {{"));
+        lines.extend(plain.iter().map(|(name, it)| format!("  {name}: {},", value(name, it))));
         lines.push("};".into());
     }
+    lines.extend(made.iter().map(|(name, it)| format!("parameters.{name} = {};", value(name, it))));
     let recorded = expression(scenario.base_url.as_deref().unwrap_or_default());
     lines.push(format!("const baseUrl = process.env.BASE_URL || baseURL || {recorded};"));
     let uses = |tool: &str| steps.iter().any(|step| step.tool() == tool);
@@ -78,7 +78,20 @@ fn declarations(scenario: &Scenario, steps: &[Step]) -> Vec<String> {
     if uses("browser_file_upload") {
         lines.push("let chooser: Promise<FileChooser>;".into());
     }
-    lines
+    Ok(lines)
+}
+
+/// An expression for a parameter's value.
+fn value(name: &str, parameter: &Parameter) -> String {
+    let fallback = match (parameter.from.as_deref().map(expression), parameter.form) {
+        (Some(from), Some(Form::Url)) => Some(format!("encodeURIComponent({from})")),
+        (Some(from), Some(Form::Slug)) => Some(format!("slug({from})")),
+        (Some(from), None) => Some(from),
+        (None, _) if parameter.is_built_in => Some("uniqueValue()".into()),
+        (None, _) => parameter.default.as_deref().map(literal),
+    };
+    let arguments = [variable("PARAM", name)].into_iter().chain(fallback);
+    format!("fromEnvironment({})", Vec::from_iter(arguments).join(", "))
 }
 
 fn test_step(steps: &[Step], index: usize) -> Result<String, String> {

@@ -8,6 +8,17 @@ export function fromEnvironment(variable: string, fallback?: string): string {
   return value;
 }
 
+/** Ten hexadecimal digits that are new at each run. */
+export function uniqueValue(): string {
+  return Math.floor(Math.random() * 16 ** 10).toString(16).padStart(10, "0");
+}
+
+/** The text in small letters without accents, with a hyphen between its words. */
+export function slug(text: string): string {
+  const plain = text.normalize("NFKD").replace(/[\u0300-\u036f'’]/g, "").normalize("NFC").toLowerCase();
+  return (plain.match(/[\p{Alphabetic}\p{N}_]+/gu) ?? []).join("-");
+}
+
 /** A path under the base URL, whose own path is kept. */
 export function under(base: string, url: string): string {
   return /^\/(?!\/)/.test(url) ? base.replace(/\/+$/, "") + url : url;
@@ -162,10 +173,11 @@ export function urlLike(base: string, pattern: string): (url: URL) => boolean {
   const fits = (wanted: string, seen: string) =>
     new RegExp(`^${decode(wanted).split("*").map(escapeCodeUnits).join("[^]*")}$`).test(decode(seen));
   const [, origin = "", path, query = "", fragment = ""] = /^([a-z]+:(?:\/\/[^/?#]*)?)?([^?#]*)(\?[^#]*)?(#.*)?$/is.exec(pattern) ?? [];
-  const wanted = origin + (path || "/") + query + fragment;
+  const spaced = (text: string) => text.replace(/\+|%2b/gi, " ");
+  const wanted = origin + (path || "/") + spaced(query) + fragment;
   const prefix = base.replace(/^\w+:\/\/[^/]*|\/+$/g, "");
   return (url) => {
-    const seen = (origin && url.protocol + (url.host && `//${url.host}`)) + url.pathname + (query && url.search) + (fragment && url.hash);
+    const seen = (origin && url.protocol + (url.host && `//${url.host}`)) + url.pathname + (query && spaced(url.search)) + (fragment && url.hash);
     return fits(wanted, seen) || fits(prefix + wanted, seen);
   };
 }

@@ -4,39 +4,47 @@ use element_identity::{Description, Elements};
 use page_tree::{Node, Tree, clip, inert, quote, roles};
 use pwproxy_sdk::parts::Page;
 
-use super::plan::Planned;
 use crate::address;
 use crate::scenario::Expect;
 
-/// The first expectation that does not hold, in words. Parameters' values stay out of them.
+/// An expectation that does not hold.
+pub struct Unmet {
+    /// Its key under `expect`, or none.
+    pub key: &'static str,
+    pub words: String,
+}
+
+fn found(key: &'static str, words: String) -> Option<Unmet> {
+    Some(Unmet { key, words })
+}
+
+/// The first expectation that does not hold. Its words come from `shown`, which holds no secret.
 pub fn unmet(
-    planned: &Planned,
+    expect: &Expect,
+    shown: &Expect,
     base: Option<&str>,
     page: &Page,
     tree: Option<&str>,
-) -> Option<String> {
-    let (expect, shown) = (&planned.step.expect, &planned.shown.expect);
+) -> Option<Unmet> {
     let said = |text: &Option<String>| short(text.as_deref().unwrap_or_default());
     if expect.url.as_ref().is_some_and(|url| !address::matches(url, &page.url, base)) {
-        return Some(format!(
-            "Expected the URL {}, but it is {}.",
-            said(&shown.url),
-            short(&page.url)
-        ));
+        let (wanted, seen) = (said(&shown.url), short(&page.url));
+        return found("url", format!("Expected the URL {wanted}, but it is {seen}."));
     }
     if let Some(status) = expect.status.filter(|&status| page.http_status != Some(status)) {
         let seen = page.http_status.map_or("none".into(), |seen| seen.to_string());
-        return Some(format!("Expected the HTTP status {status}, but it is {seen}."));
+        return found("status", format!("Expected the HTTP status {status}, but it is {seen}."));
     }
     if expect.title.as_ref().is_some_and(|title| !holds(&squeeze(&page.title), title)) {
         let (wanted, seen) = (said(&shown.title), short(&page.title));
-        return Some(format!("Expected {wanted} in the title, but it is {seen}."));
+        return found("title", format!("Expected {wanted} in the title, but it is {seen}."));
     }
     match tree {
         _ if !expect.needs_tree() => None,
-        None => {
-            Some("The page cannot be read. If a dialog is open, check after it is handled.".into())
-        }
+        None => found(
+            "",
+            "The page cannot be read. If a dialog is open, check after it is handled.".into(),
+        ),
         Some(tree) => {
             let tree = Tree::parse(tree);
             unmet_text(expect, shown, &tree).or_else(|| unmet_element(expect, shown, &tree))
@@ -44,47 +52,46 @@ pub fn unmet(
     }
 }
 
-fn unmet_text(expect: &Expect, shown: &Expect, tree: &Tree) -> Option<String> {
+fn unmet_text(expect: &Expect, shown: &Expect, tree: &Tree) -> Option<Unmet> {
     let page = squeeze(&displayed_text(tree));
     if let Some(index) = expect.text.iter().position(|text| !holds(&page, text)) {
-        return Some(format!(
-            "Expected the text {}, but it is not there.",
-            short(&shown.text[index])
-        ));
+        let text = short(&shown.text[index]);
+        return found("text", format!("Expected the text {text}, but it is not there."));
     }
     let index = expect.no_text.iter().position(|text| holds(&page, text))?;
-    Some(format!("Expected no text {}, but it is there.", short(&shown.no_text[index])))
+    let text = short(&shown.no_text[index]);
+    found("no_text", format!("Expected no text {text}, but it is there."))
 }
 
-fn unmet_element(expect: &Expect, shown: &Expect, tree: &Tree) -> Option<String> {
+fn unmet_element(expect: &Expect, shown: &Expect, tree: &Tree) -> Option<Unmet> {
     let elements = Elements::new(tree);
     let find =
         |target: &str| Description::parse(target).map_or(Vec::new(), |it| it.find(&elements));
-    let miscounted = |target: &str, wanted: &str, found: usize| {
-        Some(format!("Expected {wanted} {}, but found {found}.", inert(&clip(target, 200))))
+    let miscounted = |key, target: &str, wanted: &str, count: usize| {
+        found(key, format!("Expected {wanted} {}, but found {count}.", inert(&clip(target, 200))))
     };
     for (target, shown) in expect.element.iter().zip(&shown.element) {
         match find(target).len() {
             1 => {}
-            found => return miscounted(shown, "one", found),
+            count => return miscounted("element", shown, "one", count),
         }
     }
     for (target, shown) in expect.no_element.iter().zip(&shown.no_element) {
         match find(target).len() {
             0 => {}
-            found => return miscounted(shown, "no", found),
+            count => return miscounted("no_element", shown, "no", count),
         }
     }
     for ((target, wanted), (shown, shown_value)) in expect.values().zip(shown.values()) {
-        let found = find(target);
-        let [field] = found[..] else { return miscounted(shown, "one", found.len()) };
+        let fields = find(target);
+        let [field] = fields[..] else { return miscounted("value", shown, "one", fields.len()) };
         let seen = value_of(field);
         if !seen.split_whitespace().eq(wanted.split_whitespace()) {
-            let (field, wanted) = (inert(shown), short(shown_value));
-            return Some(format!(
-                "Expected {field} to hold {wanted}, but it holds {}.",
-                short(&seen)
-            ));
+            let (field, wanted, seen) = (inert(shown), short(shown_value), short(&seen));
+            return found(
+                "value",
+                format!("Expected {field} to hold {wanted}, but it holds {seen}."),
+            );
         }
     }
     None

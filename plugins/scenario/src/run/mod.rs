@@ -1,26 +1,34 @@
 //! `browser_batch` and `browser_run_test`: plan every step, run them, and make one reply of theirs.
 
+mod clock;
 mod expect;
+mod outcome;
 mod plan;
+mod progress;
 mod replay;
 mod report;
 mod runner;
 mod toolbox;
+mod values;
 
+pub use expect::unmet;
 use page_tree::count;
 use pwproxy_sdk::parts::Typed;
 use pwproxy_sdk::{Call, Next, Reply, Result, log};
 pub use toolbox::Toolbox;
+pub use values::{Reader, Values};
 
+use self::outcome::Outcome;
 use self::plan::{Planned, Source};
 use self::replay::Replay;
-use self::runner::{Outcome, Runner};
+use self::runner::Runner;
 use crate::parts::{Failure, Report};
 use crate::{library, save};
 
 pub fn batch(call: &Call, next: &mut dyn Next, wait_ms: u64) -> Result<Reply> {
-    let plan = plan::batch(call.arguments(), &Toolbox::new(call, next)).map_err(nothing_ran)?;
-    let outcome = Runner::new(call, next, wait_ms).run(&plan)?;
+    let toolbox = Toolbox::new(call, next);
+    let plan = plan::batch(call, &toolbox).map_err(nothing_ran)?;
+    let outcome = Runner::new(call, next, &toolbox, wait_ms).run(&plan)?;
     log::count("batched steps", outcome.answers.len() as u32);
 
     let reply = report::reply(&plan, &outcome, &format!("Ran {}.", count(plan.len(), "step")))?;
@@ -29,9 +37,9 @@ pub fn batch(call: &Call, next: &mut dyn Next, wait_ms: u64) -> Result<Reply> {
 }
 
 pub fn replay(call: &Call, next: &mut dyn Next, wait_ms: u64) -> Result<Reply> {
-    let replay = Replay::new(call.arguments())?;
-    let plan = replay.plan(&Toolbox::new(call, next)).map_err(nothing_ran)?;
-    let outcome = Runner::new(call, next, wait_ms).run(&plan)?;
+    let (replay, toolbox) = (Replay::new(call.arguments(), call)?, Toolbox::new(call, next));
+    let plan = replay.plan(&toolbox).map_err(nothing_ran)?;
+    let outcome = Runner::new(call, next, &toolbox, wait_ms).run(&plan)?;
     log::count("replayed steps", outcome.answers.len() as u32);
 
     let name = &replay.scenario.name;
@@ -43,7 +51,10 @@ pub fn replay(call: &Call, next: &mut dyn Next, wait_ms: u64) -> Result<Reply> {
     let failure = outcome.stop.as_ref().map(|stop| Failure {
         step: replay.skipped() + stop.index + 1,
         action: plan[stop.index].shown.summary(),
-        reason: report::reason(stop, &outcome),
+        reason: progress::reason(stop, &outcome),
+        line: progress::line(&plan, stop),
+        out_of_time: stop.cause.is_out_of_time().then(|| progress::how_far(&plan, stop)),
+        has_screenshot: outcome.screenshot.is_some(),
     });
     reply.put(&Report { name: name.clone(), steps: replay.scenario.steps.len(), failure })?;
     Ok(reply)

@@ -1,10 +1,10 @@
 //! Turns a batch into a flat list of checked steps, before any of them runs.
 
-use pwproxy_sdk::{Result, Value, json};
+use pwproxy_sdk::{Call, Result, Value, json};
 
 use super::Toolbox;
 use super::replay::Replay;
-use crate::scenario::{self, Step};
+use crate::scenario::{self, Lines, Step};
 
 const MAX_BATCH_STEPS: usize = 100;
 const MAX_BATCH_DEPTH: usize = 3;
@@ -14,9 +14,9 @@ pub struct Planned {
     pub label: String,
     /// What runs.
     pub step: Step,
-    /// What replies say of it. Parameters are still names here.
+    /// What replies say of it. Parameters that may be secrets are still names here.
     pub shown: Step,
-    /// Its arguments for history, without the values of parameters that have no default.
+    /// Its arguments for history, without the values of those parameters.
     pub kept: Value,
     pub source: Source,
 }
@@ -26,18 +26,36 @@ pub enum Source {
     Batch {
         pointer: String,
     },
-    Scenario {
-        base: Option<String>,
-    },
+    Scenario(Replayed),
 }
 
-pub fn batch(given: &Value, toolbox: &Toolbox) -> Result<Vec<Planned>> {
-    let mut planner = Planner { toolbox, plan: Vec::new(), given_steps: 0 };
-    planner.add_batch(given, &[], "")?;
+/// What a step has from the scenario that it is part of.
+pub struct Replayed {
+    /// Counted from 1.
+    pub number: usize,
+    pub lines: Lines,
+    pub base: Option<String>,
+    /// The value that was made up for this run.
+    pub unique: Option<String>,
+}
+
+impl Planned {
+    pub fn replayed(&self) -> Option<&Replayed> {
+        match &self.source {
+            Source::Scenario(replayed) => Some(replayed),
+            Source::Batch { .. } => None,
+        }
+    }
+}
+
+pub fn batch(call: &Call, toolbox: &Toolbox) -> Result<Vec<Planned>> {
+    let mut planner = Planner { call, toolbox, plan: Vec::new(), given_steps: 0 };
+    planner.add_batch(call.arguments(), &[], "")?;
     Ok(planner.plan)
 }
 
 struct Planner<'a> {
+    call: &'a Call,
     toolbox: &'a Toolbox,
     plan: Vec<Planned>,
     given_steps: usize,
@@ -83,7 +101,7 @@ impl Planner<'_> {
 
     fn add_scenario(&mut self, given: &Value, label: &str) -> Result<()> {
         self.toolbox.policy.check("browser_run_test")?;
-        let steps = Replay::new(given)?.plan(self.toolbox)?.into_iter();
+        let steps = Replay::new(given, self.call)?.plan(self.toolbox)?.into_iter();
         self.plan.extend(steps.map(|it| Planned { label: format!("{label}.{}", it.label), ..it }));
         if self.plan.len() > scenario::MAX_STEPS {
             let most = scenario::MAX_STEPS;

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use pwproxy_sdk::{Result, Value, json};
+use pwproxy_sdk::{Call, Result, Value, json};
 use serde::Deserialize;
-use tool_arguments::{WITHHELD, nearest, quote};
 
 use super::Toolbox;
-use super::plan::{Planned, Source};
-use crate::scenario::{Scenario, Step, template};
+use super::plan::{Planned, Replayed, Source};
+use super::values::{Reader, Values};
+use crate::scenario::{Lines, Scenario, Step, UNIQUE};
 use crate::{address, arguments, library};
+
+/// Short enough for a user name, and long enough not to come twice.
+const UNIQUE_CHARS: usize = 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,20 +28,23 @@ struct ReplayArguments {
 /// What a call of `browser_run_test` asks for.
 pub struct Replay {
     pub scenario: Scenario,
+    lines: Vec<Lines>,
     asked: ReplayArguments,
+    unique: String,
 }
 
 impl Replay {
-    pub fn new(given: &Value) -> Result<Self> {
+    pub fn new(given: &Value, caller: &Call) -> Result<Self> {
         let texts = json!({ "type": "object", "additionalProperties": { "type": "string" } });
         let types =
             json!({ "properties": { "parameters": texts, "from_step": { "type": "integer" } } });
         let given = tool_arguments::normalize("browser_run_test", &types, given);
         let asked: ReplayArguments = arguments("browser_run_test", &given)?;
-        Ok(Self {
-            scenario: library::pick(asked.name.as_deref(), asked.scenario.as_deref())?,
-            asked,
-        })
+        let (scenario, lines) = library::pick(asked.name.as_deref(), asked.scenario.as_deref())?;
+        // A new call's id is a random UUID, and the only randomness that a guest has without WASI.
+        let id = caller.derive(caller.tool(), &json!({}))?.id();
+        let unique = id.chars().filter(char::is_ascii_hexdigit).take(UNIQUE_CHARS).collect();
+        Ok(Self { scenario, lines, asked, unique })
     }
 
     pub fn is_saved(&self) -> bool {
@@ -55,70 +61,65 @@ impl Replay {
         if !(1..=total).contains(&self.asked.from_step.unwrap_or(1)) {
             return Err(format!("`from_step` must be from 1 to {total}.").into());
         }
-        self.check_parameters()?;
-        let value = |name: &str| self.value(name).unwrap_or_default();
-        let masked = |name: &str| match self.scenario.parameters.get(name) {
-            Some(parameter) if parameter.default.is_some() => value(name),
-            _ => WITHHELD,
-        };
-        let base = self.base(value).as_deref().map(address::base).transpose()?.map(String::from);
+        let values = Values::new(&self.scenario, &self.asked.parameters, &self.unique)?;
+        let unique = self.check_values(&values)?;
+        let base = self.base(&values, Reader::Browser);
+        let base = base.as_deref().map(address::base).transpose()?.map(String::from);
 
-        let steps = self.scenario.steps.iter().enumerate().skip(self.skipped());
-        let planned = steps.map(|(index, shown)| {
-            let step = toolbox.prepare(&self.fill(shown, value));
-            let step = step.map_err(|problem| format!("Step {}: {problem}", index + 1))?;
-            let kept = self.fill(shown, masked).arguments;
+        let steps = self.scenario.steps.iter().zip(&self.lines).zip(1..).skip(self.skipped());
+        let planned = steps.map(|((written, lines), number): (_, usize)| {
+            let step = toolbox.prepare(&self.fill(written, &values, Reader::Browser));
+            let step =
+                step.map_err(|problem| format!("Line {}: Step {number}: {problem}", lines.step))?;
+            let kept = self.fill(written, &values, Reader::History).arguments;
             Ok(Planned {
-                label: (index + 1).to_string(),
+                label: number.to_string(),
                 kept: if kept.is_null() { json!({}) } else { kept },
                 step,
-                shown: shown.clone(),
-                source: Source::Scenario { base: base.clone() },
+                shown: values.fill_step(written, Reader::Reply),
+                source: Source::Scenario(Replayed {
+                    number,
+                    lines: lines.clone(),
+                    base: base.clone(),
+                    unique: unique.map(String::from),
+                }),
             })
         });
         planned.collect()
     }
 
-    fn value(&self, name: &str) -> Option<&str> {
-        let default = || self.scenario.parameters.get(name)?.default.as_ref();
-        self.asked.parameters.get(name).or_else(default).map(String::as_str)
+    /// Checks that the steps have their values. Returns the one that was made up, if they use it.
+    fn check_values<'v>(&self, values: &'v Values) -> Result<Option<&'v str>> {
+        let (skipped, run) = self.scenario.steps.split_at(self.skipped());
+        let used_by = |steps: &[Step]| Vec::from_iter(steps.iter().flat_map(Step::parameters));
+        let mut used = used_by(run);
+        if self.asked.base_url.is_none() {
+            used.extend(self.scenario.base_parameters());
+        }
+        let missing = Vec::from_iter(values.missing(&used).iter().map(|name| format!("`{name}`")));
+        if !missing.is_empty() {
+            let missing = missing.join(", ");
+            return Err(format!("The scenario needs a value for {missing} in `parameters`.").into());
+        }
+        let unique = values.unique(&used);
+        if unique.is_some() && values.unique(&used_by(skipped)).is_some() {
+            return Err(format!(
+                "The steps before `from_step` use `{UNIQUE}`. Give the value that it had then in `parameters`."
+            )
+            .into());
+        }
+        Ok(unique)
     }
 
-    fn check_parameters(&self) -> Result<()> {
-        let declared: Vec<&str> = self.scenario.parameters.keys().map(String::as_str).collect();
-        if let Some(name) = self.asked.parameters.keys().find(|it| !declared.contains(&it.as_str()))
-        {
-            let advice = match nearest(name, declared.iter().copied()) {
-                Some(meant) => format!("Did you mean `{meant}`?"),
-                None if declared.is_empty() => "It takes none.".into(),
-                None => format!("It takes {}.", declared.join(", ")),
-            };
-            return Err(format!("The scenario has no parameter {}. {advice}", quote(name)).into());
-        }
-        let in_steps = self.scenario.steps.iter().skip(self.skipped()).flat_map(Step::parameters);
-        let in_base = self.asked.base_url.is_none().then(|| self.scenario.base_parameters());
-        let used: Vec<String> = in_steps.chain(in_base.into_iter().flatten()).collect();
-        let missing: Vec<String> = (declared.iter())
-            .filter(|name| used.iter().any(|it| it == *name) && self.value(name).is_none())
-            .map(|name| format!("`{name}`"))
-            .collect();
-        if missing.is_empty() {
-            return Ok(());
-        }
-        Err(format!("The scenario needs a value for {} in `parameters`.", missing.join(", "))
-            .into())
-    }
-
-    fn base<'v>(&self, value: impl Fn(&str) -> &'v str) -> Option<String> {
-        let recorded = || Some(template::fill(self.scenario.base_url.as_ref()?, value));
+    fn base(&self, values: &Values, reader: Reader) -> Option<String> {
+        let recorded = || Some(values.fill(self.scenario.base_url.as_ref()?, reader));
         self.asked.base_url.clone().or_else(recorded)
     }
 
     /// The step with its parameters' values, and its URL under the base.
-    fn fill<'v>(&self, step: &Step, value: impl Fn(&str) -> &'v str + Copy) -> Step {
-        let mut step =
-            self.scenario.rebased(step).map_strings(&mut |_, it| template::fill(it, value));
-        if let Some(base) = self.base(value)
+    fn fill(&self, step: &Step, values: &Values, reader: Reader) -> Step {
+        let mut step = values.fill_step(&self.scenario.rebased(step), reader);
+        if let Some(base) = self.base(values, reader)
             && let Some(url) = step.url()
         {
             step.arguments["url"] = address::resolve(url, base.trim().trim_end_matches('/')).into();

@@ -4,18 +4,29 @@ use page_tree::{clip, quote};
 use pwproxy_sdk::parts::{CODE, Look, Page, Part, TREE};
 use pwproxy_sdk::{Reply, Result};
 
-use super::plan::{Planned, Source};
-use super::runner::{Answered, Outcome, Stop, is_look, news};
+use super::outcome::{Answered, Outcome, Stop};
+use super::plan::Planned;
+use super::progress;
+use super::runner::{is_look, news};
+use crate::scenario::UNIQUE;
 
 /// So that one long result cannot push the others, and the page, out of the budget.
 const MAX_STEP_BYTES: usize = 2000;
 
 pub fn reply(plan: &[Planned], outcome: &Outcome, success: &str) -> Result<Reply> {
     let reply = Reply::new(match &outcome.stop {
-        Some(stop) => format!("{}\n{}", progress(plan, stop), reason(stop, outcome)),
+        Some(stop) => stopped(plan, stop, outcome),
         None => success.into(),
     });
     reply.set_error(outcome.stop.is_some());
+    for line in unique_values(&plan[..outcome.stop.as_ref().map_or(plan.len(), |it| it.index + 1)])
+    {
+        reply.append_text(&line);
+    }
+    // First, since a budget leaves out the last images.
+    if let Some(screenshot) = &outcome.screenshot {
+        reply.add_block(screenshot)?;
+    }
 
     // The page is shown further out, and only once: a look is answered if no step acts after it.
     let last_with_page = outcome.answers.iter().rfind(|it| it.reply.has_part(Page::NAME));
@@ -37,8 +48,8 @@ pub fn reply(plan: &[Planned], outcome: &Outcome, success: &str) -> Result<Reply
         }
     }
     // Whoever takes over from a replay has seen none of its pages, so a diff would say little.
-    let hands_back = (outcome.stop.as_ref())
-        .is_some_and(|stop| matches!(plan[stop.index].source, Source::Scenario { .. }));
+    let hands_back =
+        (outcome.stop.as_ref()).is_some_and(|stop| plan[stop.index].replayed().is_some());
     let look = look.and_then(|it| it.reply.get::<Look>()).or(hands_back.then(Look::default));
     if let Some(look) = look.filter(|_| reply.has_part(TREE)) {
         reply.put(&look)?;
@@ -46,25 +57,23 @@ pub fn reply(plan: &[Planned], outcome: &Outcome, success: &str) -> Result<Reply
     Ok(reply)
 }
 
-/// Why the step failed, in its own words or in ours.
-pub fn reason(stop: &Stop, outcome: &Outcome) -> String {
-    let own_words = || outcome.answers.last().map(|failed| failed.reply.text());
-    stop.unmet.clone().or_else(own_words).unwrap_or_default()
+fn stopped(plan: &[Planned], stop: &Stop, outcome: &Outcome) -> String {
+    let mut lines = vec![progress::how_far(plan, stop)];
+    // Before the reason, which may be long enough to be cut.
+    lines.extend(progress::how_to_go_on(plan, stop));
+    let place = progress::line(plan, stop).map(|line| format!("Line {line}: "));
+    lines.push(place.unwrap_or_default() + &progress::reason(stop, outcome));
+    lines.join("\n")
 }
 
-fn progress(plan: &[Planned], stop: &Stop) -> String {
-    let stopped = &plan[stop.index];
-    let has_run = stop.unmet.is_some() && stopped.step.tool.is_some();
-    let verb = if has_run { "ran, but diverged" } else { "failed" };
-    let mut text = format!("Step {} {verb}: {}.", stopped.label, stopped.shown.summary());
-    for (steps, verb) in [(&plan[..stop.index], "ran"), (&plan[stop.index + 1..], "did not run")] {
-        text += &match steps {
-            [] => String::new(),
-            [only] => format!(" Step {} {verb}.", only.label),
-            [first, .., last] => format!(" Steps {}-{} {verb}.", first.label, last.label),
-        };
-    }
-    text
+/// What a run that goes on must be given, and what names the things that this one has made.
+fn unique_values(begun: &[Planned]) -> Vec<String> {
+    let values = begun.iter().filter_map(|planned| planned.replayed()?.unique.as_deref());
+    let mut lines = Vec::from_iter(
+        values.map(|value| format!("The parameter `{UNIQUE}` was {}.", quote(value))),
+    );
+    lines.dedup();
+    lines
 }
 
 fn result(planned: &Planned, answer: &Answered, is_shown: bool) -> Option<String> {

@@ -1,98 +1,134 @@
-//! Runs planned steps through the rest of the chain, until one fails.
+//! Runs planned steps through the rest of the chain, until one fails or time runs out.
 
+use page_tree::Tree;
 use pwproxy_sdk::parts::{Page, Refusal, Refused, TREE, Typed};
 use pwproxy_sdk::{Call, Next, Reply, Result, Value, hints, history, json, session};
-use tool_arguments::{POLICY_HINT, only_reads, withhold};
+use tool_arguments::{only_reads, withhold};
 
-use super::expect;
-use super::plan::{Planned, Source};
+use super::Toolbox;
+use super::clock::{ACTION_MS, Clock, Fit, PAUSE_MS, Patience};
+use super::expect::{self, Unmet};
+use super::outcome::{Answered, Cause, Outcome, Stop};
+use super::plan::Planned;
+use super::progress;
+use crate::save;
 use crate::scenario::{Expect, Step};
 
-/// How long to pause between two looks for something that is late.
-const PAUSE_MS: u64 = 200;
-
-/// A step's call that was made.
-pub struct Answered {
-    /// Its place in the plan.
-    pub index: usize,
-    pub reply: Reply,
-    /// Where it is in history.
-    pub ref_id: Option<String>,
-}
-
-/// Why the steps stopped.
-pub struct Stop {
-    pub index: usize,
-    /// If none, the step's call failed and its reply says why.
-    pub unmet: Option<String>,
-}
-
-pub struct Outcome {
-    pub answers: Vec<Answered>,
-    pub stop: Option<Stop>,
-    /// What the chain had to say while the runner waited.
-    pub notices: Vec<String>,
-    /// The newest reply with a [`Page`], unless a step closed the page after it.
-    pub latest: Option<Reply>,
-}
+const SCREENSHOT: &str = "browser_take_screenshot";
 
 pub struct Runner<'a> {
     parent: &'a Call,
     next: &'a mut dyn Next,
+    toolbox: &'a Toolbox,
     wait_ms: u64,
+    clock: Clock,
+    /// What the host says of the steps, should the call time out now.
+    progress: String,
     /// Whether the newest page came without a tree because none was asked for.
     owes_tree: bool,
     outcome: Outcome,
 }
 
+/// What came of wanting to wait a moment longer.
+#[derive(PartialEq)]
+enum Pause {
+    Taken,
+    /// The step's own time is up, or the call was cancelled.
+    GivenUp,
+    OutOfTime,
+}
+
 impl<'a> Runner<'a> {
-    pub fn new(parent: &'a Call, next: &'a mut dyn Next, wait_ms: u64) -> Self {
-        let outcome =
-            Outcome { answers: Vec::new(), stop: None, notices: Vec::new(), latest: None };
-        Self { parent, next, wait_ms, owes_tree: false, outcome }
+    pub fn new(
+        parent: &'a Call,
+        next: &'a mut dyn Next,
+        toolbox: &'a Toolbox,
+        wait_ms: u64,
+    ) -> Self {
+        let (clock, outcome) = (Clock::new(parent), Outcome::default());
+        Self {
+            parent,
+            next,
+            toolbox,
+            wait_ms,
+            clock,
+            progress: String::new(),
+            owes_tree: false,
+            outcome,
+        }
     }
 
     pub fn run(mut self, plan: &[Planned]) -> Result<Outcome> {
         let last_with_page = plan.iter().rposition(|planned| gives_page(&planned.step));
         for (index, planned) in plan.iter().enumerate() {
-            let before = self.page();
-            if planned.step.tool.is_some() {
-                let wants_tree = Some(index) == last_with_page
-                    || planned.step.expect.needs_tree()
-                    || is_look(&planned.step);
-                if !self.call(index, planned, wants_tree)? {
-                    self.outcome.stop = Some(Stop { index, unmet: None });
-                    break;
-                }
-            }
-            if let Source::Scenario { base } = &planned.source
-                && let Some(unmet) = self.check(planned, base.as_deref(), before)?
-            {
-                self.outcome.stop = Some(Stop { index, unmet: Some(unmet) });
+            self.progress = progress::during(plan, index);
+            if let Some(cause) = self.step(index, planned, Some(index) == last_with_page)? {
+                self.outcome.stop = Some(Stop { index, cause });
                 break;
             }
         }
+        self.progress = progress::afterwards(plan, self.outcome.stop.as_ref());
         // The step that was to bring the tree did not run, or had no page to show.
-        if self.owes_tree && self.outcome.latest.is_some() {
+        if self.owes_tree && self.outcome.latest.is_some() && self.clock.allows_look() {
             self.look()?;
+        }
+        if let Some(stop) = &self.outcome.stop
+            && plan[stop.index].replayed().is_some()
+            && !stop.cause.is_out_of_time()
+        {
+            self.photograph()?;
         }
         Ok(self.outcome)
     }
 
-    /// Makes a step's call and stores it. Says whether it succeeded.
-    fn call(&mut self, index: usize, planned: &Planned, wants_tree: bool) -> Result<bool> {
+    /// Runs and checks one step. Says why the steps stop there, if they do.
+    fn step(&mut self, index: usize, planned: &Planned, is_last: bool) -> Result<Option<Cause>> {
+        let (step, before) = (&planned.step, self.page());
+        let shortened = match self.clock.fit(step, self.toolbox.wait_time_is_timeout()) {
+            Fit::Whole => None,
+            Fit::Shortened(arguments) => Some(arguments),
+            Fit::TooLong(needed) => {
+                let (room, budget) = (self.clock.room(), self.clock.budget);
+                return Ok(Some(Cause::NoTime { needed, room, budget }));
+            }
+        };
+        if step.tool.is_some() {
+            let wants_tree = is_last || step.expect.needs_tree() || is_look(step);
+            let arguments = shortened.as_ref().unwrap_or(&step.arguments);
+            match self.call(index, planned, arguments, wants_tree)? {
+                None => {}
+                Some(_) if shortened.is_some() && self.clock.room() < PAUSE_MS => {
+                    return Ok(Some(Cause::StillWaiting));
+                }
+                cause => return Ok(cause),
+            }
+        }
+        match planned.replayed() {
+            Some(replayed) => self.check(planned, replayed.base.as_deref(), before),
+            None => Ok(None),
+        }
+    }
+
+    /// Makes a step's call and stores it.
+    fn call(
+        &mut self,
+        index: usize,
+        planned: &Planned,
+        arguments: &Value,
+        wants_tree: bool,
+    ) -> Result<Option<Cause>> {
         let step = &planned.step;
-        let is_replayed = matches!(planned.source, Source::Scenario { .. });
-        let mut patience = Patience::new(if is_replayed { self.wait_ms } else { 0 });
-        let (call, reply) = loop {
-            let call = self.derive(step.tool(), &step.arguments, wants_tree)?;
-            let reply = self.next.run(&call);
+        let mut patience = Patience::new(planned.replayed().map_or(0, |_| self.wait_ms));
+        let (call, reply, pause) = loop {
+            let call = self.derive(step.tool(), arguments, wants_tree)?;
+            let reply = self.send(&call);
             // Only a refusal proves that nothing was done. Any other failure is never repeated.
             let is_late = reply.is_error()
                 && (reply.get::<Refused>())
                     .is_some_and(|it| matches!(it.reason, Refusal::NoMatch | Refusal::Stale));
-            if !(is_late && patience.allows() && self.pause(false)?) {
-                break (call, reply);
+            let pause = if is_late { self.pause(&mut patience, false)? } else { Pause::GivenUp };
+            if pause != Pause::Taken {
+                break (call, reply, pause);
             }
         };
         let public = reply.get::<Typed>().unwrap_or_default().public;
@@ -102,25 +138,27 @@ impl<'a> Runner<'a> {
         if !self.note_page(&call, &reply) && !reply.is_error() && closes(step) {
             self.outcome.latest = None;
         }
-        let succeeded = !reply.is_error();
+        let cause = if pause == Pause::OutOfTime { Cause::StillWaiting } else { Cause::Failed };
+        let cause = reply.is_error().then_some(cause);
         self.outcome.answers.push(Answered { index, reply, ref_id });
-        Ok(succeeded)
+        Ok(cause)
     }
 
-    /// Waits for what a replayed step expects. Says what is still unmet when the time is up.
+    /// Waits for what a replayed step expects.
     fn check(
         &mut self,
         planned: &Planned,
         base: Option<&str>,
         before: Option<Page>,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Cause>> {
         let wanted = &planned.step.expect;
+        let diverged = |words: String| Ok(Some(Cause::Unmet(Unmet { key: "", words })));
         if let Some(page) = self.page()
             && let Some(status) = page.http_status.filter(|&status| status >= 400)
             && wanted.status.is_none()
             && before.map_or(planned.step.url().is_some(), |it| it.document != page.document)
         {
-            return Ok(Some(format!("It led to a page with the HTTP status {status}.")));
+            return diverged(format!("It led to a page with the HTTP status {status}."));
         }
         if *wanted == Expect::default() {
             return Ok(None);
@@ -131,34 +169,62 @@ impl<'a> Runner<'a> {
         let mut patience = Patience::new(self.wait_ms);
         loop {
             let Some(page) = self.page() else {
-                return Ok(Some(
+                return diverged(
                     "There is no page to check. The chain needs the plugin `page`.".into(),
-                ));
+                );
             };
-            let latest = self.outcome.latest.as_ref().filter(|_| wanted.needs_tree());
-            let tree = latest.and_then(|reply| reply.part(TREE));
-            let unmet = expect::unmet(planned, base, &page, tree.as_deref());
-            if !(unmet.is_some() && patience.allows() && self.pause(true)?) {
-                return Ok(unmet);
+            let tree = wanted.needs_tree().then(|| self.tree()).flatten();
+            let shown = &planned.shown.expect;
+            let Some(unmet) = expect::unmet(wanted, shown, base, &page, tree.as_deref()) else {
+                return Ok(None);
+            };
+            match self.pause(&mut patience, true)? {
+                Pause::Taken => {}
+                Pause::GivenUp => return Ok(Some(Cause::Unmet(unmet))),
+                Pause::OutOfTime => return Ok(Some(Cause::StillUnmet(unmet))),
             }
         }
     }
 
-    /// Lets a moment pass. Says no if that was refused, as when the call is cancelled.
-    fn pause(&mut self, wants_tree: bool) -> Result<bool> {
+    fn pause(&mut self, patience: &mut Patience, wants_tree: bool) -> Result<Pause> {
+        if !patience.allows() {
+            return Ok(Pause::GivenUp);
+        }
+        if self.clock.room() <= PAUSE_MS {
+            return Ok(Pause::OutOfTime);
+        }
         let time = json!({ "time": PAUSE_MS as f64 / 1000.0 });
-        self.aside("browser_wait_for", &time, wants_tree)
+        let is_taken = self.aside("browser_wait_for", &time, wants_tree)?;
+        Ok(if is_taken { Pause::Taken } else { Pause::GivenUp })
     }
 
     fn look(&mut self) -> Result<bool> {
         self.aside("browser_snapshot", &json!({}), true)
     }
 
-    /// Makes a call that is no step.
+    /// Takes a screenshot, unless that is turned off, could outlast the call or would show a secret.
+    fn photograph(&mut self) -> Result<()> {
+        let Ok(step) = self.toolbox.prepare(&Step::call(SCREENSHOT, json!({}))) else {
+            return Ok(());
+        };
+        let Some(tree) = self.tree().filter(|_| self.clock.room() > ACTION_MS) else {
+            return Ok(());
+        };
+        if save::shows_secret(&Tree::parse(&tree)) {
+            self.outcome.notices.push("No screenshot was taken: the page shows a secret.".into());
+            return Ok(());
+        }
+        let reply = self.send(&self.derive(SCREENSHOT, &step.arguments, false)?);
+        let image = (0..).zip(reply.blocks()).find(|(_, block)| block.kind == "image");
+        self.outcome.screenshot = image.and_then(|(index, _)| reply.block(index));
+        Ok(())
+    }
+
+    /// Makes a call that is no step. Says whether it succeeded.
     fn aside(&mut self, tool: &str, arguments: &Value, wants_tree: bool) -> Result<bool> {
         let call = self.derive(tool, arguments, wants_tree)?;
         call.set_hint(hints::RENDERS_PAGE, "1");
-        let reply = self.next.run(&call);
+        let reply = self.send(&call);
         self.note_page(&call, &reply);
         if !reply.is_error() {
             let text = news(&reply);
@@ -170,15 +236,22 @@ impl<'a> Runner<'a> {
 
     fn derive(&self, tool: &str, arguments: &Value, wants_tree: bool) -> Result<Call> {
         let call = self.parent.derive(tool, arguments)?;
-        for name in [hints::RENDERS_PAGE, POLICY_HINT] {
-            if let Some(value) = self.parent.hint(name) {
-                call.set_hint(name, &value);
-            }
+        call.set_hint(hints::DEADLINE, &self.clock.inner_deadline().to_string());
+        call.set_hint(hints::PROGRESS, &self.progress);
+        if let Some(value) = self.parent.hint(hints::RENDERS_PAGE) {
+            call.set_hint(hints::RENDERS_PAGE, &value);
         }
         if !wants_tree {
             call.set_hint(hints::NO_SNAPSHOT, "1");
         }
         Ok(call)
+    }
+
+    fn send(&mut self, call: &Call) -> Reply {
+        let started = session::now();
+        let reply = self.next.run(call);
+        self.clock.note(call.tool(), started);
+        reply
     }
 
     fn note_page(&mut self, call: &Call, reply: &Reply) -> bool {
@@ -192,6 +265,10 @@ impl<'a> Runner<'a> {
 
     fn page(&self) -> Option<Page> {
         self.outcome.latest.as_ref()?.get()
+    }
+
+    fn tree(&self) -> Option<String> {
+        self.outcome.latest.as_ref()?.part(TREE)
     }
 }
 
@@ -214,22 +291,4 @@ fn closes(step: &Step) -> bool {
 /// Whether the step's reply should have the page as it is after all earlier steps.
 fn gives_page(step: &Step) -> bool {
     step.tool.is_some() && (is_look(step) || !only_reads(step.tool(), &step.arguments))
-}
-
-/// Time left to wait. Tries are counted too, so that a clock that was set back cannot prolong it.
-struct Patience {
-    deadline: u64,
-    tries: u64,
-}
-
-impl Patience {
-    fn new(wait_ms: u64) -> Self {
-        Self { deadline: session::now() + wait_ms, tries: wait_ms.div_ceil(PAUSE_MS) }
-    }
-
-    fn allows(&mut self) -> bool {
-        let allowed = self.tries > 0 && session::now() < self.deadline;
-        self.tries = self.tries.saturating_sub(1);
-        allowed
-    }
 }

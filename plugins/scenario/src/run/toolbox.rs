@@ -23,6 +23,12 @@ impl Toolbox {
         self.tools.iter().find(|tool| tool.name == name)
     }
 
+    /// Whether `time` limits a wait for text. An older upstream sleeps that long first.
+    pub fn wait_time_is_timeout(&self) -> bool {
+        let time = self.get("browser_wait_for").map(|it| &it.input_schema["properties"]["time"]);
+        time.and_then(|time| time["description"].as_str()).is_some_and(|it| it.contains("timeout"))
+    }
+
     /// The step with its arguments as its tool wants them, or why it cannot run.
     pub fn prepare(&self, step: &Step) -> Result<Step, String> {
         let Some(name) = step.tool.as_deref() else { return Ok(step.clone()) };

@@ -1,13 +1,16 @@
 //! `browser_save_test`: makes a scenario from this session's history, or from given steps.
 
+mod brittle;
 mod parameters;
 mod passwords;
 mod record;
+mod spelling;
+mod trial;
 
 use std::collections::BTreeMap;
 
 use page_tree::count;
-pub use passwords::{field_values, make_secret};
+pub use passwords::{field_values, make_secret, password_parameters, shows_secret};
 use pwproxy_sdk::{Call, Next, Reply, Result, Value, json};
 use serde::Deserialize;
 
@@ -31,20 +34,20 @@ struct Arguments {
     #[serde(default)]
     parameters: BTreeMap<String, String>,
     #[serde(default)]
+    unique: Vec<String>,
+    #[serde(default)]
     overwrite: bool,
 }
 
-pub fn save(call: &Call, next: &dyn Next) -> Result<Reply> {
+pub fn save(call: &Call, next: &mut dyn Next) -> Result<Reply> {
     let asked: Arguments = arguments(call.tool(), call.arguments())?;
-    let (scenario, failed) = build(&asked, &Toolbox::new(call, next))
+    let (scenario, notes) = build(&asked, call, next)
         .map_err(|problem| format!("The scenario was not saved: {problem}"))?;
     library::store(&scenario)?;
 
     let summary = catalog::summarize(&scenario);
     let reply = Reply::new(format!("Saved {}", catalog::line(&summary)));
-    if failed > 0 {
-        reply.append_text(&format!("Left out: {} that failed.", count(failed, "call")));
-    }
+    notes.iter().for_each(|note| reply.append_text(note));
     let steps =
         (1..).zip(&scenario.steps).map(|(number, it)| format!("{number}. {}", it.summary()));
     reply.append_text(&steps.collect::<Vec<_>>().join("\n"));
@@ -52,8 +55,9 @@ pub fn save(call: &Call, next: &dyn Next) -> Result<Reply> {
     Ok(reply)
 }
 
-/// The scenario, and how many failed calls it leaves out.
-fn build(asked: &Arguments, toolbox: &Toolbox) -> Result<(Scenario, usize)> {
+/// The scenario, and what its author should know of it.
+fn build(asked: &Arguments, call: &Call, next: &mut dyn Next) -> Result<(Scenario, Vec<String>)> {
+    let toolbox = &Toolbox::new(call, next);
     let name = asked.name.trim();
     scenario::check_name(name)?;
     if !asked.overwrite && library::has(name)? {
@@ -68,21 +72,34 @@ fn build(asked: &Arguments, toolbox: &Toolbox) -> Result<(Scenario, usize)> {
     scenario.name = name.into();
     scenario.description.clone_from(&asked.description);
     scenario.tags.clone_from(&asked.tags);
+    let actions = scenario.steps.len();
     if let Some(expect) = &asked.expect {
         let step: Step = scenario::typed(&steps_schema()["items"], &json!({ "expect": expect }))?;
         if step.expect != Expect::default() {
-            scenario.steps.push(step);
+            scenario.steps.push(scenario.rebased(&step));
         }
     }
-    parameters::declare_used(&mut scenario);
+    parameters::declare_used(&mut scenario, &asked.parameters);
     passwords::replace_withheld(&mut scenario)?;
     let secret = if asked.steps.is_some() { passwords::by_label(&scenario) } else { Vec::new() };
-    parameters::introduce(&mut scenario, &asked.parameters)?;
+    parameters::introduce(&mut scenario, &asked.parameters, asked.steps.is_none())?;
     for (index, pointer) in secret {
         make_secret(&mut scenario, index, &pointer);
     }
-    scenario.check()?;
-    Ok((scenario, failed))
+    scenario.check(&[])?;
+
+    let mut notes = Vec::new();
+    if failed > 0 {
+        notes.push(format!("Left out: {} that failed.", count(failed, "call")));
+    }
+    // The open page has the values as they were given, so this comes before any is made unique.
+    if let Some(check) = scenario.steps.get(actions) {
+        notes.push(trial::verdict(&scenario, check, call, next)?);
+    }
+    notes.extend(parameters::report(&scenario, &asked.parameters));
+    notes.extend(brittle::warnings(&scenario));
+    parameters::make_unique(&mut scenario, &asked.unique)?;
+    Ok((scenario, notes))
 }
 
 fn steps_schema() -> &'static Value {

@@ -1,6 +1,9 @@
 //! Keeps passwords out of scenarios: each becomes a parameter with no default.
 
+use std::collections::BTreeSet;
+
 use element_identity::Description;
+use page_tree::{Node, Tree, roles};
 use pwproxy_sdk::{Result, secrets};
 use tool_arguments::{WITHHELD, typed_values};
 
@@ -53,14 +56,45 @@ pub fn by_label(scenario: &Scenario) -> Vec<(usize, String)> {
         for pointer in field_values(step) {
             let labels =
                 ["target", "element", "name"].map(|it| step.argument(&sibling(&pointer, it)));
-            let label = labels.join(" ").to_lowercase();
-            let mut words = label.split(|char: char| !char.is_alphabetic());
-            if STEMS.iter().any(|it| label.contains(it)) || words.any(|it| WORDS.contains(&it)) {
+            if is_called_secret(&labels.join(" ")) {
                 found.push((index, pointer));
             }
         }
     }
     found
+}
+
+fn is_called_password(label: &str) -> bool {
+    let label = label.to_lowercase();
+    STEMS.iter().any(|it| label.contains(it))
+}
+
+fn is_called_secret(label: &str) -> bool {
+    let mut words = label.split(|char: char| !char.is_alphabetic());
+    is_called_password(label) || words.any(|it| WORDS.contains(&&*it.to_lowercase()))
+}
+
+/// The parameters that stand for a password by their name, their field or their place in a URL.
+pub fn password_parameters(scenario: &Scenario) -> BTreeSet<&str> {
+    let typed = by_label(scenario).into_iter().map(|(at, it)| scenario.steps[at].argument(&it));
+    let urls = scenario.steps.iter().filter_map(Step::url).chain(scenario.base_url.as_deref());
+    let logins = urls.filter_map(|url| Some(address::split_origin(url).0.rsplit_once('@')?.0));
+    let named = scenario.parameters.keys().map(String::as_str).filter(|it| is_called_secret(it));
+    typed.chain(logins).flat_map(template::parameters).chain(named).collect()
+}
+
+/// Whether something that the tree masks can be read on the screen. A password's field has dots.
+pub fn shows_secret(tree: &Tree) -> bool {
+    let has_dots =
+        |node: Node| roles::is_typed_into(node.role()) && is_called_password(&node.name());
+    tree.nodes().filter(|node| !node.role().starts_with('/')).any(|node| {
+        // The name of a row or a cell repeats the fields in it.
+        let is_in_name = node.name().contains(WITHHELD) && !node.descendants().any(Node::is_field);
+        let is_in_value = node.value().contains(WITHHELD)
+            && !has_dots(node)
+            && !node.parent().is_some_and(has_dots);
+        is_in_name || is_in_value
+    })
 }
 
 /// Makes sure that the scenario does not hold a typed value. Returns the parameters that it changed.
@@ -149,19 +183,11 @@ fn add_parameter(scenario: &mut Scenario, step: &Step, pointer: &str) -> String 
         _ if target.is_empty() => "secret",
         _ => "password",
     };
-    let is_taken =
-        |name: &String| scenario.parameters.keys().any(|it| it.eq_ignore_ascii_case(name));
-    let mut name = stem.to_owned();
-    for number in 2.. {
-        if !is_taken(&name) {
-            break;
-        }
-        name = format!("{stem}_{number}");
-    }
+    let name = scenario.unused_name(stem);
     let description = match target {
         "" => format!("Withheld from {}", step.tool.as_deref().unwrap_or("base_url")),
         target => format!("Typed into {target}"),
     };
-    scenario.parameters.insert(name.clone(), Parameter { default: None, description });
+    scenario.parameters.insert(name.clone(), Parameter { description, ..Parameter::default() });
     name
 }

@@ -1,5 +1,6 @@
 //! A scenario: steps with durable targets, what each should lead to, and parameters.
 
+mod parameter;
 mod read;
 mod step;
 pub mod template;
@@ -10,9 +11,9 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tool_arguments::{nearest, quote};
 
-pub use read::read;
+pub use parameter::{Form, Parameter, UNIQUE};
+pub use read::{Lines, read, read_with_lines};
 pub use step::{Expect, Place, Step};
 pub use write::write;
 
@@ -22,7 +23,6 @@ use crate::address;
 pub const VERSION: u64 = 1;
 
 pub const MAX_STEPS: usize = 500;
-const MAX_PARAMETERS: usize = 100;
 const MAX_NAME_CHARS: usize = 100;
 
 pub fn schema() -> &'static Value {
@@ -48,32 +48,23 @@ pub struct Scenario {
     pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Parameter {
-    /// Without one, every run must give a value.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub default: Option<String>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub description: String,
-}
-
 impl Scenario {
     /// Reads and checks the JSON form of a scenario.
-    pub fn from_json(value: &Value) -> Result<Self, String> {
+    pub fn from_json(value: &Value, lines: &[Lines]) -> Result<Self, String> {
         let mut value = value.clone();
         // `name = "text"` is short for a default.
         let parameters = value.get_mut("parameters").and_then(Value::as_object_mut);
         for (_, parameter) in parameters.into_iter().flatten().filter(|(_, it)| !it.is_object()) {
             *parameter = json!({ "default": parameter });
         }
-        let scenario: Self = typed(schema(), &value)?;
-        scenario.check()?;
+        let mut scenario: Self = typed(schema(), &value)?;
+        scenario.declare_unique();
+        scenario.check(lines)?;
         Ok(scenario)
     }
 
-    /// Finds what is wrong whichever tools there are.
-    pub fn check(&self) -> Result<(), String> {
+    /// Finds what is wrong whichever tools there are. `lines` is empty if there is no file.
+    pub fn check(&self, lines: &[Lines]) -> Result<(), String> {
         check_name(&self.name)?;
         if !(1..=MAX_STEPS).contains(&self.steps.len()) {
             let count = self.steps.len();
@@ -82,41 +73,13 @@ impl Scenario {
         self.base_url.as_deref().map(address::base).transpose()?;
         self.check_parameters()?;
         self.steps.iter().enumerate().try_for_each(|(index, step)| {
-            (step.check().and_then(|()| self.check_declared(step.parameters())))
-                .map_err(|problem| format!("step {}: {problem}", index + 1))
+            (step.check().and_then(|()| self.check_declared(step.parameters()))).map_err(
+                |problem| {
+                    let line = lines.get(index).map(|lines| format!("line {}, ", lines.step));
+                    format!("{}step {}: {problem}", line.unwrap_or_default(), index + 1)
+                },
+            )
         })
-    }
-
-    fn check_parameters(&self) -> Result<(), String> {
-        if self.parameters.len() > MAX_PARAMETERS {
-            return Err(format!("it has more than {MAX_PARAMETERS} parameters."));
-        }
-        for name in self.parameters.keys() {
-            if !template::is_name(name) {
-                let name = quote(name);
-                return Err(format!(
-                    "the parameter {name} must be named with letters, digits and _, and no digit first."
-                ));
-            }
-            // They would share one environment variable.
-            if let Some(twin) =
-                self.parameters.keys().find(|it| *it != name && it.eq_ignore_ascii_case(name))
-            {
-                return Err(format!("the parameters `{name}` and `{twin}` differ only in case."));
-            }
-        }
-        self.check_declared(self.base_parameters())
-    }
-
-    fn check_declared(&self, used: Vec<String>) -> Result<(), String> {
-        let Some(name) = used.iter().find(|name| !self.parameters.contains_key(*name)) else {
-            return Ok(());
-        };
-        let advice = match nearest(name, self.parameters.keys().map(String::as_str)) {
-            Some(meant) => format!("Did you mean `{meant}`?"),
-            None => "Add it there, or write {{{{ for plain braces.".into(),
-        };
-        Err(format!("the parameter {} is not under [parameters]. {advice}", quote(name)))
     }
 
     /// The step with its URLs relative to `base_url`, so that they move when another base is given.
@@ -128,11 +91,6 @@ impl Scenario {
         }
         step.expect.url = step.expect.url.map(|url| relative(&url).unwrap_or(url));
         step
-    }
-
-    /// The parameters that `base_url` uses.
-    pub fn base_parameters(&self) -> Vec<String> {
-        self.base_url.iter().flat_map(|url| template::parameters(url)).map(String::from).collect()
     }
 }
 

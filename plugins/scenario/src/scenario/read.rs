@@ -1,5 +1,7 @@
 //! Reads a scenario file.
 
+use std::collections::BTreeMap;
+
 use page_tree::inert;
 use serde_json::{Map, Number, Value};
 use toml::Spanned;
@@ -10,13 +12,27 @@ use super::{Scenario, VERSION, schema};
 
 const MAX_BYTES: usize = 1 << 20;
 
+/// Where a step stands in its file.
+#[derive(Clone)]
+pub struct Lines {
+    pub step: usize,
+    /// By key of `expect`.
+    pub expect: BTreeMap<String, usize>,
+}
+
 /// The error says where the text is wrong. It repeats no value, which may be a password.
 pub fn read(text: &str) -> Result<Scenario, String> {
+    Ok(read_with_lines(text)?.0)
+}
+
+/// Like [`read`], with the lines of each step.
+pub fn read_with_lines(text: &str) -> Result<(Scenario, Vec<Lines>), String> {
     if text.len() > MAX_BYTES {
         return Err(format!("it has {} bytes, and the limit is {MAX_BYTES}.", text.len()));
     }
     let source = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    let file = File { source: &source };
+    let file =
+        File { source: &source, breaks: source.match_indices('\n').map(|it| it.0).collect() };
     let table = DeTable::parse(&source).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let advice = file.pasted_at(offset).unwrap_or_default();
@@ -35,18 +51,44 @@ pub fn read(text: &str) -> Result<Scenario, String> {
             "it has version {version}, and this pwproxy reads version {VERSION}. Update pwproxy."
         ));
     }
-    Scenario::from_json(&file.table(table, schema())?)
+    let mut lines = table.get("steps").map(|steps| file.lines(steps)).unwrap_or_default();
+    let scenario = Scenario::from_json(&file.table(table, schema())?, &lines)?;
+    // Steps that are written as JSON text all stand on its line.
+    if let Some(last) = lines.last().cloned() {
+        lines.resize(scenario.steps.len(), last);
+    }
+    Ok((scenario, lines))
 }
 
 /// Turns TOML into JSON, and refuses unknown keys while their lines are still known.
 struct File<'a> {
     source: &'a str,
+    /// The offsets of the line ends.
+    breaks: Vec<usize>,
 }
 
 impl File<'_> {
+    fn line_of(&self, offset: usize) -> usize {
+        self.breaks.partition_point(|&end| end < offset) + 1
+    }
+
     fn at(&self, offset: usize, problem: &str) -> String {
-        let breaks = self.source.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        format!("line {}: {problem}", breaks + 1)
+        format!("line {}: {problem}", self.line_of(offset))
+    }
+
+    fn lines(&self, steps: &Spanned<DeValue>) -> Vec<Lines> {
+        let of_step = |step: &Spanned<DeValue>| {
+            let member = |name: &str| step.get_ref().as_table()?.get(name);
+            let expect = member("expect").and_then(|expect| expect.get_ref().as_table());
+            let expect = (expect.into_iter().flatten())
+                .map(|(key, _)| (key.get_ref().to_string(), self.line_of(key.span().start)));
+            let start = member("tool").unwrap_or(step).span().start;
+            Lines { step: self.line_of(start), expect: expect.collect() }
+        };
+        match steps.get_ref() {
+            DeValue::Array(steps) => steps.iter().map(of_step).collect(),
+            _ => vec![of_step(steps)],
+        }
     }
 
     /// Names what copying from a web page may have left on a line. Some of it cannot be seen.

@@ -6,6 +6,8 @@ use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 use super::Scenario;
 
 pub fn write(scenario: &Scenario) -> String {
+    let mut scenario = scenario.clone();
+    scenario.parameters.retain(|_, parameter| !parameter.is_built_in);
     let mut whole = json!(scenario);
     let steps = whole["steps"].take();
     let parameters = whole["parameters"].take();

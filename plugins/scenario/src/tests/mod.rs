@@ -4,6 +4,8 @@ mod export;
 mod files;
 mod fuzzed;
 mod library;
+mod parameters;
 mod replay;
 mod save;
 mod site;
+mod time;

@@ -150,7 +150,7 @@ fn bad_requests_name_their_cause_and_run_nothing() {
         assert_says(&run(&mut site, "", arguments), true, wanted);
     }
     let unknown = "[[steps]]\ntool = 'browser_fly'";
-    assert_says(&run(&mut site, unknown, password()), true, "Step 5: Unknown tool");
+    assert_says(&run(&mut site, unknown, password()), true, "Line 28: Step 5: Unknown tool");
     assert!(site.seen.is_empty());
 }
 

@@ -3,7 +3,7 @@ use pwproxy_sdk::{Value, history, json, testing};
 use super::site::{ORIGIN, Site, assert_says, login_steps, step};
 use crate::parts::TEXT;
 
-fn saved(site: &mut Site, mut arguments: Value) -> String {
+pub fn saved(site: &mut Site, mut arguments: Value) -> String {
     arguments["name"] = "it".into();
     arguments["overwrite"] = true.into();
     assert_says(&site.call("browser_save_test", arguments), false, "Saved \"it\"");

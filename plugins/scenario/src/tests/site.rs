@@ -3,7 +3,7 @@
 use element_identity::{Description, Elements};
 use page_tree::Tree;
 use pwproxy_sdk::parts::{Look, Page, Refusal, Refused, TREE, Target, Targets, Typed};
-use pwproxy_sdk::{Call, Next, Plugin, Reply, Value, hints, history, json, testing};
+use pwproxy_sdk::{Call, Next, Plugin, Reply, Value, hints, history, json, session, testing};
 use tool_arguments::{targets, typed_values, withhold};
 
 use crate::{Scenarios, address};
@@ -41,6 +41,8 @@ pub struct Site {
     pub late_by: u32,
     /// Every call after this many is answered as the host answers a cancelled one.
     pub cancel_after: Option<usize>,
+    /// How far a click moves the clock. A wait moves it by its `time`.
+    pub click_ms: u64,
     url: String,
     loads: u32,
     password: String,
@@ -63,7 +65,7 @@ impl Site {
             tool("browser_click", &["target"], json!({ "target": text })),
             tool("browser_type", &["target", "text"], json!({ "target": text, "text": text })),
             tool("browser_evaluate", &["function"], json!({ "function": text })),
-            tool("browser_wait_for", &[], json!({ "time": { "type": "number" } })),
+            tool("browser_wait_for", &[], json!({ "time": { "type": "number" }, "text": text })),
             tool("browser_snapshot", &[], json!({})),
             tool("browser_take_screenshot", &[], json!({})),
             tool("browser_close", &[], json!({})),
@@ -150,6 +152,9 @@ impl Next for Site {
         let took_snapshot = call.hint(hints::NO_SNAPSHOT).is_none();
         let arguments = call.arguments().clone();
         self.seen.push(Seen { tool: call.tool().into(), arguments, took_snapshot });
+        let waited = call.arguments()["time"].as_f64().unwrap_or_default() * 1000.0;
+        let clicked = if call.tool() == "browser_click" { self.click_ms } else { 0 };
+        testing::set_now(session::now() + waited as u64 + clicked);
         let mut reply = Reply::new(if took_snapshot { "" } else { "Done." });
         if call.tool() == "browser_take_screenshot" {
             reply
