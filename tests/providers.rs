@@ -106,6 +106,37 @@ fn azure_gives_each_connection_a_new_session_and_says_when_it_will_not() {
     });
 }
 
+#[test]
+fn a_cold_start_at_azure_goes_on_through_calls_that_time_out() {
+    let (home, site) = (Home::new(), Site::with_login());
+    let (_services, gateway) = remote_chromium(&home, TOKEN);
+    let workspace = format!("{}/playwrightworkspaces/ours/browsers", gateway.replace("http", "ws"));
+    let home = home
+        .with("AZURE_PLAYWRIGHT_SERVICE_URL", &workspace)
+        .with("AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN", TOKEN);
+    let mut proxy = home.proxy();
+    let id = sign_in(&mut proxy, &site);
+    proxy.close();
+
+    // A restore waits for the browser here, and is not given up with its call.
+    get_json(&format!("{gateway}/cool"));
+    let home = home.with("MCP_TIMEOUT_SECONDS", "25");
+    let mut proxy = home.proxy();
+    proxy.fails("resume_session", json!({ "session_id": id })).has("timed out");
+    proxy.fails("browser_snapshot", json!({})).has("did not run");
+    get_json(&format!("{gateway}/warm"));
+    eventually("the page", || {
+        proxy.call("browser_snapshot", json!({})).text.contains("[user=ada]").then_some(())
+    });
+    assert_eq!(get_json(&format!("{gateway}/state"))["started"], 2);
+
+    get_json(&format!("{gateway}/cool"));
+    let home = home.with("MCP_TIMEOUT_SECONDS", "170").with("PWPROXY_PROVIDER_TIMEOUT", "0.2");
+    home.proxy()
+        .fails("browser_snapshot", json!({}))
+        .has("no browser within 0.2 s (PWPROXY_PROVIDER_TIMEOUT)");
+}
+
 /// A stand-in, for nodes and addresses that would each take a Grid of their own.
 #[test]
 fn a_grids_room_and_socket_are_read_from_what_it_says() {
@@ -133,6 +164,7 @@ fn a_grids_room_and_socket_are_read_from_what_it_says() {
     let (plain, prefixed) = ("ws://node/session/1/se/cdp", "ws://node/grid/session/1/se/cdp");
     assert_eq!(attempt("/grid/wd/hub/", &open, Some(plain), ""), "/grid/session/1/se/cdp");
     assert_eq!(attempt("/grid", &open, Some(prefixed), ""), "/grid/session/1/se/cdp");
+    assert_eq!(attempt("", &at_its_most, Some(plain), "true"), "/session/1/se/cdp");
     assert_has(&attempt("", &at_its_most, Some(plain), ""), "is full: all 1 slots");
     assert_has(&attempt("", &open, None, ""), "offers no CDP for \"chrome\"");
     assert_has(&attempt("", &Value::Null, None, ""), "did not list its nodes");

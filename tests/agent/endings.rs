@@ -118,3 +118,25 @@ fn a_remote_session_is_ended_and_its_credentials_stay_here() {
         assert_lacks(&(recorded(&home) + &json!(model.asked()).to_string()), secret);
     }
 }
+
+#[test]
+fn sigterm_does_not_wait_out_a_cold_start() {
+    let model = Model::new();
+    let home = model.home();
+    let (_services, gateway) = remote_chromium(&home, "gateway-token");
+    let home = home
+        .with(
+            "AZURE_PLAYWRIGHT_SERVICE_URL",
+            &format!("{gateway}/playwrightworkspaces/ours/browsers"),
+        )
+        .with("AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN", "gateway-token");
+    get_json(&format!("{gateway}/cool"));
+    let mut agent = Agent::start(&home, &[]);
+    let mut events = agent.stream(&[say("Too late.")]);
+    eventually("the request for a browser", || {
+        (get_json(&format!("{gateway}/state"))["started"] == 1).then_some(())
+    });
+    signal(agent.child.id(), "TERM");
+    assert_incomplete(&events.end(), "shutdown", "shutting down");
+    assert!(agent.child.wait().unwrap().success());
+}

@@ -7,6 +7,7 @@ mod foundry;
 mod model;
 mod openai;
 mod requests;
+mod responses_api;
 mod tasks;
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -161,6 +162,12 @@ impl Events {
 fn links_in(text: &str) -> [String; 2] {
     let links = text.split_whitespace().filter(|word| word.contains("://")).map(String::from);
     links.collect::<Vec<_>>().try_into().unwrap()
+}
+
+/// All that the agent said, as a client joins it.
+fn text_of(response: &Value) -> String {
+    let items = response["output"].as_array().unwrap().iter();
+    items.filter_map(|item| item["content"][0]["text"].as_str()).collect()
 }
 
 fn navigate(url: &str) -> Value {

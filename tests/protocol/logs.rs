@@ -35,7 +35,7 @@ fn logged(proxy: &mut Proxy, params: Value) -> Vec<String> {
 
 #[test]
 fn a_request_gets_the_levels_that_it_names_and_none_if_it_names_none() {
-    for flag in ["--deaf"] {
+    for flag in ["--legacy", "--modern", "--deaf"] {
         let home = Home::new().with_pipeline("");
         let mut proxy = start(&home, flag);
         proxy.request("server/discover", modern(json!({})));
@@ -68,7 +68,7 @@ fn an_unknown_level_is_refused_and_a_subscription_carries_no_log() {
 
 #[test]
 fn a_level_that_was_set_holds_for_the_connection_and_through_a_restart() {
-    for (flag, at_first) in [("--deaf", &ALL[..])] {
+    for (flag, at_first) in [("--legacy", &ALL[1..]), ("--modern", &[]), ("--deaf", &ALL)] {
         let home = Home::new().with_pipeline("");
         let mut proxy = start(&home, flag).initialized();
         assert_eq!(logged(&mut proxy, log()), at_first, "{flag}");

@@ -69,6 +69,10 @@ impl Client for McpClient {
         self.capabilities.clone()
     }
 
+    fn log_level(&self) -> Option<&'static str> {
+        self.logs.level().map(Level::name)
+    }
+
     async fn request(&self, method: &str, params: Option<Value>) -> Result<Value, RpcError> {
         let request =
             ServerRequest::CustomRequest(CustomRequest::new(method, self.scrubbed(params)));

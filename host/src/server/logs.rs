@@ -8,7 +8,7 @@ use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-pub const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
+use crate::upstream::LOG_LEVEL_KEY;
 
 const LEVELS: [&str; 8] =
     ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
@@ -39,6 +39,10 @@ impl Level {
         };
         let given = context.meta.get(LOG_LEVEL_KEY).filter(|given| !given.is_null());
         given.map(|given| Self::named(given).ok_or_else(unknown)).transpose()
+    }
+
+    pub fn name(self) -> &'static str {
+        LEVELS[self.0]
     }
 }
 

@@ -13,6 +13,7 @@ mod install;
 mod installed;
 mod launcher;
 mod link;
+mod logs;
 mod node;
 mod pinned;
 mod provider;
@@ -29,6 +30,7 @@ use serde_json::Value;
 pub use self::flags::Flags;
 pub use self::hosted::{HostedBrowser, Hosting};
 pub use self::launcher::{Attachment, Launcher, Profile, Target};
+pub use self::logs::LOG_LEVEL_KEY;
 pub use self::node::find as find_node;
 pub use self::supervisor::Supervisor;
 pub use self::trial::Trial;
@@ -40,6 +42,9 @@ use crate::chain::RpcError;
 pub trait Client: Send + Sync {
     /// What it declared that it can do.
     fn capabilities(&self) -> Value;
+
+    /// The lowest level of log message that it asks for now.
+    fn log_level(&self) -> Option<&'static str>;
 
     async fn request(&self, method: &str, params: Option<Value>) -> Result<Value, RpcError>;
 

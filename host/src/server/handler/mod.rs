@@ -14,10 +14,10 @@ use serde_json::{Value, json};
 use self::tool_list::ToolList;
 use super::arrival::Ticket;
 use super::client::{McpClient, Shared};
-use super::logs::{LOG_LEVEL_KEY, Level};
+use super::logs::Level;
 use crate::chain::Reply;
 use crate::session::{CallOptions, Connection};
-use crate::upstream::Client;
+use crate::upstream::{Client, LOG_LEVEL_KEY};
 
 /// How long a handshake waits to learn what another server offers. After that, what it offered
 /// last time is assumed, or else everything.

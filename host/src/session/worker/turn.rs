@@ -155,11 +155,19 @@ impl Worker {
             token.cancelled().await;
             sleep(grace).await;
         };
+        let overtime = async {
+            turn.expired.cancelled().await;
+            // A restore that waits for a cold start has not hung, and gets its time once that is over.
+            match self.session.supervisor.outwait_provider().await {
+                true => sleep(settings.call_timeout).await,
+                false => sleep(settings.call_timeout.min(LONGEST_OVERTIME)).await,
+            }
+        };
         let mut running = std::pin::pin!(chain.run(call, turn.clone()));
         tokio::select! {
             biased;
             reply = &mut running => return reply,
-            () = after(&turn.expired, settings.call_timeout.min(LONGEST_OVERTIME)) => {}
+            () = overtime => {}
             () = after(&self.session.stopping, settings.upstream.shutdown_timeout / 2) => turn.expired.cancel(),
         }
         let cause = "a call never finished, so upstream was stopped";

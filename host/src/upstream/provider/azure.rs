@@ -1,7 +1,6 @@
 //! Azure Playwright Workspaces. A session has no call to end it: it ends with its connection.
 
 use anyhow::{Context, Result};
-use reqwest::Method;
 use reqwest::header::USER_AGENT;
 use serde_json::{Value, json};
 
@@ -28,7 +27,7 @@ pub async fn start_session(workspace: &Remote) -> Result<Value> {
             url.query_pairs_mut().append_pair(name, value);
         }
     }
-    let answer = workspace.ask_for_browser(NAME, Method::GET, url, None).await?;
+    let answer = workspace.ask_for_browser(NAME, url, None).await?;
     let endpoint = answer["sessionUrl"].as_str();
     let endpoint = endpoint.with_context(|| format!("{NAME} answered without a `sessionUrl`"))?;
     let given = workspace.headers.get(USER_AGENT).and_then(|value| value.to_str().ok());

@@ -79,7 +79,7 @@ impl Provider {
                 .context("the provider `azure` needs AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN.")?;
             lines += &format!("\nAuthorization: Bearer {token}");
         }
-        let start_timeout = std::time::Duration::from_secs(300);
+        let start_timeout = sources.seconds("PROVIDER_TIMEOUT", 300)?;
         let mut remote = Remote { url, headers: parse_headers(&lines, secrets)?, start_timeout };
         if kind == "playwright" {
             let wanted = settings.upstream.browser.as_deref().unwrap_or_default();

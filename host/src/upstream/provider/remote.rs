@@ -62,15 +62,15 @@ impl Remote {
     pub async fn ask_for_browser(
         &self,
         name: &str,
-        method: Method,
         url: Url,
         body: Option<Value>,
     ) -> Result<Value> {
+        let method = if body.is_some() { Method::POST } else { Method::GET };
         let answer =
             tokio::time::timeout(self.start_timeout, self.exchange(name, method, url, body));
         answer.await.ok().with_context(|| {
             let seconds = self.start_timeout.as_secs_f32();
-            format!("{name} gave no browser within {seconds} s")
+            format!("{name} gave no browser within {seconds} s (PWPROXY_PROVIDER_TIMEOUT)")
         })?
     }
 

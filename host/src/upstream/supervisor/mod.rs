@@ -16,7 +16,7 @@ use super::child::{Connection, result_json};
 use super::link::{Link, Progress};
 use super::side_channel::{Loss, SideChannel};
 use super::transport::PROXY_ERROR;
-use super::{Attachment, Client, Launcher, Profile, advice};
+use super::{Attachment, Client, Launcher, Profile, advice, logs};
 use crate::chain::{Call, Replacement, Reply, RpcError, Turn};
 
 const INTERNAL_ERROR: i32 = -32_603;
@@ -90,6 +90,16 @@ impl Supervisor {
         }
     }
 
+    /// Waits while a provider makes the browser, which can take minutes. Returns whether it had to.
+    pub async fn outwait_provider(&self) -> bool {
+        let is_starting = |state: &State| matches!(state, State::Starting);
+        let has_to = self.launcher.has_remote_sessions() && is_starting(&self.state.borrow());
+        if has_to {
+            let _ = self.state.subscribe().wait_for(|state| !is_starting(state)).await;
+        }
+        has_to
+    }
+
     /// Starts the child in the background, unless it is running or must not be started yet.
     pub fn start(self: &Arc<Self>) {
         let mut monitor = self.monitor.lock();
@@ -161,7 +171,9 @@ impl Supervisor {
         params: Option<Value>,
     ) -> Result<Value, RpcError> {
         let internal = |message| RpcError { code: INTERNAL_ERROR, message, data: None };
-        match self.connection(true).await.map_err(internal)?.request(method, params).await {
+        let connection = self.connection(true).await.map_err(internal)?;
+        let params = logs::ask(&connection, self.link.client(), method, params).await;
+        match connection.request(method, params).await {
             Err(ServiceError::McpError(error)) => Err(error.into()),
             answer => answer.map_err(|error| {
                 internal(format!("{} did not answer: {error}", self.launcher.name()))
@@ -241,7 +253,8 @@ impl Supervisor {
         turn: &Turn,
     ) -> Result<Value, ServiceError> {
         let params = json!({ "name": call.tool, "arguments": call.arguments });
-        let mut request = connection.send("tools/call", Some(params)).await?;
+        let params = logs::ask(connection, self.link.client(), "tools/call", Some(params)).await;
+        let mut request = connection.send("tools/call", params).await?;
         if let Some(progress) = &mut *self.link.progress.lock() {
             progress.upstreams = Some(json!(request.progress_token));
         }

@@ -47,7 +47,7 @@ impl<'a> Dialogue<'a> {
             }
             _ => return Err(error),
         };
-        tracing::info!("trying {name}: {error}");
+        tracing::info!("trying {name}, which PWPROXY_MODEL_API can choose at once: {error}");
         self.api = other;
         let both = |second: Error| anyhow!("{error}\nThen over {name}: {second:#}");
         self.ask_over_this_api().await.map_err(both)

@@ -41,6 +41,14 @@ pub struct Model {
 }
 
 impl Api {
+    fn named(name: &str) -> Result<Self, &'static str> {
+        match name.to_lowercase().as_str() {
+            "responses" => Ok(Self::Responses),
+            "chat" => Ok(Self::Chat),
+            _ => Err("responses or chat"),
+        }
+    }
+
     fn usual_at(base: &Url) -> Self {
         let host = format!(".{}", base.host_str().unwrap_or_default());
         let is_known = WITH_RESPONSES.iter().any(|domain| host.ends_with(&format!(".{domain}")));
@@ -88,15 +96,17 @@ impl Model {
             let credential = key("OPENAI_API_KEY").map_or(Credential::None, Credential::Bearer);
             (sources.text("MODEL"), base, "", Some(credential))
         };
+        let named_api = problems.note(sources.parse("MODEL_API", Api::named)).flatten();
+        let sees_screenshots = problems.note(sources.switch("MODEL_SEES_SCREENSHOTS")).flatten();
         let timeout = problems.note(sources.seconds("MODEL_TIMEOUT", 300))?;
         let base = base?;
         let usual_api = if is_foundry { Api::Responses } else { Api::usual_at(&base) };
         Some(Self {
             endpoint: problems.note(Endpoint::new(base, path, credential?, timeout))?,
             name: name?.into(),
-            sees_screenshots: false,
-            api: usual_api,
-            api_is_fixed: false,
+            sees_screenshots: sees_screenshots == Some(true),
+            api: named_api.unwrap_or(usual_api),
+            api_is_fixed: named_api.is_some(),
         })
     }
 }

@@ -31,6 +31,8 @@ const LONGEST_WAIT_IN_QUEUE: Duration = Duration::from_secs(300);
 pub struct Grid {
     pub remote: Remote,
     capabilities: JsonObject,
+    /// Whether to wait in the queue of a full Grid, which makes an autoscaler add nodes.
+    waits_when_full: bool,
     /// A locked file for each session that was asked for and is not known to have ended.
     ledger: PathBuf,
 }
@@ -55,6 +57,7 @@ impl Grid {
             .extend(settings.sources.parse("GRID_CAPABILITIES", object)?.unwrap_or_default());
         let of_this_grid = files::sha256(remote.url.origin().ascii_serialization().as_bytes());
         Ok(Self {
+            waits_when_full: settings.sources.switch("GRID_WAIT_WHEN_FULL")? == Some(true),
             ledger: settings.paths.data.join("grid-sessions").join(&of_this_grid[..16]),
             remote,
             capabilities,
@@ -79,9 +82,11 @@ impl Grid {
         let browser = &self.capabilities["browserName"];
         let shortage = match self.nodes().await?.room_for(browser) {
             Room::Free => None,
-            Room::Full(slots) => {
-                bail!("{NAME} is full: all {slots} slots are in use; end a session, or add a node")
-            }
+            Room::Full(slots) if !self.waits_when_full => bail!(
+                "{NAME} is full: all {slots} slots are in use; end a session, add a node, \
+                 or set PWPROXY_GRID_WAIT_WHEN_FULL"
+            ),
+            Room::Full(_) => Some(format!("{NAME} was full")),
             // A Grid that scales from zero starts a node only for a request in its queue.
             Room::NoNode => Some(format!(
                 "{NAME} had no node for the browser {browser} (PWPROXY_GRID_CAPABILITIES)"
@@ -95,7 +100,7 @@ impl Grid {
         capabilities.insert("se:name".into(), json!(label));
         let request = json!({ "capabilities": { "alwaysMatch": capabilities } });
         let url = self.remote.address(&["session"], false);
-        let made = self.remote.ask_for_browser(NAME, Method::POST, url, Some(request)).await;
+        let made = self.remote.ask_for_browser(NAME, url, Some(request)).await;
         let made = match shortage {
             Some(shortage) => made.context(shortage)?,
             None => made?,
