@@ -5,14 +5,14 @@ import path from 'node:path';
 
 import { VICTIMS } from './faults/processes.js';
 import { Shop } from './faults/shop.js';
-import { Trial } from './faults/trial.js';
+import { SETUPS, Trial } from './faults/trial.js';
 import { run } from './lib/install.js';
 import { benchmark, number } from './lib/report.js';
 import { startUpstream } from './lib/servers.js';
 import { median, quantile } from './lib/statistics.js';
 
 /** A cold start is timed after this many kills, so that both feel the same load. */
-const KILLS_PER_COLD_START = 8;
+const KILLS_PER_COLD_START = 4;
 
 const options = {
   kills: { help: 'how many kills, spread evenly over the four victims', default: '100' },
@@ -22,58 +22,83 @@ const options = {
 
 await benchmark('faults', options, async (report, given) => {
   const random = seeded(given.count('seed'));
-  const victims = schedule(given.count('kills'), random);
+  const kills = schedule(given.count('kills'), random);
   const timed = !given.isSet('untimed');
-  const shop = await Shop.start();
-  const trial = new Trial(shop, random);
-  await trial.start();
 
-  /** @type {Record<string, number[]>} */
-  const recoveries = Object.fromEntries(Object.keys(VICTIMS).map((victim) => [victim, []]));
+  /** @type {{trial: Trial, shop: Shop, refIdsLost: number}[]} */
+  const runs = [];
+  /** @type {{setup: string, victim: string, ms: number}[]} */
+  const recoveries = [];
   /** @type {{browser: number, upstream: number}[]} */
   const starts = [];
-  for (const [at, victim] of victims.entries()) {
-    if (timed && at % KILLS_PER_COLD_START === 0) starts.push(await coldStart(shop.origin));
-    recoveries[victim].push(await trial.round(victim));
-    console.error(
-      `${at + 1}/${victims.length} ${victim}: ${number(recoveries[victim].at(-1) ?? NaN)} ms`,
-    );
+  for (const setup of SETUPS.filter((name) => kills.some((kill) => kill.setup === name))) {
+    const shop = await Shop.start();
+    const trial = new Trial(setup, shop, random);
+    await trial.start();
+    for (const [at, { victim }] of kills.filter((kill) => kill.setup === setup).entries()) {
+      if (timed && setup === 'own' && at % KILLS_PER_COLD_START === 0) {
+        starts.push(await coldStart(shop.origin));
+      }
+      const ms = await trial.round(victim);
+      recoveries.push({ setup, victim, ms });
+      console.error(`${recoveries.length}/${kills.length} ${setup} ${victim}: ${number(ms)} ms`);
+    }
+    runs.push({ trial, shop, refIdsLost: await trial.finish() });
   }
-  const refIdsLost = await trial.finish();
 
-  report.atMost(`Acknowledged ref_ids lost, of ${number(trial.refIds.size)}`, refIdsLost, 0);
-  report.atMost('Actions repeated', shop.repeats, 0);
-  report.atMost('Processes left', trial.leftBehind.size, 0);
-  report.atMost('Checkpointed logins lost', trial.checkpointedLoginsLost, 0);
-  report.atMost('Kills not reported, or with no page after', trial.pagesNotShown, 0);
-  report.atMost('Calls that hung until their timeout', trial.timeouts, 0);
-  const integrity = integrityOf(trial.home);
+  /** @param {(run: (typeof runs)[number]) => number | undefined} count */
+  const total = (count) => runs.reduce((sum, one) => sum + (count(one) ?? 0), 0);
+  /** @type {[string, Parameters<typeof total>[0]][]} */
+  const faults = [
+    [
+      `Acknowledged ref_ids lost, of ${number(total(({ trial }) => trial.refIds.size))}`,
+      ({ refIdsLost }) => refIdsLost,
+    ],
+    ['Actions repeated', ({ shop }) => shop.repeats],
+    ['Processes left', ({ trial }) => trial.leftBehind.size],
+    ['Checkpointed logins lost', ({ trial }) => trial.checkpointedLoginsLost],
+    ['Checkpointed storage lost', ({ trial }) => trial.storageLost],
+    ["A person's sign-ins rolled back", ({ trial }) => trial.person?.rollbacks],
+    ["A person's tabs closed, moved or added to", ({ trial }) => trial.person?.tabsDisturbed],
+    ["A neighbour's logins lost, or restored unreported", ({ trial }) => trial.neighbour?.failures],
+    ['Kills not reported, or with no page after', ({ trial }) => trial.pagesNotShown],
+    ['Calls that hung until their timeout', ({ trial }) => trial.timeouts],
+  ];
+  for (const [what, count] of faults) report.atMost(what, total(count), 0);
+  const integrity = [...new Set(runs.map(({ trial }) => integrityOf(trial.home)))].join(', ');
   report.check('`integrity_check`', integrity, 'ok', integrity === 'ok');
   if (!timed) return;
 
-  const window = quantile(trial.windows, 1);
+  const windows = runs.flatMap(({ trial }) => trial.windows);
+  const window = quantile(windows, 1);
   report.atMost('Longest time from a login to its checkpoint', window, 250, { unit: 'ms' });
-  const rows = Object.entries(recoveries).flatMap(([victim, times]) => {
+  const pairs = SETUPS.flatMap((setup) => Object.keys(VICTIMS).map((victim) => [setup, victim]));
+  const rows = pairs.flatMap(([setup, victim]) => {
+    const times = recoveries
+      .filter((recovery) => recovery.setup === setup && recovery.victim === victim)
+      .map(({ ms }) => ms);
     if (times.length === 0) return [];
+    const figures = [times.length, median(times), quantile(times, 1)].map((it) => number(it));
+    // A cold start has no storage to write, and no person to wait for.
+    if (setup !== 'own') return [[setup, victim, ...figures, '']];
     const restartsNode = victim === 'child' || victim === 'proxy';
     const cold = median(starts.map((start) => (restartsNode ? start.upstream : start.browser)));
     const ratio = median(times) / cold;
     report.atMost(`Recovery of the ${victim} over a cold start`, ratio, 1.5, { digits: 2 });
-    return [
-      [victim, ...[times.length, median(times), quantile(times, 1), cold].map((it) => number(it))],
-    ];
+    return [[setup, victim, ...figures, number(cold)]];
   });
   report.table(
-    ['Killed', 'Kills', 'Median to the page, ms', 'Longest, ms', 'Cold start, ms'],
+    ['Browser', 'Killed', 'Kills', 'Median to the page, ms', 'Longest, ms', 'Cold start, ms'],
     rows,
   );
-  const latest = number(quantile(trial.lostAfter, 1));
+  const lostAfter = runs.flatMap(({ trial }) => trial.lostAfter);
+  const latest = number(quantile(lostAfter, 1));
   report.paragraph(
-    `${trial.killsInFlight} of ${victims.length} kills fell during a call. ` +
-      `Of ${number(trial.windows.length)} logins, the median was in a checkpoint ` +
-      `${number(median(trial.windows))} ms after its reply. ` +
-      `Kills that came between a login's reply and its checkpoint and lost it: ${trial.lostAfter.length}` +
-      (trial.lostAfter.length > 0 ? `, the latest ${latest} ms after the reply.` : '.'),
+    `${total(({ trial }) => trial.killsInFlight)} of ${kills.length} kills fell during a call. ` +
+      `Of ${number(windows.length)} logins, the median was in a checkpoint ` +
+      `${number(median(windows))} ms after its reply. ` +
+      `Kills that came between a login's reply and its checkpoint and lost it: ${lostAfter.length}` +
+      (lostAfter.length > 0 ? `, the latest ${latest} ms after the reply.` : '.'),
   );
 });
 
@@ -96,12 +121,12 @@ function seeded(seed) {
  */
 function schedule(kills, random) {
   const names = Object.keys(VICTIMS);
-  return Array.from({ length: kills }, (_, at) => ({
-    victim: names[at % names.length],
-    order: random(),
-  }))
-    .sort((one, other) => one.order - other.order)
-    .map(({ victim }) => victim);
+  return Array.from({ length: kills }, (_, at) => {
+    const [victim, setup] = [names[at % names.length], SETUPS[at % SETUPS.length]];
+    // A person's browser is the one that outlives us, so it is never the victim.
+    const isSpared = setup === 'shared' && victim === 'browser';
+    return { victim, setup: isSpared ? 'own' : setup, order: random() };
+  }).sort((one, other) => one.order - other.order);
 }
 
 /**

@@ -1,10 +1,10 @@
-// What `pwproxy serve` holds up under: many browsers, many calls and many sleeping sessions.
+// What `pwproxy serve` holds up under: many calls and many sleeping sessions.
 
 import { benchmark } from './lib/report.js';
-import { browsers, hibernated } from './serve/sessions.js';
+import { hibernated } from './serve/sessions.js';
 import { throughput } from './serve/throughput.js';
 
-const PARTS = { browsers, throughput, hibernated };
+const PARTS = { throughput, hibernated };
 
 const OPTIONS = { parts: { help: 'which parts to run', default: Object.keys(PARTS).join(',') } };
 

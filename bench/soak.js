@@ -1,20 +1,19 @@
 // Whether memory, descriptors, processes and files level off over a long run.
 
-import { fileURLToPath } from 'node:url';
-
 import { benchmark, number } from './lib/report.js';
+import { standingIn } from './lib/stand-in.js';
 import { GAUGES, judge } from './soak/levels.js';
 import { MAX_SESSIONS, soak } from './soak/run.js';
 import { serveOrders } from './soak/site.js';
 
-const STAND_IN = fileURLToPath(new URL('soak/stand-in.js', import.meta.url));
+const STAND_IN = new URL('soak/stand-in.js', import.meta.url);
 
 const PARTS = {
   scripted: {
     calls: 100_000,
     roundsPerSample: 10,
     hasBrowser: false,
-    env: { PWPROXY_RETENTION_MB: '16', PLAYWRIGHT_MCP_CLI_PATH: STAND_IN },
+    env: { PWPROXY_RETENTION_MB: '16', ...standingIn(STAND_IN) },
   },
   chromium: {
     calls: 2000,

@@ -20,6 +20,7 @@ mod scenarios;
 mod secrets;
 mod sessions;
 mod settle;
+mod sharing;
 mod side_channel;
 mod store;
 mod supervisor;

@@ -5,7 +5,10 @@ mod timeouts;
 use crate::support::*;
 
 fn browsers(proxy: &Proxy) -> usize {
-    descendants(proxy.pid()).iter().filter(|process| process.command.contains("cli.js --")).count()
+    descendants(proxy.pid())
+        .iter()
+        .filter(|process| process.command.contains("entry/main.js"))
+        .count()
 }
 
 fn state_of(home: &Home, id: &str) -> String {
@@ -133,7 +136,8 @@ fn an_idle_session_hibernates_and_so_does_one_that_has_to_make_room() {
     let (home, site) = (
         Home::new()
             .with("PWPROXY_MAX_LIVE_SESSIONS", "1")
-            .with("PWPROXY_SESSION_IDLE_TIMEOUT", "4"),
+            .with("PWPROXY_SESSION_IDLE_TIMEOUT", "4")
+            .with("PWPROXY_UNUSED_BROWSER_TIMEOUT", "1"),
         Site::with_login(),
     );
     let mut proxy = home.proxy();

@@ -41,6 +41,18 @@ export const VICTIMS = {
 };
 
 /**
+ * The same, where the browser is not among the proxy's processes, and lives on.
+ * @param {string} victim
+ * @param {Process[]} proxys
+ * @param {Process[]} browsers
+ */
+export function victimsBeside(victim, proxys, browsers) {
+  if (victim === 'renderer') return VICTIMS.renderer(browsers);
+  if (victim === 'proxy') return VICTIMS.proxy(proxys);
+  return proxys.filter(({ command }) => /^\S*\bnode /.test(command)).slice(0, 1);
+}
+
+/**
  * Those that still run after a few seconds.
  * @param {Process[]} processes
  */

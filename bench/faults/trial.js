@@ -3,8 +3,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { newHome, startProxy } from '../lib/servers.js';
-import { family, survivors, VICTIMS } from './processes.js';
-import { loginShown } from './shop.js';
+import { Neighbour } from './neighbour.js';
+import { Person } from './person.js';
+import { family, survivors, VICTIMS, victimsBeside } from './processes.js';
+import { LARGE_VALUE, loginShown, storedLoginShown } from './shop.js';
+
+/** A browser of the proxy's own, the same with 5 MB of storage, and a person's. */
+export const SETUPS = ['own', 'large', 'shared'];
 
 /** A kill comes at most this long after the work begins. */
 const MAX_DELAY_MS = 1500;
@@ -23,12 +28,18 @@ export class Trial {
   /** @type {number[]} For each login lost before it was saved, how long after its reply the kill came. */
   lostAfter = [];
   checkpointedLoginsLost = 0;
+  storageLost = 0;
   pagesNotShown = 0;
   timeouts = 0;
   killsInFlight = 0;
   /** @type {Set<number>} */
   leftBehind = new Set();
+  /** @type {Person | undefined} */
+  person;
+  /** @type {Neighbour | undefined} */
+  neighbour;
 
+  #setup;
   #shop;
   #random;
   /** @type {import('../lib/mcp.js').McpClient | undefined} */
@@ -42,12 +53,16 @@ export class Trial {
   #inFlight = false;
   /** What the proxy has said since the last kill. */
   #told = '';
+  /** The reply that brought the page back. */
+  #shown = '';
 
   /**
+   * @param {string} setup
    * @param {import('./shop.js').Shop} shop
    * @param {() => number} random
    */
-  constructor(shop, random) {
+  constructor(setup, shop, random) {
+    this.#setup = setup;
     this.#shop = shop;
     this.#random = random;
   }
@@ -58,11 +73,34 @@ export class Trial {
   }
 
   async start() {
-    this.#proxy = await startProxy({ home: this.home });
+    if (this.#setup === 'shared') this.person = await Person.start(this.#shop.origin);
+    await this.#startProxy();
     const { text } = await this.proxy.mustCall('create_new_session');
     this.#session = /^session_id: (\S+)/m.exec(text)?.[1] ?? '';
+    if (this.person) await this.proxy.mustCall('browser_tabs', { action: 'new' });
     await this.proxy.mustCall('browser_navigate', { url: this.#shop.origin });
+    if (this.#setup === 'large') {
+      // A clean exit is what proves that a slow read has reached a checkpoint.
+      await this.proxy.mustCall('browser_evaluate', { function: LARGE_VALUE.store });
+      await this.proxy.close();
+      await this.#startProxy();
+      await this.proxy.mustCall('resume_session', { session_id: this.#session });
+    }
+    if (!this.person) this.neighbour = new Neighbour();
+    await this.#beside((neighbour) => neighbour.start(this.proxy));
     await this.#signIn();
+  }
+
+  /** @param {(neighbour: Neighbour) => Promise<void>} work */
+  async #beside(work) {
+    if (!this.neighbour) return;
+    await work(this.neighbour);
+    await this.#call('resume_session', { session_id: this.#session });
+  }
+
+  async #startProxy() {
+    const flags = this.person ? ['--cdp-endpoint', this.person.endpoint] : [];
+    this.#proxy = await startProxy({ home: this.home, flags });
   }
 
   /**
@@ -79,7 +117,9 @@ export class Trial {
     await sleep(delay);
 
     const before = await family(this.proxy.pid);
-    const doomed = VICTIMS[victim](before);
+    const doomed = this.person
+      ? victimsBeside(victim, before, await family(this.person.pid))
+      : VICTIMS[victim](before);
     if (doomed.length === 0) throw new Error(`the proxy has no ${victim} to kill`);
     this.processes.push(...before);
     this.#killed = true;
@@ -88,10 +128,14 @@ export class Trial {
     const killedAt = performance.now();
     for (const { pid } of doomed) kill(pid);
     await work;
+    await this.person?.signIn();
 
     const login = await this.#recover(victim);
     const elapsed = performance.now() - killedAt;
     this.#judge(login, killedAt);
+    if (login !== undefined) await this.#judgeStorage();
+    await this.person?.check(victim === 'renderer');
+    await this.#beside((neighbour) => neighbour.check(this.proxy));
     // Whatever a killed process had started must end with it.
     for (const { pid } of await survivors(under(doomed[0], before))) this.leftBehind.add(pid);
     return elapsed;
@@ -105,6 +149,7 @@ export class Trial {
     }
     this.processes.push(...(await family(this.proxy.pid)));
     await this.proxy.close();
+    await this.person?.stop();
     for (const { pid } of await survivors(this.processes)) this.leftBehind.add(pid);
     return lost;
   }
@@ -155,16 +200,35 @@ export class Trial {
    * @returns {Promise<number | undefined>} The login that the page shows.
    */
   async #recover(victim) {
-    if (victim === 'proxy') this.#proxy = await startProxy({ home: this.home });
+    if (victim === 'proxy') await this.#startProxy();
     for (let look = 0; look < MAX_LOOKS; look++) {
       const resumes = victim === 'proxy' && look === 0;
       const reply = resumes
         ? this.#call('resume_session', { session_id: this.#session })
         : this.#call('browser_snapshot');
-      const login = loginShown((await reply) ?? '');
-      if (login !== undefined && this.#told.includes('Restored')) return login;
+      this.#shown = (await reply) ?? '';
+      const login = loginShown(this.#shown);
+      if (login !== undefined && this.#told.includes(this.#expectedReport(victim))) return login;
     }
     return undefined;
+  }
+
+  /**
+   * A person's browser still has the agent's tab, unless that has crashed.
+   * @param {string} victim
+   */
+  #expectedReport(victim) {
+    return this.person && victim !== 'renderer' ? 'still open' : 'Restored';
+  }
+
+  /** The large value must be whole. A login in storage must not be older, unless the reply said so. */
+  async #judgeStorage() {
+    if (this.person) return;
+    const isOlder = storedLoginShown(this.#shown) < this.#checkpointed;
+    this.storageLost += Number(isOlder && !this.#told.includes('Not restored: the latest changes'));
+    if (this.#setup !== 'large') return;
+    const checked = await this.#call('browser_evaluate', { function: LARGE_VALUE.check });
+    this.storageLost += Number(!checked?.includes('intact'));
   }
 
   /**

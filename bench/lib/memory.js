@@ -1,10 +1,14 @@
-// The resident memory of one process, without its children, in MB (10^6 bytes).
+// The memory of processes, in MB (10^6 bytes).
 
 import fs from 'node:fs';
 
 import { run } from './install.js';
+import { sum } from './statistics.js';
 
-/** @param {number} pid */
+/**
+ * That of one process, without its children.
+ * @param {number} pid
+ */
 export function residentMb(pid) {
   const kib = statusKib(pid, 'VmRSS') ?? Number(run('ps', ['-o', 'rss=', '-p', String(pid)]));
   return (kib * 1024) / 1e6;
@@ -17,6 +21,25 @@ export function residentMb(pid) {
 export function peakResidentMb(pid) {
   const kib = statusKib(pid, 'VmHWM');
   return kib === undefined ? residentMb(pid) : (kib * 1024) / 1e6;
+}
+
+/**
+ * The memory of a process's descendants. Pages that they share are counted once, where Linux says how.
+ * @param {number} pid
+ * @returns {number}
+ */
+export function descendantsMb(pid) {
+  const processes = run('ps', ['-A', '-o', 'pid=,ppid=']).trim().split('\n');
+  const pairs = processes.map((line) => line.trim().split(/\s+/).map(Number));
+  /** @type {(parent: number) => number[]} */
+  const below = (parent) => pairs.filter(([, of]) => of === parent).flatMap(([child]) => [child, ...below(child)]);
+  /** @param {number} child */
+  const share = (child) => {
+    const rollup = `/proc/${child}/smaps_rollup`;
+    const kib = fs.existsSync(rollup) && /^Pss:\s+(\d+)/m.exec(fs.readFileSync(rollup, 'utf8'))?.[1];
+    return kib ? (Number(kib) * 1024) / 1e6 : residentMb(child);
+  };
+  return sum(below(pid).map(share));
 }
 
 /**

@@ -1,15 +1,15 @@
 // How time and memory grow from a 1 MB snapshot to a 10 MB one.
 
 import assert from 'node:assert/strict';
-import { fileURLToPath } from 'node:url';
 
 import { peakResidentMb } from '../lib/memory.js';
 import { number } from '../lib/report.js';
 import { startProxy } from '../lib/servers.js';
+import { standingIn } from '../lib/stand-in.js';
 import { interleave, median } from '../lib/statistics.js';
 import { usedHome } from './start.js';
 
-const STAND_IN = fileURLToPath(new URL('stand-in.js', import.meta.url));
+const STAND_IN = new URL('stand-in.js', import.meta.url);
 const [SMALL_MB, LARGE_MB] = [1, 10];
 const ROUNDS = 5;
 
@@ -33,7 +33,7 @@ const CALLS = /** @type {const} */ ([
  * @param {number} megabytes
  */
 async function open(home, megabytes) {
-  const env = { PLAYWRIGHT_MCP_CLI_PATH: STAND_IN, STAND_IN_BYTES: String(megabytes * 1e6) };
+  const env = { ...standingIn(STAND_IN), STAND_IN_BYTES: String(megabytes * 1e6) };
   const client = await startProxy({ home, env });
   await client.mustCall('list_sessions');
   const idleMb = peakResidentMb(client.pid);

@@ -3,8 +3,6 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import readline from 'node:readline';
-import { parseArgs } from 'node:util';
 
 const TOOLS = { browser_navigate: 'url', browser_press_key: 'key', browser_snapshot: 'target' };
 
@@ -42,15 +40,14 @@ function versions(bytes) {
 }
 
 const tables = versions(Number(process.env.STAND_IN_BYTES));
-const flags = parseArgs({ options: { 'output-dir': { type: 'string' } }, strict: false }).values;
-const outputFolder = String(flags['output-dir']);
 const page = { url: 'about:blank', version: 'first', revision: 0 };
 
 /**
  * @param {string} tool
  * @param {Record<string, string>} args
+ * @param {string} outputFolder
  */
-function call(tool, args) {
+function call(tool, args, outputFolder) {
   if (tool === 'browser_navigate') Object.assign(page, { url: args.url, version: 'first' });
   if (tool === 'browser_press_key') page.version = args.key;
   const heading = `  - heading "Orders, revision ${++page.revision}" [level=1] [ref=e2]`;
@@ -64,8 +61,11 @@ function call(tool, args) {
   return `${head}- [Snapshot](${path.relative(process.cwd(), file)})`;
 }
 
-/** @param {{method: string, params: any}} request */
-function answer({ method, params }) {
+/**
+ * @param {{method: string, params: any}} request
+ * @param {string} outputFolder
+ */
+function answer({ method, params }, outputFolder) {
   switch (method) {
     case 'initialize':
       return {
@@ -81,15 +81,11 @@ function answer({ method, params }) {
         })),
       };
     case 'tools/call':
-      return { content: [{ type: 'text', text: call(params.name, params.arguments ?? {}) }] };
+      return { content: [{ type: 'text', text: call(params.name, params.arguments ?? {}, outputFolder) }] };
     default:
       return {};
   }
 }
 
-for await (const line of readline.createInterface({ input: process.stdin })) {
-  const request = JSON.parse(line);
-  if (request.id === undefined || request.method === undefined) continue;
-  const reply = { jsonrpc: '2.0', id: request.id, result: answer(request) };
-  process.stdout.write(`${JSON.stringify(reply)}\n`);
-}
+/** @type {(send: unknown, outputFolder: string) => import('../lib/stand-in.js').Played} */
+export const play = (_, outputFolder) => ({ answer: (request) => answer(request, outputFolder) });

@@ -1,13 +1,13 @@
 // Measures the same things in turn on a proxy at the usual size and on one at ten times that.
 
 import assert from 'node:assert/strict';
-import { fileURLToPath } from 'node:url';
 
 import { proxyCommand, startProxy } from '../lib/servers.js';
+import { standingIn } from '../lib/stand-in.js';
 import { interleave, median } from '../lib/statistics.js';
 import { listPath } from '../soak/orders.js';
 
-const STAND_IN = fileURLToPath(new URL('../soak/stand-in.js', import.meta.url));
+const STAND_IN = new URL('../soak/stand-in.js', import.meta.url);
 
 export const FACTOR = 10;
 
@@ -47,7 +47,7 @@ export async function compare(rounds, [usual, tenfold], cases) {
  * @param {{home?: string, env?: NodeJS.ProcessEnv}} [options]
  */
 export function startPlayed({ home, env } = {}) {
-  return startProxy({ home, env: { ...env, PLAYWRIGHT_MCP_CLI_PATH: STAND_IN } });
+  return startProxy({ home, env: { ...env, ...standingIn(STAND_IN) } });
 }
 
 /**

@@ -37,6 +37,8 @@ export class Agent {
   wrongReplies = 0;
   /** The number of the list that is open. Each is opened once. */
   list = 0;
+  /** The id of a second session, which shares the browser. */
+  neighbour = '';
   #rows = 0;
 
   /**
@@ -89,9 +91,17 @@ export class Agent {
     return refIdIn(await this.call('browser_navigate', { url }, { says }));
   }
 
+  /** Opens a list in the other session. The next call of this one shows whether that disturbed it. */
+  async visitNeighbour() {
+    const args = { session_id: this.neighbour, url: listPath(0, 6) };
+    const also = (/** @type {string} */ text) => !text.includes(this.heading);
+    await this.call('browser_navigate', args, { says: [listPath(0, 6)], also });
+  }
+
   /** About 25 calls, on two lists. */
   async round() {
     const opened = await this.openList();
+    await this.visitNeighbour();
     await this.#pay(0);
     await this.#type();
     await this.#payByStaleRef(this.#rows - 1);

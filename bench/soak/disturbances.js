@@ -71,10 +71,11 @@ export class Disturbances {
     if (!isRestored(first)) await agent.call('browser_snapshot', {}, restored);
   }
 
-  /** One session runs at a time, so the lasting one hibernates meanwhile. */
+  /** Two sessions run at a time and the neighbour is kept busy, so the lasting one hibernates meanwhile. */
   async #visitNewSession() {
     const { agent } = this;
     const { heading } = agent;
+    await agent.visitNeighbour();
     // The limit holds until an earlier visitor has slept for long enough to be let go.
     const created = await agent.call('create_new_session', {}, (text) =>
       sessionIdIn(text) ? { says: [] } : { says: ['PWPROXY_MAX_SESSIONS'], isError: true },
@@ -82,6 +83,7 @@ export class Disturbances {
     if (!sessionIdIn(created)) return;
     this.counts.sessions++;
     await agent.openList();
+    await agent.visitNeighbour();
     await agent.call(
       'resume_session',
       { session_id: this.session },
@@ -92,5 +94,5 @@ export class Disturbances {
 
 /** @param {Process[]} processes */
 function upstreamIn(processes) {
-  return processes.find(({ command }) => command.includes('--init-page'));
+  return processes.find(({ command }) => command.includes('entry/main.js'));
 }

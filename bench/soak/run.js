@@ -1,4 +1,4 @@
-// One soak: a stretch with disturbances, then a calm one, in one proxy and one lasting session.
+// One soak: a stretch with disturbances, then a calm one, in one proxy and two lasting sessions.
 
 import fs from 'node:fs';
 
@@ -10,7 +10,7 @@ import { Disturbances } from './disturbances.js';
 import { sample } from './levels.js';
 import { Pipeline } from './pipeline.js';
 
-export const MAX_SESSIONS = 4;
+export const MAX_SESSIONS = 5;
 
 /** A reload renews the plugins and a restart renews upstream, so only calm shows a leak in those. */
 const DISTURBED_SHARE = 0.6;
@@ -30,7 +30,7 @@ export async function soak({ origin, calls, roundsPerSample, hasBrowser, env }) 
   const [home, temporary] = [scratchFolder(), scratchFolder()];
   const pipeline = new Pipeline(home, origin);
   const limits = {
-    PWPROXY_MAX_LIVE_SESSIONS: '1',
+    PWPROXY_MAX_LIVE_SESSIONS: '2',
     PWPROXY_MAX_SESSIONS: String(MAX_SESSIONS),
     PWPROXY_SESSION_IDLE_TIMEOUT: '5',
     // Kills come faster than the proxy would put up with.
@@ -38,7 +38,9 @@ export async function soak({ origin, calls, roundsPerSample, hasBrowser, env }) 
   };
   const client = await startProxy({ home, env: { ...limits, ...env, TMPDIR: temporary } });
   const agent = new Agent(client, () => pipeline.base);
-  const session = sessionIdIn(await agent.call('create_new_session', {}, { says: ['session_id'] }));
+  const create = async () => sessionIdIn(await agent.call('create_new_session', {}, { says: ['session_id'] }));
+  agent.neighbour = await create();
+  const session = await create();
   const firstRefId = await agent.openList();
   const disturbances = new Disturbances(agent, pipeline, session);
 

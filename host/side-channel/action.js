@@ -7,21 +7,17 @@ const LOOKING = /^browser_(snapshot|find|console_messages|network_requests?|take
 const CONTINUING = /^browser_(handle_dialog|file_upload)$/;
 /** Tools that bring up a document, after which upstream waits for `load` at most. */
 const NAVIGATING = /^browser_(navigate(_back|_forward)?|reload|tabs)$/;
-/** Tools that move the pointer to one element. */
-const POINTING = /^browser_(click|hover)$/;
 
 const action = {
   /** When it began, by `performance.now()`. */
   began: 0,
   navigates: false,
-  points: false,
   /** How many calls may have changed the page. */
   count: 0,
 };
 
 /** @param {string} tool */
 function begin(tool) {
-  action.points = POINTING.test(tool);
   if (LOOKING.test(tool)) return;
   action.count++;
   action.navigates = NAVIGATING.test(tool);

@@ -1,22 +1,20 @@
 // A dialog stops a page's scripts, and with them every question put to that page.
 'use strict';
 
-const upstream = require('./upstream');
+const adapter = require('./adapter');
+const { LATE, within } = require('./shared/within');
 
 /** @typedef {import('playwright-core').Page} Page */
 
 /** Stands for the answer of a page that is blocked by a dialog, has closed or has crashed. */
 const BLOCKED = Symbol('blocked');
 
-/** Stands for an answer that did not come in time. */
-const LATE = Symbol('late');
-
 /** How often a slow page is checked for being held up by another tab's dialog. */
 const RELATIVES_CHECK_MS = 300;
 
 /** @param {Page} page */
 function hasDialog(page) {
-  return upstream.modals(page).some((modal) => modal.kind !== 'file-chooser');
+  return adapter.modals(page).some((modal) => modal.kind !== 'file-chooser');
 }
 
 /**
@@ -49,24 +47,6 @@ async function unlessBlocked(page, ask) {
   } finally {
     clearInterval(check);
     page.off('dialog', onBlocked).off('close', onBlocked).off('crash', onBlocked);
-  }
-}
-
-/**
- * Gives up on an answer after a time. A later failure is dropped.
- * @template T
- * @param {number} milliseconds
- * @param {Promise<T>} answer
- * @returns {Promise<T | typeof LATE>}
- */
-async function within(milliseconds, answer) {
-  let timer;
-  /** @type {Promise<typeof LATE>} */
-  const late = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds, LATE)));
-  try {
-    return await Promise.race([answer, late]);
-  } finally {
-    clearTimeout(timer);
   }
 }
 

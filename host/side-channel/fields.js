@@ -1,12 +1,12 @@
 // The `fields` operation: which text fields of the current tab are passwords.
 'use strict';
 
+const adapter = require('./adapter');
 const { unlessBlocked, within } = require('./blocking');
 const inPage = require('./fields-in-page');
 const keys = require('./fields-typing');
 const session = require('./session');
 const { evaluate, evaluateOn } = require('./state-evaluate');
-const upstream = require('./upstream');
 
 /**
  * @typedef {import('playwright-core').Page} Page
@@ -46,7 +46,7 @@ async function askPage(page, milliseconds, ask) {
  */
 async function describeTarget(page, { target, secret }) {
   const locator =
-    (await upstream.locate(page, target)) ?? page.locator(REF.test(target) ? `aria-ref=${target}` : target);
+    (await adapter.locate(page, target)) ?? page.locator(REF.test(target) ? `aria-ref=${target}` : target);
   return evaluateOn(locator, inPage.describe, Boolean(secret), inPage.callees);
 }
 

@@ -1,29 +1,28 @@
-// The side channel's entry. Playwright MCP loads it with `--init-page` and runs it for every new tab.
+// The side channel of one session. The entry loads it anew for each context that it lends out.
 // docs/side-channel.md describes the operations and the lines exchanged with the host.
 'use strict';
 
 const action = require('./action');
-const { within } = require('./blocking');
+const adapter = require('./adapter');
 const fields = require('./fields');
+const { floodGate } = require('./flood');
+const { followCurrentTab } = require('./foreground');
+const { host } = require('./host');
 const look = require('./look');
-const { shortenNaming } = require('./naming');
 const probe = require('./probe');
 const pulse = require('./pulse');
-const { reportDownload, reportOn } = require('./reports');
+const { reportDownload, reportFlood, reportOn } = require('./reports');
 const session = require('./session');
+const { refuseEmptyScreenshots } = require('./shared/screenshots');
 const state = require('./state');
 const { tabOf } = require('./tabs');
-const { sendTreesAsText } = require('./tree-transfer');
-const upstream = require('./upstream');
 const { wait } = require('./wait');
-const wire = require('./wire');
 
 /**
  * @typedef {import('playwright-core').BrowserContext} BrowserContext
  * @typedef {import('playwright-core').Page} Page
+ * @typedef {{id: number, operation: string, arguments?: any}} Request
  */
-
-const GREETING_TIMEOUT_MS = 3000;
 
 /**
  * An operation answers undefined when there is no browser or tab to ask.
@@ -42,9 +41,10 @@ const operations = {
     session.announce();
     return restored;
   },
+  hooks: () => adapter.report(session.livePage()),
 };
 
-/** @param {import('./wire').Request} request */
+/** @param {Request} request */
 async function answer({ id, operation, arguments: args }) {
   try {
     if (!Object.hasOwn(operations, operation)) {
@@ -53,36 +53,24 @@ async function answer({ id, operation, arguments: args }) {
       );
     }
     const ok = await pulse.watched(operations[operation](args ?? {}));
-    wire.send('reply', ok === undefined ? { id, absent: true } : { id, ok });
+    host.tell('reply', ok === undefined ? { id, absent: true } : { id, ok });
   } catch (error) {
-    wire.send('reply', {
+    host.tell('reply', {
       id,
-      error: upstream.redact(error instanceof Error ? error.message : String(error)),
+      error: host.redact(error instanceof Error ? error.message : String(error)),
     });
   }
 }
 
-/** The call that starts the first browser is under way before this file loads, so its `begin` is asked for. */
-const greeted = within(
-  GREETING_TIMEOUT_MS,
-  new Promise((resolve) => {
-    wire.listen({
-      begin: (call) => {
-        upstream.begin(call);
-        action.begin(call.tool);
-        resolve(undefined);
-      },
-      request: answer,
-    });
-    wire.send('hello');
-  }),
-);
+const admitsMessage = floodGate(() => host.hasNeighbours(), reportFlood);
 
 /** @param {Page} page */
 function watchPage(page) {
-  upstream.adapt(page);
-  shortenNaming(page);
-  sendTreesAsText(page);
+  adapter.gateConsole(page, admitsMessage);
+  adapter.skipChores(page, host.call, host.latestCall);
+  adapter.shortenNaming(page);
+  adapter.sendTreesAsText(page);
+  refuseEmptyScreenshots(page);
   const { traffic } = tabOf(page);
   page.on('download', (download) => traffic.follow(reportDownload(download)));
   page.on('popup', (popup) => traffic.follow(popup.waitForLoadState('domcontentloaded')));
@@ -98,6 +86,7 @@ function watchPage(page) {
 async function watchContext(context) {
   context.pages().forEach(watchPage);
   context.on('page', watchPage);
+  context.once('close', followCurrentTab);
   // This fails only if the browser is closing, which upstream reports in its own words.
   await Promise.allSettled([reportOn(context), probe.install(context)]);
 }
@@ -105,9 +94,29 @@ async function watchContext(context) {
 /** @type {WeakMap<BrowserContext, Promise<void>>} */
 const watched = new WeakMap();
 
-/** @param {{page: Page}} tab */
-exports.default = async ({ page }) => {
+/**
+ * Upstream acts in a tab only once this has settled.
+ * @param {Page} page
+ */
+async function watch(page) {
+  const checked = adapter.checkTab(page);
   const context = page.context();
-  if (!watched.has(context)) watched.set(context, watchContext(context));
-  await Promise.all([greeted, watched.get(context)]);
-};
+  if (!watched.has(context) && !adapter.refusal()) {
+    host.redact = adapter.redactor(page);
+    watched.set(context, watchContext(context));
+  }
+  await Promise.all([checked, watched.get(context)]);
+}
+
+/** @param {import('./host').Attachment} attachment */
+function attach(attachment) {
+  Object.assign(host, attachment);
+}
+
+/** @param {string} tool */
+function begin(tool) {
+  action.begin(tool);
+  followCurrentTab();
+}
+
+module.exports = { answer, attach, begin, watch };

@@ -4,13 +4,13 @@
 const { createHash, randomUUID } = require('node:crypto');
 
 const { action } = require('./action');
+const adapter = require('./adapter');
 const { BLOCKED, LATE, hasDialog, unlessBlocked, within } = require('./blocking');
-const { rehearseNaming } = require('./naming');
+const { host } = require('./host');
 const probe = require('./probe');
 const session = require('./session');
 const { STUCK, isStuck, unlessStuck } = require('./stuck');
 const { tabOf } = require('./tabs');
-const upstream = require('./upstream');
 
 /** @typedef {import('playwright-core').Page} Page */
 
@@ -31,8 +31,8 @@ function knownStatus() {
   const current = session.currentPage();
   if (!current) return undefined;
   const describe = (/** @type {Page} */ page) => ({
-    url: upstream.redact(page.url()),
-    title: upstream.redact(tabOf(page).title),
+    url: host.redact(page.url()),
+    title: host.redact(tabOf(page).title),
   });
   const { document, request } = tabOf(current);
   return {
@@ -40,7 +40,7 @@ function knownStatus() {
     ...describe(current),
     http_status: request?.existingResponse()?.status() || null,
     tabs: session.pages().map((page) => ({ ...describe(page), current: page === current })),
-    modals: upstream.modals(current).map((modal) => ({ ...modal, message: upstream.redact(modal.message) })),
+    modals: adapter.modals(current).map((modal) => ({ ...modal, message: host.redact(modal.message) })),
   };
 }
 
@@ -104,7 +104,7 @@ async function treeOfThisDocument(page) {
     const silence = isStuck(page);
     const reading = unlessStuck(page, readTree(page), SNAPSHOT_SILENCE_MS);
     const extras = Promise.allSettled([
-      upstream.refreshPageTools(page),
+      adapter.refreshPageTools(page),
       ...others.map((other) => unlessBlocked(other, () => other.title())),
     ]);
     const read = Promise.all([reading, page.title(), within(BRIEF_MS, extras)]).then(([text]) => text);
@@ -124,8 +124,8 @@ async function snapshot() {
     if (!page) return undefined;
     const tree = hasDialog(page) ? BLOCKED : await treeOfThisDocument(page);
     if (tree === REPLACED || page !== session.livePage()) continue;
-    if (tree !== BLOCKED) rehearseNaming(page).catch(() => {});
-    return { status: knownStatus(), tree: tree === BLOCKED ? null : upstream.redact(tree) };
+    if (tree !== BLOCKED) adapter.rehearseNaming(page).catch(() => {});
+    return { status: knownStatus(), tree: tree === BLOCKED ? null : host.redact(tree) };
   }
   throw new Error('the page keeps loading new documents, so no snapshot could be taken');
 }

@@ -4,7 +4,6 @@
 
 const { unlessBlocked, within } = require('./blocking');
 const { installProbe } = require('./probe-main');
-const upstream = require('./upstream');
 
 /**
  * @typedef {import('playwright-core').Frame} Frame
@@ -62,7 +61,7 @@ async function install(context) {
  * @returns {Promise<any>} Undefined if the frame has no probe.
  */
 function ask(frame, method, question) {
-  return upstream.evaluate(frame, `this[Symbol.for('${NAME}')]?.${method}(${JSON.stringify(question) ?? ''})`);
+  return frame.evaluate(`this[Symbol.for('${NAME}')]?.${method}(${JSON.stringify(question) ?? ''})`);
 }
 
 /**

@@ -1,8 +1,9 @@
 // A browser can freeze, and a connection to a remote one can die without closing. Playwright would
-// wait for ever, so this ends upstream, which the host then restarts as after any crash.
+// wait for ever, so this gives the browser up, and every session in it recovers as after any crash.
 'use strict';
 
 const { LATE, within } = require('./blocking');
+const { host } = require('./host');
 const session = require('./session');
 
 /** An operation that takes this long is a reason to check. */
@@ -23,8 +24,7 @@ async function check() {
   while (missed < BEATS && (await within(BEAT_MS, answer)) === LATE) missed++;
   isChecking = false;
   if (missed < BEATS || session.context() !== context) return;
-  process.stderr.write(`The browser has not answered for ${(BEATS * BEAT_MS) / 1000} s.\n`);
-  process.exit(1);
+  host.giveUp(`the browser did not answer for ${(BEATS * BEAT_MS) / 1000} s`);
 }
 
 /**

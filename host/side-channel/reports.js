@@ -2,11 +2,10 @@
 'use strict';
 
 const keys = require('./fields-typing');
+const { host } = require('./host');
 const probe = require('./probe');
 const session = require('./session');
 const { tabOf } = require('./tabs');
-const upstream = require('./upstream');
-const { send } = require('./wire');
 
 /** @typedef {import('playwright-core').Page} Page */
 
@@ -38,7 +37,7 @@ const CALLED_OFF = /ERR_ABORTED|NS_BINDING_ABORTED|cancell?ed/i;
  * @param {number} maxBytes
  */
 function presentable(raw, maxBytes) {
-  const text = upstream.redact(raw);
+  const text = host.redact(raw);
   const size = Buffer.byteLength(text);
   if (size <= maxBytes) return text;
   const { read, written } = new TextEncoder().encodeInto(text, new Uint8Array(maxBytes));
@@ -58,7 +57,7 @@ function sendConsole(source, { level, text, url, line, stack = '', time }) {
   const said = probe.withoutOwnFrames(text);
   // The browser's own sentences are well known, so a mask in one would give a key away.
   const masked = line === undefined && !stack ? said : keys.mask(said);
-  send('console', {
+  host.tell('console', {
     item: {
       document: page ? tabOf(page).document : '',
       level,
@@ -95,13 +94,19 @@ function onError(page, error, location) {
   sendConsole(page, { level: 'error', text, ...location, stack: error?.stack, time: Date.now() });
 }
 
+/** @param {number} count */
+function reportFlood(count) {
+  const text = `pwproxy left out ${count} console messages: they came too fast for a browser that sessions share.`;
+  if (session.context()) sendConsole(null, { level: 'warn', text, time: Date.now() });
+}
+
 /**
  * @param {import('playwright-core').Request} request
  * @param {string} reason
  */
 function onFailure(request, reason) {
   const url = presentable(request.url(), MAX_URL_BYTES);
-  send('event', { item: { kind: 'request-failed', method: request.method(), url, reason } });
+  host.tell('event', { item: { kind: 'request-failed', method: request.method(), url, reason } });
 }
 
 /**
@@ -139,16 +144,16 @@ async function reportOn(context) {
  */
 function reportDownload(download) {
   const name = presentable(download.suggestedFilename(), MAX_URL_BYTES);
-  send('event', { item: { kind: 'download-started', name } });
+  host.tell('event', { item: { kind: 'download-started', name } });
   const saveAs = download.saveAs.bind(download);
   return new Promise((resolve) => {
     download.saveAs = async (path) => {
       try {
         await saveAs(path);
-        send('event', { item: { kind: 'download-finished', name, path } });
+        host.tell('event', { item: { kind: 'download-finished', name, path } });
       } catch (error) {
         const url = presentable(download.url(), MAX_URL_BYTES);
-        send('event', {
+        host.tell('event', {
           item: { kind: 'request-failed', method: 'GET', url, reason: 'the download failed' },
         });
         throw error;
@@ -159,4 +164,4 @@ function reportDownload(download) {
   });
 }
 
-module.exports = { MAX_URL_BYTES, presentable, reportDownload, reportOn };
+module.exports = { MAX_URL_BYTES, presentable, reportDownload, reportFlood, reportOn };

@@ -1,8 +1,8 @@
 // Which browser is running, and which tabs it has.
 'use strict';
 
-const upstream = require('./upstream');
-const { send } = require('./wire');
+const adapter = require('./adapter');
+const { host } = require('./host');
 
 /**
  * @typedef {import('playwright-core').BrowserContext} BrowserContext
@@ -25,29 +25,24 @@ const crashed = new WeakSet();
 function announce() {
   if (opened || !defaultContext) return;
   opened = true;
-  send('opened');
+  host.tell('opened');
 }
 
 /** @param {string} cause */
 function lose(cause) {
   if (!opened) return;
   opened = false;
-  send('lost', { cause });
+  host.tell('lost', { cause });
 }
 
 /** @param {BrowserContext} context */
 function adopt(context) {
   defaultContext = context;
-  const browser = context.browser();
-  const onClosed = () => {
-    browser?.off('disconnected', onClosed);
-    if (defaultContext !== context) return;
+  context.once('close', () => {
     defaultContext = undefined;
     open.clear();
     lose('the browser closed');
-  };
-  context.once('close', onClosed);
-  browser?.once('disconnected', onClosed);
+  });
 }
 
 /** @param {Page} page */
@@ -80,7 +75,7 @@ function hasCrashed(page) {
 /** The tab that upstream's tools act on. It may have crashed. */
 function currentPage() {
   const all = pages();
-  return all.find(upstream.isCurrent) ?? all.at(0);
+  return all.find(adapter.isCurrent) ?? all.at(0);
 }
 
 /** The current tab, unless there is none or it has crashed. */

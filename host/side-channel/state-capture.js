@@ -3,7 +3,7 @@
 
 const { LATE, within } = require('./blocking');
 const { withoutSecrets } = require('./fields');
-const { isOurs } = require('./ownership');
+const { host } = require('./host');
 const session = require('./session');
 const { fit } = require('./state-limit');
 const { originsOf } = require('./state-origins');
@@ -63,7 +63,7 @@ async function stateOf(context, cookies) {
     ...stored,
     viewport: tabs.find((tab) => tab.current)?.viewport,
     tabs,
-    visited: isOurs() ? undefined : [...visits.origins],
+    visited: host.isOurs ? undefined : [...visits.origins],
     selected: current && !visits.hasTab(current) ? await targetOf(current) : undefined,
   };
   fit(state);

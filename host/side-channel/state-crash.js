@@ -3,12 +3,12 @@
 
 const { setTimeout: sleep } = require('node:timers/promises');
 
+const adapter = require('./adapter');
 const { LATE, within } = require('./blocking');
-const { isOurs } = require('./ownership');
+const { host } = require('./host');
 const session = require('./session');
 const { BLANK } = require('./state-tabs');
 const { visitsOf } = require('./state-visits');
-const upstream = require('./upstream');
 
 /**
  * @typedef {import('playwright-core').BrowserContext} BrowserContext
@@ -54,7 +54,7 @@ async function closeInBorrowedBrowser(page) {
   await sleep(REPLACEMENT_PATIENCE_MS);
   if (page.isClosed() || crashes.get(context) !== crash) return;
   const close = async () => {
-    if (page === session.currentPage()) await upstream.select(await context.newPage());
+    if (page === session.currentPage()) await adapter.select(await context.newPage());
     if (visitsOf(context).hasTab(page)) await page.close();
   };
   crash.closings.push(close().catch(() => {}));
@@ -76,7 +76,7 @@ async function takeStandIns(context) {
 function onCrash(page) {
   hedgeNextTab(page.context());
   // If it crashed just as a document committed, it never gets the script context that a call awaits.
-  (isOurs() ? page.close() : closeInBorrowedBrowser(page)).catch(() => {});
+  (host.isOurs ? page.close() : closeInBorrowedBrowser(page)).catch(() => {});
 }
 
 module.exports = { onCrash, takeStandIns };

@@ -3,9 +3,10 @@
 'use strict';
 
 const action = require('./action');
+const adapter = require('./adapter');
 const { within } = require('./blocking');
 const { withoutSecrets } = require('./fields');
-const { isOurs } = require('./ownership');
+const { host } = require('./host');
 const session = require('./session');
 const { VERSION } = require('./state-capture');
 const { takeStandIns } = require('./state-crash');
@@ -15,7 +16,6 @@ const { addCookies, clearCookies, writeAside, writeOrigins } = require('./state-
 const { survivors, targetOf } = require('./state-survivors');
 const { BLANK, memoryOf, originOf } = require('./state-tabs');
 const { visitsOf } = require('./state-visits');
-const upstream = require('./upstream');
 const { wait } = require('./wait');
 
 /**
@@ -34,22 +34,10 @@ const { wait } = require('./wait');
 const LEAVE_TIMEOUT_MS = 1000;
 const QUIET_TIMEOUT_MS = 3000;
 
-/** @type {WeakMap<BrowserContext, string[]>} */
-const received = new WeakMap();
-
-/**
- * Upstream reads no line of over 10 MiB, so a large state comes in numbered pieces.
- * @param {Options & {state: string, piece?: number, more?: boolean}} args
- */
-async function restore({ state, piece = 0, more = false, ...options }) {
+/** @param {Options & {state: string}} args */
+async function restore({ state, ...options }) {
   const context = session.context();
-  if (!context) return undefined;
-  const pieces = [...((piece > 0 && received.get(context)) || []), state];
-  received.delete(context);
-  if (pieces.length !== piece + 1) throw new Error('the browser closed again');
-  if (!more) return putBack(context, parse(pieces.join('')), options);
-  received.set(context, pieces);
-  return {};
+  return context && putBack(context, parse(state), options);
 }
 
 /**
@@ -78,7 +66,7 @@ function parse(text) {
  */
 async function putBack(context, state, { login = false, viewport = true, tabs: withTabs = true, leave }) {
   const [origins, visits] = [originsOf(context), visitsOf(context)];
-  const mayWrite = login || isOurs();
+  const mayWrite = login || host.isOurs;
   // What a browser has kept is newer than any checkpoint of it.
   const isSameBrowser = !login && state.browser === origins.browser;
   visits.add(state.visited ?? []);
@@ -147,9 +135,9 @@ async function putBack(context, state, { login = false, viewport = true, tabs: w
   const selected = login || leave === 'current' ? undefined : await selectedAmong(live, state);
   let current = selected ?? pages[tabs.findIndex((tab) => tab.current)] ?? pages[0];
   // Upstream starts in the first tab, which the next call must not take from a person.
-  if (!isOurs() && !login && (!current || current.isClosed())) current = await take();
+  if (!host.isOurs && !login && (!current || current.isClosed())) current = await take();
   if (current && !current.isClosed()) {
-    await upstream.select(current);
+    await adapter.select(current);
     await close(
       context,
       spares.filter((page) => standIns.includes(page)),
@@ -165,7 +153,7 @@ async function putBack(context, state, { login = false, viewport = true, tabs: w
     lost,
     survivors: pages.length - opened.length,
     written: mayWrite && !isSameBrowser,
-    borrowed: !isOurs(),
+    borrowed: !host.isOurs,
     left: left && { url: withoutSecrets(String(left.tab.url)), index: session.pages().indexOf(left.page) },
   };
 }
@@ -177,7 +165,7 @@ async function putBack(context, state, { login = false, viewport = true, tabs: w
  */
 function isSpare(page) {
   const isNew = page === session.currentPage() && page === session.pages().at(-1);
-  return page.url() === BLANK && !memoryOf(page).sessionStorage.size && (isOurs() || isNew);
+  return page.url() === BLANK && !memoryOf(page).sessionStorage.size && (host.isOurs || isNew);
 }
 
 /**

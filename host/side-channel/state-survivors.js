@@ -2,41 +2,23 @@
 // borrowed browser outlives upstream.
 'use strict';
 
-const { LATE, within } = require('./blocking');
-const { isOurs } = require('./ownership');
+const { host } = require('./host');
+const targets = require('./shared/targets');
 const { BLANK, memoryOf } = require('./state-tabs');
 const { visitsOf } = require('./state-visits');
 
 /**
  * @typedef {import('playwright-core').Page} Page
  * @typedef {import('./state').Tab} Tab
- * @typedef {{id: string, context?: string}} Target A tab's name in Chromium, which outlasts our connection.
+ * @typedef {import('./shared/targets').Target} Target
  */
-
-const TARGET_TIMEOUT_MS = 2000;
-
-/** @type {WeakMap<Page, Promise<Target | undefined>>} */
-const targets = new WeakMap();
-
-/**
- * The session stays attached, since its end would reset what Playwright has the tab emulate.
- * @param {Page} page
- */
-async function askTarget(page) {
-  const { targetInfo } = await (await page.context().newCDPSession(page)).send('Target.getTargetInfo');
-  return { id: targetInfo.targetId, context: targetInfo.browserContextId };
-}
 
 /**
  * Nothing in a context of our own, which no other connection will see, or where CDP is out of reach.
  * @param {Page} page
  */
 async function targetOf(page) {
-  if (isOurs()) return undefined;
-  const asked = targets.get(page) ?? askTarget(page).catch(() => undefined);
-  targets.set(page, asked);
-  const target = await within(TARGET_TIMEOUT_MS, asked);
-  return target === LATE ? undefined : target;
+  return host.isOurs ? undefined : targets.targetOf(page);
 }
 
 /**
@@ -66,7 +48,7 @@ async function survivors(tabs, live, left) {
         // While a browser runs, its tabs keep their names, so this one is another.
         !(target && target.context === tab.target?.context),
     );
-  return tabs.map((tab, at) => same[at] ?? (tab === left && !isOurs() ? undefined : alike(tab)));
+  return tabs.map((tab, at) => same[at] ?? (tab === left && !host.isOurs ? undefined : alike(tab)));
 }
 
 module.exports = { survivors, targetOf };

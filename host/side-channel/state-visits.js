@@ -2,7 +2,7 @@
 'use strict';
 
 const { action } = require('./action');
-const { isOurs } = require('./ownership');
+const { host } = require('./host');
 const { BLANK, RELOADABLE, memoryOf, originOf } = require('./state-tabs');
 const { frameOf } = require('./traffic');
 
@@ -30,7 +30,7 @@ class Visits {
 
   /** @param {Page} page */
   watch(page) {
-    if (isOurs()) return;
+    if (host.isOurs) return;
     page.on('request', (request) => {
       const loadsTab = request.isNavigationRequest() && frameOf(request) === page.mainFrame();
       if (loadsTab) this.#trailOf(page).urls.push(request.url());
@@ -52,7 +52,7 @@ class Visits {
    * @param {Page} page
    */
   noteLook(page) {
-    if (!isOurs() && this.#tabs.has(page)) this.claim(page);
+    if (!host.isOurs && this.#tabs.has(page)) this.claim(page);
   }
 
   /**
@@ -60,7 +60,7 @@ class Visits {
    * @param {Page} page
    */
   noteAction(page) {
-    if (isOurs() || this.#over === action.count) return;
+    if (host.isOurs || this.#over === action.count) return;
     const { urls, popups } = this.#trailOf(page);
     // A navigation that became a download has left a person's page as it was.
     const arrived = (/** @type {string} */ url) => originOf(url) === originOf(page.url());
@@ -92,7 +92,7 @@ class Visits {
 
   /** @param {Page} page */
   hasTab(page) {
-    return isOurs() || this.#tabs.has(page);
+    return host.isOurs || this.#tabs.has(page);
   }
 
   /**
@@ -110,7 +110,7 @@ class Visits {
    */
   hasUrl(url) {
     const origin = originOf(url);
-    if (isOurs()) return true;
+    if (host.isOurs) return true;
     return origin ? this.origins.has(origin) : RELOADABLE.test(url) || url.startsWith('chrome-error:');
   }
 
@@ -119,7 +119,7 @@ class Visits {
    * @param {import('playwright-core').Cookie[]} cookies
    */
   cookiesAmong(cookies) {
-    if (isOurs()) return cookies;
+    if (host.isOurs) return cookies;
     const hosts = [...this.origins].map((origin) => `.${new URL(origin).hostname}`);
     const covers = (/** @type {string} */ domain) =>
       hosts.some((host) => (domain.startsWith('.') ? host.endsWith(domain) : host === `.${domain}`));

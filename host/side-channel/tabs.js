@@ -4,9 +4,9 @@
 const { randomBytes } = require('node:crypto');
 const { EventEmitter } = require('node:events');
 
+const adapter = require('./adapter');
 const stuck = require('./stuck');
 const { Traffic, frameOf } = require('./traffic');
-const upstream = require('./upstream');
 
 /** @typedef {import('playwright-core').Page} Page */
 
@@ -27,7 +27,7 @@ class Tab extends EventEmitter {
   constructor(page) {
     super();
     this.traffic = new Traffic(page);
-    upstream.onDocument(page, (request) => {
+    adapter.onDocument(page, (request) => {
       this.document = `${PROCESS_NAME}-${++documentCount}`;
       this.committed = performance.now();
       this.title = '';

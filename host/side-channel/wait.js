@@ -4,8 +4,9 @@
 const { setTimeout: sleep } = require('node:timers/promises');
 
 const { action } = require('./action');
+const adapter = require('./adapter');
 const { BLOCKED, LATE, unlessBlocked, within } = require('./blocking');
-const { rehearseNaming } = require('./naming');
+const { host } = require('./host');
 const probe = require('./probe');
 const { MAX_URL_BYTES, presentable } = require('./reports');
 const session = require('./session');
@@ -14,7 +15,6 @@ const { visitsOf } = require('./state-visits');
 const { STUCK, unlessStuck } = require('./stuck');
 const { tabOf } = require('./tabs');
 const { frameOf } = require('./traffic');
-const upstream = require('./upstream');
 const { judge } = require('./verdict');
 
 /**
@@ -26,6 +26,7 @@ const DEFAULT_CAP_MS = 6000;
 const MAX_CAP_MS = 60_000;
 const MAX_BUSY_ITEMS = 20;
 
+const USUAL_SLEEP_MS = 500;
 /** Upstream looks at the page a little after its sleep has ended. */
 const SLEEP_MARGIN_MS = 50;
 const AFTER_ACTION = { shortMs: 500, debounceMs: 1000 };
@@ -76,9 +77,9 @@ async function askFrames(page, windowMs) {
  */
 async function untilQuiet(started, deadline) {
   let lastBusy = started;
-  for (let page = session.livePage(); page && upstream.modals(page).length === 0; page = session.livePage()) {
+  for (let page = session.livePage(); page && adapter.modals(page).length === 0; page = session.livePage()) {
     const [current, tab, asked] = [page, tabOf(page), performance.now()];
-    const sleepMs = action.navigates ? 0 : upstream.sleepMs(page) + SLEEP_MARGIN_MS;
+    const sleepMs = action.navigates ? 0 : Math.max(USUAL_SLEEP_MS, host.config.timeouts?.settle ?? 0) + SLEEP_MARGIN_MS;
     // The last round gets its full length, so that only a page that is stuck is called so.
     const answer = unlessBlocked(page, () => askFrames(current, started + sleepMs - asked));
     const reports = await within(Math.max(deadline - asked, CHILD_FRAME_MS * 2), unlessStuck(page, answer));
@@ -93,7 +94,7 @@ async function untilQuiet(started, deadline) {
     const { busy, leftBehind, lingering, horizon } = judge({ ...scene, loadAwaited: action.navigates });
     if (busy.length > 0) lastBusy = now;
     // A new document needs Playwright's large script for the snapshot, and there is time to load it now.
-    if (busy.length > 0 && !reports[0]?.loading && committed < asked) rehearseNaming(page).catch(() => {});
+    if (busy.length > 0 && !reports[0]?.loading && committed < asked) adapter.rehearseNaming(page).catch(() => {});
     const stirred =
       reports.some((report) => report?.stirred) && now < Math.max(horizon, lastBusy + UNEXPLAINED_CHANGES_MS);
     if (now >= deadline || !(busy.length > 0 || lingering || stirred || committed > asked))

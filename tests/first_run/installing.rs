@@ -33,28 +33,35 @@ fn an_npm_that_hangs_is_an_error_for_its_proxy_and_for_one_that_waits() {
     File::open(home.data("upstream/install.lock")).unwrap().try_lock().unwrap();
 }
 
-/// Puts the scripted server where that version of upstream would be.
+/// Puts the real upstream where that version would be.
 fn install(home: &Home, version: &str) -> PathBuf {
     let modules = home.data("upstream").join(version).join("node_modules");
-    let [core, cli] =
-        ["playwright-core/lib/coreBundle.js", "@playwright/mcp/cli.js"].map(|it| modules.join(it));
-    for file in [&core, &cli] {
-        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
-        std::fs::copy(repository("tests/upstream/scripted.js"), file).unwrap();
+    let real = repository("node_modules/@playwright/mcp");
+    std::fs::create_dir_all(modules.join("@playwright/mcp")).unwrap();
+    for file in ["cli.js", "package.json"] {
+        std::fs::copy(real.join(file), modules.join("@playwright/mcp").join(file)).unwrap();
     }
-    cli
+    let core = real.join("node_modules/playwright-core");
+    std::os::unix::fs::symlink(core, modules.join("playwright-core")).unwrap();
+    modules.join("@playwright/mcp/cli.js")
+}
+
+/// A viewport is tried on upstream at once, and needs no browser.
+fn start_upstream(proxy: &mut Proxy) {
+    proxy.ok("create_new_session", json!({ "viewport": "800x600" }));
 }
 
 #[test]
 fn old_versions_are_deleted_once_no_proxy_uses_them() {
     let home = Home::new().with_pipeline("").with("PLAYWRIGHT_MCP_CLI_PATH", "");
+    let home = home.with("PWPROXY_WARM_BROWSER", "false");
     let [pinned, unused, in_use, lately_used, other] =
         ["0.0.86", "0.0.70", "0.0.71", "0.0.72", "mine"].map(|version| install(&home, version));
     let mut command = home.command(&[]);
     command.env("PLAYWRIGHT_MCP_CLI_PATH", &in_use);
     let mut running = Proxy::spawn(command).initialized();
-    running.ok("echo", json!({}));
-    let start_another = || home.proxy().ok("echo", json!({}));
+    start_upstream(&mut running);
+    let start_another = || start_upstream(&mut home.proxy());
     start_another();
     assert!(unused.exists(), "a proxy of 0.1.0 may be using it");
 

@@ -16,16 +16,16 @@ fn with_nodes(usable: &str) -> Home {
     let (home, real) = (Home::new().with_pipeline(""), which::which("node").unwrap());
     write_program(&home, "old/node", "echo v16.20.0");
     write_program(&home, usable, &format!(": >\"$HOME/used\"\nexec '{}' \"$@\"", real.display()));
-    let (folder, upstream) = (home.path(""), repository("tests/upstream/scripted.js"));
-    home.with("HOME", folder.to_str().unwrap())
-        .with("PLAYWRIGHT_MCP_CLI_PATH", upstream.to_str().unwrap())
+    let folder = home.path("");
+    home.with("HOME", folder.to_str().unwrap()).with("PWPROXY_WARM_BROWSER", "false")
 }
 
 #[track_caller]
 fn assert_a_desktop_app_uses_it(home: &Home) {
     let mut command = home.command(&[]);
     command.current_dir("/").env("PATH", home.path("old"));
-    Proxy::spawn(command).initialized().ok("echo", json!({}));
+    // A viewport is tried on upstream at once, and needs no browser.
+    Proxy::spawn(command).initialized().ok("create_new_session", json!({ "viewport": "800x600" }));
     assert!(home.path("used").exists());
 }
 

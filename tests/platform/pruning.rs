@@ -86,3 +86,26 @@ fn what_may_still_be_pinned_is_kept() {
     prune(&home);
     assert!(first.exists() && !second.exists());
 }
+
+#[test]
+fn running_proxies_prune_the_caches_and_keep_what_they_use() {
+    let home = project("[[interceptor]]\nname = 'storage'");
+    // The tests' shared cache must not be aged.
+    std::fs::remove_file(home.data("cache/compiled")).unwrap();
+    let mut earlier = home.scripted();
+    earlier.tools();
+    earlier.ok("echo", json!({}));
+    earlier.close();
+    let caches = ["cache/compiled", "cache/tools"].map(|cache| home.data(cache));
+    let used = caches.each_ref().map(|cache| files_in(cache));
+    let digest = "0".repeat(64);
+    let unused = [caches[0].join(format!("{digest}-1.cwasm")), caches[1].join(&digest)];
+    unused.iter().for_each(|file| std::fs::write(file, "").unwrap());
+    caches.iter().for_each(|cache| age_all(cache, 31));
+
+    let mut proxies = [home.scripted(), home.scripted()];
+    proxies.iter_mut().for_each(|proxy| _ = proxy.ok("echo", json!({})));
+    eventually("pruning", || unused.iter().all(|file| !file.exists()).then_some(()));
+    assert_eq!(caches.each_ref().map(|cache| files_in(cache)), used);
+    proxies.iter_mut().for_each(|proxy| _ = proxy.ok("echo", json!({})));
+}

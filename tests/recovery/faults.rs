@@ -1,4 +1,4 @@
-//! A few kills of the fault benchmark: one for each victim.
+//! A few kills of the fault benchmark: one for each victim, in each kind of browser at least once.
 
 use std::process::Command;
 

@@ -36,7 +36,7 @@ fn large_storage_is_stored_once_and_comes_back_past_the_size_of_a_line() {
     let (site, home) = (site(), Home::new().with("PWPROXY_MAX_SESSION_SNAPSHOTS", "1"));
     let mut proxy = home.proxy();
     let session = proxy.ok("create_new_session", json!({})).field("session_id");
-    // Two origins have 20 MB between them, where upstream reads no line of over 10 MiB.
+    // Two origins have 20 MB between them, which is more than the MCP SDK reads in one line.
     let elsewhere = site.url("/").replace("127.0.0.1", "localhost");
     for url in [&elsewhere, &site.url("/")] {
         let page = proxy.navigate(url);

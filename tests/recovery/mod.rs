@@ -1,8 +1,10 @@
 //! The browser's state through crashes, restarts and named logins.
 
+mod borrowed;
 mod faults;
 mod large;
 mod leaving;
+pub mod person;
 mod stuck;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -100,7 +102,7 @@ fn survives_each_death(home: &Home) {
     proxy.ok("browser_tabs", json!({ "action": "new" }));
     proxy.navigate(&site.url("/second#part"));
     tabs(&mut proxy);
-    kill_first(&proxy, "cli.js --");
+    kill_first(&proxy, "entry/main.js");
     let listed = once_noticed(&mut proxy, "browser_tabs", json!({ "action": "list" }));
     listed
         .has("2 tabs")

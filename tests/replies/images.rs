@@ -45,6 +45,41 @@ fn answered_with(proxy: &mut Proxy, blocks: &[Value]) -> Reply {
 }
 
 #[test]
+fn a_tall_screenshot_of_any_type_is_scaled_or_refused() {
+    let page =
+        |height| format!("<body style='margin: 0'><main style='height: {height}px'>Tall</main>");
+    let site =
+        Site::pages(&[("/12", &page(12_000)), ("/20", &page(20_000)), ("/70", &page(70_000))]);
+    let home = Home::new();
+    let mut proxy = home.proxy_with(&["--viewport-size", "300x300", "--timeout-action", "120000"]);
+    let whole = |kind: &str| json!({ "fullPage": true, "type": kind });
+
+    proxy.navigate(&site.url("/12"));
+    for kind in ["webp", "png", "jpeg"] {
+        let shot = proxy.ok("browser_take_screenshot", whole(kind));
+        shot.has("scaled from 300x12000 to 50x2000");
+        assert_eq!(sizes(&shot), [(50, 2000)]);
+        assert_eq!(shot.text.matches(&format!(".{kind}")).count(), 1, "{}", shot.text);
+    }
+
+    proxy.navigate(&site.url("/20"));
+    for arguments in [
+        whole("webp"),
+        json!({ "fullPage": true, "filename": "tall.webp" }),
+        json!({ "target": "main", "type": "webp" }),
+    ] {
+        let refused = proxy.fails("browser_take_screenshot", arguments);
+        refused.has("at most 16,383 pixels").has("type=\"png\"").lacks(".webp");
+        assert!(images(&refused).is_empty());
+    }
+    assert!(!home.path("tall.webp").exists());
+    assert_eq!(sizes(&proxy.ok("browser_take_screenshot", whole("png"))), [(30, 2000)]);
+
+    proxy.navigate(&site.url("/70"));
+    proxy.fails("browser_take_screenshot", whole("jpeg")).has("at most 65,500 pixels");
+}
+
+#[test]
 fn another_servers_images_are_scaled_in_every_type_that_models_take() {
     let home = Home::new();
     let mut proxy = home.scripted();

@@ -123,6 +123,9 @@ async fn check_browser(app: &App, trial: &Arc<Trial>, downloads: bool, report: &
             Ok(format!("{name}{} drew a page", from.unwrap_or_default()))
         };
         report.attempt(app, tried, browser).await;
+        for missing in trial.missing_speed_ups() {
+            report.add("speed", Status::Warning, missing);
+        }
     } else {
         report.add(tried, Status::Skipped, "it needs upstream".into());
     }

@@ -48,6 +48,16 @@ pub struct UpstreamSettings {
     pub restart_window: Duration,
     pub shutdown_timeout: Duration,
     pub install_timeout: Duration,
+    pub sessions_per_browser: usize,
+    pub warms_browser: bool,
+    pub unused_browser_timeout: Duration,
+}
+
+impl UpstreamSettings {
+    /// For a session's context. It is generous, since a browser that misses it is stopped for all.
+    pub fn closing_timeout(&self) -> Duration {
+        2 * self.shutdown_timeout
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +101,9 @@ impl Settings {
                 restart_window: sources.seconds("RESTART_WINDOW", 60)?,
                 shutdown_timeout: sources.seconds("SHUTDOWN_TIMEOUT", 5)?,
                 install_timeout: sources.seconds("INSTALL_TIMEOUT", 300)?,
+                sessions_per_browser: sources.count("SESSIONS_PER_BROWSER", 8)?,
+                warms_browser: sources.switch("WARM_BROWSER")?.unwrap_or(true),
+                unused_browser_timeout: sources.seconds("UNUSED_BROWSER_TIMEOUT", 300)?,
             },
             sessions: SessionSettings {
                 snapshot_interval: sources.seconds("SESSION_SNAPSHOT_INTERVAL", 30)?,

@@ -128,6 +128,16 @@ fn nonblocking(descriptor: BorrowedFd) -> io::Result<File> {
     Ok(file)
 }
 
+/// Where a child can listen for this process alone. `folder` must be private.
+pub fn local_address(folder: &Path) -> PathBuf {
+    folder.join("socket")
+}
+
+pub async fn connect_locally(address: &Path) -> io::Result<(Input, Output)> {
+    let (input, output) = tokio::net::UnixStream::connect(address).await?.into_split();
+    Ok((Box::new(input), Box::new(output)))
+}
+
 /// A child and all its descendants, which end when this is dropped or the proxy is killed.
 pub struct ProcessTree {
     group: Option<Pid>,

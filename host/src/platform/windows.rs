@@ -34,6 +34,26 @@ pub fn cpu_time() -> std::time::Duration {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
+/// Where a child can listen for this process alone. By default, only a pipe's owner can write to it.
+pub fn local_address(_folder: &Path) -> PathBuf {
+    format!(r"\\.\pipe\pwproxy-{}", uuid::Uuid::new_v4()).into()
+}
+
+pub async fn connect_locally(address: &Path) -> io::Result<(Input, Output)> {
+    const ERROR_PIPE_BUSY: i32 = 231;
+    loop {
+        match tokio::net::windows::named_pipe::ClientOptions::new().open(address) {
+            Err(error) if error.raw_os_error() == Some(ERROR_PIPE_BUSY) => {
+                tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+            }
+            pipe => {
+                let (input, output) = tokio::io::split(pipe?);
+                return Ok((Box::new(input), Box::new(output)));
+            }
+        }
+    }
+}
+
 pub fn is_root() -> bool {
     false
 }

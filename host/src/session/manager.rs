@@ -168,6 +168,7 @@ impl Sessions {
         if tokio::time::timeout(patience, released).await.is_err() {
             tracing::warn!("not every session ended in time");
         }
+        self.services.launcher.shut_down().await;
         self.services.directory.store.flush().await;
     }
 
@@ -216,9 +217,10 @@ impl Sessions {
                 owned.len()
             )));
         }
-        if let Some(flag) = self.services.launcher.shared_profile().filter(|_| !owned.is_empty()) {
+        if let Some(flag) = self.services.launcher.unshared_profile().filter(|_| !owned.is_empty())
+        {
             return Err(Refusal::TooMany(format!(
-                "With --{flag} there is one browser profile, and so only one session. Go on in that one."
+                "With --{flag} there is one browser, and sessions may not share it (PWPROXY_SESSIONS_PER_BROWSER is 1, or --caps has devtools). Go on in the session that has it."
             )));
         }
         Ok(())

@@ -1,80 +1,105 @@
-//! One run of upstream: its process, and the MCP connection to it.
+//! One session's hold on a running upstream: its lines, and the process at their other end.
 
-use std::collections::VecDeque;
-use std::path::PathBuf;
-use std::process::Stdio;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context, Result};
-use parking_lot::Mutex;
-use rmcp::model::{ClientRequest, CustomRequest, ProtocolVersion, ServerResult};
-use rmcp::service::{
-    ClientInitializeError, ClientLifecycleMode, ClientServiceExt, PeerRequestOptions,
-};
-use rmcp::service::{RequestHandle, RunningService};
-use rmcp::{Peer, RoleClient, ServiceError};
+use rmcp::RoleClient;
+use rmcp::model::ProtocolVersion;
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
 use serde_json::{Value, json};
-use tempfile::TempDir;
-use tokio::io::AsyncReadExt;
-use tokio::process::{ChildStderr, Command};
-use tokio::task::JoinHandle;
 use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
 
+use super::connection::Connection;
+use super::entry::{Member, NoStart, answer_from};
 use super::link::{Handler, Link};
-use super::provider::Lease;
+use super::process::{Ending, LAST_WORDS, Process, scratch_folder};
+use super::side_channel::notification;
 use super::transport::ChildTransport;
-use crate::framing::LineWriter;
-use crate::platform::ProcessTree;
-use crate::secrets::Secrets;
+use super::{Attachment, Flags, Launcher, Supervisor, Target, command};
+use crate::framing::{LineReader, LineWriter, MAX_MESSAGE_BYTES};
+use crate::platform::{self, Input};
 
-const STDERR_KEPT_BYTES: usize = 1_500;
-const MOST_TOOL_PAGES: usize = 100;
-
-pub struct Process {
-    child: tokio::process::Child,
-    tree: ProcessTree,
+pub struct Child {
+    launcher: Arc<Launcher>,
     input: LineWriter,
-    output: JoinHandle<()>,
+    output: AbortOnDropHandle<()>,
     transport: Option<ChildTransport>,
     service: Option<RunningService<RoleClient, Handler>>,
-    stderr: Arc<Mutex<VecDeque<u8>>>,
-    stderr_reader: JoinHandle<()>,
-    scratch: TempDir,
-    lease: Option<Lease>,
+    behind: Behind,
 }
 
-impl Process {
-    pub fn spawn(
-        mut command: Command,
-        scratch: TempDir,
-        lease: Option<Lease>,
+enum Behind {
+    /// Another server, which has a process to itself.
+    Server(Box<Process>),
+    /// Playwright MCP, in an entry that other sessions may share.
+    Entry(Member),
+}
+
+impl Child {
+    pub async fn start(supervisor: &Supervisor, link: &Arc<Link>) -> Result<Self, NoStart> {
+        match &supervisor.launcher.target {
+            Target::Playwright(flags) => Self::of_playwright(supervisor, flags, link).await,
+            Target::Command(words) => Self::of_server(&supervisor.launcher, words, link),
+        }
+    }
+
+    fn of_server(
+        launcher: &Arc<Launcher>,
+        words: &[String],
         link: &Arc<Link>,
-    ) -> Result<Self> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let program = command.as_std().get_program().display().to_string();
-        let (mut child, tree) = ProcessTree::spawn(&mut command, Some(scratch.path()))
-            .with_context(|| {
-                format!("`{program}` cannot be started; check the command and PATH")
-            })?;
-        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-        let ((stdin, stdout), stderr_pipe) = pipes.context("the child has no pipes")?;
-        let (input, _) = LineWriter::spawn(stdin);
-        let (transport, output) = ChildTransport::new(input.clone(), stdout, link.clone());
-        let stderr = Arc::<Mutex<_>>::default();
-        let stderr_reader = tokio::spawn(keep_tail(stderr_pipe, stderr.clone()));
-        Ok(Self {
-            child,
-            tree,
-            input,
-            output,
-            transport: Some(transport),
-            service: None,
-            stderr,
-            stderr_reader,
-            scratch,
-            lease,
-        })
+    ) -> Result<Self, NoStart> {
+        let (process, output) = Process::spawn(command::other_server(words), scratch_folder()?)?;
+        let lines = LineReader::new(Box::new(output) as Input, MAX_MESSAGE_BYTES);
+        Ok(Self::new(launcher, process.input.clone(), lines, Behind::Server(process.into()), link))
+    }
+
+    /// Joins an entry, and has it start a Playwright MCP server for this session.
+    async fn of_playwright(
+        supervisor: &Supervisor,
+        flags: &Flags,
+        link: &Arc<Link>,
+    ) -> Result<Self, NoStart> {
+        let (launcher, attachment) = (&supervisor.launcher, supervisor.attachment.get());
+        let member = Member::join(launcher, attachment.is_some());
+        let address = member.address().await?;
+        let Ok((output, input)) = platform::connect_locally(&address.socket).await else {
+            return Err(NoStart::Died(member.leave_failed(true).await));
+        };
+        let (input, _) = LineWriter::spawn(input);
+        let attached = attachment.map(|Attachment { cdp_url, is_isolated }| {
+            json!({ "cdpEndpoint": cdp_url, "isolated": is_isolated })
+        });
+        let (settings, profile) = (&launcher.settings, supervisor.profile.lock().clone());
+        let output_folder = &supervisor.output_folder;
+        let opening = json!({
+            "session": supervisor.session_id,
+            "claims": launcher.pool.claims(),
+            "flags": launcher.session_flags(flags, &profile, output_folder, &address.scratch)?,
+            "browser": attached.as_ref().unwrap_or(&address.browser),
+            "borrowed": launcher.borrows_context(attachment),
+            "warm": settings.warms_browser,
+            "keep_ms": settings.unused_browser_timeout.as_millis().min(i32::MAX as u128),
+            "close_ms": settings.closing_timeout().as_millis(),
+        });
+        let _ = input.send(&notification("open", opening));
+        let mut lines = LineReader::new(output, MAX_MESSAGE_BYTES);
+        match answer_from(&mut lines).await {
+            Some(answer) => drop(answer?),
+            None => return Err(NoStart::Died(member.leave_failed(true).await)),
+        }
+        Ok(Self::new(launcher, input, lines, Behind::Entry(member), link))
+    }
+
+    fn new(
+        launcher: &Arc<Launcher>,
+        input: LineWriter,
+        lines: LineReader<Input>,
+        behind: Behind,
+        link: &Arc<Link>,
+    ) -> Self {
+        let (transport, output) = ChildTransport::new(input.clone(), lines, link.clone());
+        let (transport, output) = (Some(transport), AbortOnDropHandle::new(output));
+        Self { launcher: launcher.clone(), input, output, transport, service: None, behind }
     }
 
     /// `discover` is for a server of the era that has no `initialize`.
@@ -83,7 +108,7 @@ impl Process {
         link: &Arc<Link>,
         discover: bool,
     ) -> Result<Connection, Box<ClientInitializeError>> {
-        let transport = self.transport.take().expect("a process is connected to once");
+        let transport = self.transport.take().expect("a child is connected to once");
         let lifecycle = match discover {
             true => ClientLifecycleMode::Discover {
                 preferred_versions: vec![ProtocolVersion::V_2026_07_28],
@@ -94,131 +119,43 @@ impl Process {
         Ok(Connection(self.service.insert(service).peer().clone()))
     }
 
-    /// Resolves when the child exits or its output ends.
+    /// Resolves when its output ends, or its process does.
     pub async fn ended(&mut self) {
+        let exited = async {
+            match &mut self.behind {
+                Behind::Server(process) => process.exited().await,
+                Behind::Entry(member) => drop(member.ending().await),
+            }
+        };
         tokio::select! {
-            _ = self.child.wait() => {}
+            () = exited => {}
             _ = &mut self.output => {}
         }
     }
 
-    /// Gives the child `grace` to end by itself, then ends it and all its descendants.
-    /// Returns how it ended, and the last of what it wrote to stderr, masked while the lease's
-    /// credentials are still known.
-    pub async fn stop(mut self, grace: Duration, secrets: &Secrets) -> (String, String) {
+    /// Ends it cleanly. In an entry that is shared, that closes only this session's context.
+    pub async fn stop(self) {
+        let Launcher { settings, secrets, .. } = &*self.launcher;
+        match self.behind {
+            Behind::Server(process) => drop(process.stop(settings.shutdown_timeout, secrets).await),
+            Behind::Entry(member) if member.is_alone_for_good() => member.leave().await,
+            Behind::Entry(member) => {
+                let _ = self.input.send(&notification("close", Value::Null));
+                // The entry keeps to that time itself, unless it is stuck.
+                match timeout(settings.closing_timeout() + LAST_WORDS * 5, self.output).await {
+                    Ok(_) => member.leave().await,
+                    Err(_) => drop(member.leave_failed(true).await),
+                }
+            }
+        }
+    }
+
+    /// Lets go of one that has failed. If it `is_stuck`, its process is ended even if that is shared.
+    pub async fn abandon(self, is_stuck: bool) -> Ending {
         self.input.close();
-        if timeout(grace / 4, self.child.wait()).await.is_err() {
-            self.tree.ask_to_end();
-            let _ = timeout(grace * 3 / 4, self.child.wait()).await;
+        match self.behind {
+            Behind::Server(process) => process.stop(LAST_WORDS, &self.launcher.secrets).await,
+            Behind::Entry(member) => member.leave_failed(is_stuck).await,
         }
-        let status = self.child.try_wait().ok().flatten();
-        drop(self.tree);
-        let _ = self.child.kill().await;
-        let _ = timeout(Duration::from_millis(100), &mut self.stderr_reader).await;
-        self.stderr_reader.abort();
-        self.output.abort();
-        if let Some(lease) = &mut self.lease {
-            lease.release().await;
-        }
-        remove_scratch(self.scratch.keep(), status.is_some_and(|status| status.success())).await;
-        let stderr =
-            String::from_utf8_lossy(self.stderr.lock().make_contiguous()).trim().to_owned();
-        (
-            status.map_or("it was stopped".into(), |status| status.to_string()),
-            secrets.scrub(&stderr).into(),
-        )
-    }
-}
-
-/// The first try is waited for, since the proxy may be about to end and the folder holds cookies.
-async fn remove_scratch(folder: PathBuf, ended_cleanly: bool) {
-    if tokio::fs::remove_dir_all(&folder).await.is_ok() && ended_cleanly {
-        return;
-    }
-    // A browser that has just lost its parent may still be writing its profile.
-    tokio::spawn(async move {
-        for _ in 0..20 {
-            tokio::time::sleep(Duration::from_millis(100)).await;
-            let _ = tokio::fs::remove_dir_all(&folder).await;
-        }
-    });
-}
-
-async fn keep_tail(mut pipe: ChildStderr, tail: Arc<Mutex<VecDeque<u8>>>) {
-    let mut buffer = vec![0; 16 << 10];
-    while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
-        let mut tail = tail.lock();
-        tail.extend(&buffer[..count]);
-        if let Some(excess @ 1..) = tail.len().checked_sub(STDERR_KEPT_BYTES) {
-            // Cut between words, since half a secret would not be masked.
-            let word_ends = tail.iter().skip(excess).position(u8::is_ascii_whitespace);
-            tail.drain(..excess + word_ends.unwrap_or_default());
-        }
-    }
-}
-
-#[derive(Clone)]
-pub struct Connection(Peer<RoleClient>);
-
-impl Connection {
-    /// The result of the handshake.
-    pub fn info(&self) -> Value {
-        json!(self.0.peer_info().as_deref())
-    }
-
-    pub fn is_closed(&self) -> bool {
-        self.0.is_transport_closed()
-    }
-
-    pub async fn send(
-        &self,
-        method: &str,
-        params: Option<Value>,
-    ) -> Result<RequestHandle<RoleClient>, ServiceError> {
-        let request = ClientRequest::CustomRequest(CustomRequest::new(method, params));
-        self.0.send_cancellable_request(request, PeerRequestOptions::no_options()).await
-    }
-
-    pub async fn request(
-        &self,
-        method: &str,
-        params: Option<Value>,
-    ) -> Result<Value, ServiceError> {
-        self.send(method, params).await?.await_response().await.map(result_json)
-    }
-
-    pub async fn notify(&self, method: &str) {
-        let _ = self
-            .0
-            .send_notification(rmcp::model::CustomNotification::new(method, None).into())
-            .await;
-    }
-
-    /// All pages of the tool list, as a JSON array.
-    pub async fn list_tools(&self) -> Result<Arc<str>, ServiceError> {
-        let (mut tools, mut params) = (Vec::new(), None);
-        for _ in 0..MOST_TOOL_PAGES {
-            let mut page = match self.request("tools/list", params).await {
-                // A server may offer only resources or prompts.
-                Err(ServiceError::McpError(_)) => break,
-                page => page?,
-            };
-            tools.extend(
-                page.get_mut("tools")
-                    .and_then(Value::as_array_mut)
-                    .map(std::mem::take)
-                    .unwrap_or_default(),
-            );
-            let Some(cursor) = page["nextCursor"].as_str() else { break };
-            params = Some(json!({ "cursor": cursor }));
-        }
-        Ok(Value::from(tools).to_string().into())
-    }
-}
-
-pub fn result_json(result: ServerResult) -> Value {
-    match result {
-        ServerResult::CustomResult(custom) => custom.0,
-        typed => json!(typed),
     }
 }

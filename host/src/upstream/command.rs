@@ -4,56 +4,46 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::json;
 use tokio::process::Command;
 
-use super::provider::Lease;
-use super::{Attachment, Flags, Launcher, Profile, Target, browser, install};
+use super::{Flags, Launcher, Profile, browser, install};
 use crate::{config, files, platform};
 
 impl Launcher {
-    /// `scratch` is a folder that goes when the child does.
-    pub(super) async fn command(
+    /// Runs our Node entry, to listen on `socket`. `scratch` is a folder that goes when it does.
+    pub(super) async fn entry_command(
         &self,
-        profile: &Profile,
-        attachment: Option<&Attachment>,
-        output: &Path,
+        is_attached: bool,
+        socket: &Path,
         scratch: &Path,
-    ) -> Result<(Command, Option<Lease>)> {
-        let flags = match &self.target {
-            Target::Playwright(flags) => flags,
-            Target::Command(words) => return Ok((other_server(words), None)),
-        };
+    ) -> Result<Command> {
         let (node, cli) = self.prepare().await?;
-        platform::create_private_folder(files::folder_of(output))?;
-        let mut flags = self.with_defaults(flags.clone(), profile);
-        let side_channel = install::side_channel(scratch)?.display().to_string();
-        flags.set("init-page", [side_channel].into_iter().chain(flags.values("init-page")));
-        flags.set("output-dir", [output.display().to_string()]);
-        let mut lease = None;
-        let browser = match (attachment, &self.provider) {
-            (Some(Attachment { cdp_url, is_isolated }), _) => {
-                flags.remove("isolated");
-                Some(json!({ "cdpEndpoint": cdp_url, "isolated": is_isolated }))
-            }
-            (None, Some(provider)) => {
-                Some(lease.insert(provider.lease(&self.secrets).await?).browser_config.clone())
-            }
-            (None, None) => None,
-        };
-        // A browser's address goes in a private file, since anyone can read a command line.
-        if browser.is_some() || flags.config_file.needs_a_copy {
-            let (file, config) = (scratch.join("config.json"), flags.config_file.with(browser));
-            files::replace(&file, config.to_string().as_bytes())?;
-            flags.set("config", [file.display().to_string()]);
-        }
         let mut command = browser_command(node, scratch);
-        command.arg(cli).args(flags.arguments());
+        command.arg(install::entry(scratch)?).arg(cli).arg(socket);
         withhold(&mut command, self.secrets.variables());
-        if attachment.is_some() {
+        if is_attached {
             withhold(&mut command, config::model_variables());
         }
-        Ok((command, lease))
+        Ok(command)
+    }
+
+    /// Playwright MCP's flags for one session, in the entry whose folder is `scratch`.
+    pub(super) fn session_flags(
+        &self,
+        flags: &Flags,
+        profile: &Profile,
+        output: &Path,
+        scratch: &Path,
+    ) -> Result<Vec<String>> {
+        platform::create_private_folder(files::folder_of(output))?;
+        let mut flags = self.with_defaults(flags.clone(), profile);
+        flags.set("output-dir", [output.display().to_string()]);
+        if let Some(config) = flags.config_file.copy_for_upstream() {
+            let file = scratch.join("config.json");
+            files::replace(&file, config.as_bytes())?;
+            flags.set("config", [file.display().to_string()]);
+        }
+        Ok(flags.arguments())
     }
 
     pub(super) fn with_defaults(&self, mut flags: Flags, profile: &Profile) -> Flags {
@@ -91,7 +81,7 @@ impl Launcher {
     }
 }
 
-fn other_server(words: &[String]) -> Command {
+pub fn other_server(words: &[String]) -> Command {
     // Only a lookup finds `npx.cmd` and its like on Windows.
     let mut command =
         Command::new(which::which(&words[0]).unwrap_or_else(|_| words[0].clone().into()));

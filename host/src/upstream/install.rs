@@ -113,16 +113,18 @@ async fn run_npm(node: &Path, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Writes the side channel's files into a child's own folder, and returns the one to load.
-pub fn side_channel(scratch: &Path) -> Result<PathBuf> {
+/// Writes the Node side's files into an entry's own folder, and returns the one to run.
+pub fn entry(scratch: &Path) -> Result<PathBuf> {
+    let main = |folder: PathBuf| folder.join("entry").join("main.js");
     if let Some(folder) = embedded::replacement("side-channel") {
-        return Ok(folder.join("index.js"));
+        return Ok(main(folder));
     }
     let folder = scratch.join("side-channel");
-    platform::create_private_folder(&folder)?;
+    for (name, bytes) in embedded::SIDE_CHANNEL {
+        let file = folder.join(name);
+        platform::create_private_folder(files::folder_of(&file))?;
+        fs_err::write(file, bytes)?;
+    }
     fs_err::write(folder.join("package.json"), r#"{"type":"commonjs"}"#)?;
-    embedded::SIDE_CHANNEL
-        .iter()
-        .try_for_each(|(name, bytes)| fs_err::write(folder.join(name), bytes))?;
-    Ok(folder.join("index.js"))
+    Ok(main(folder))
 }

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
+use super::entry::Pool;
 use super::installed::{Claim, Installed};
 use super::pinned::PINNED;
 use super::provider::Provider;
@@ -46,6 +47,7 @@ pub struct Launcher {
     /// None for a local browser, or one that the flags name.
     pub(super) provider: Option<Provider>,
     pub(super) secrets: Arc<Secrets>,
+    pub(super) pool: Pool,
     paths: Paths,
     /// Node, and upstream's `cli.js`.
     programs: OnceCell<(PathBuf, PathBuf)>,
@@ -77,14 +79,15 @@ impl Launcher {
             }
             Target::Command(words) => (format!("{words:?} {}", settings.workspace.display()), None),
         };
-        let tools_file =
-            settings.paths.cache.join("tools").join(files::sha256(identity.as_bytes()));
+        let tools_file = settings.paths.tool_lists().join(files::sha256(identity.as_bytes()));
+        crate::unused::mark_used(&tools_file);
         let is_list =
             |text: &String| serde_json::from_str::<Vec<serde::de::IgnoredAny>>(text).is_ok();
         let cached = std::fs::read_to_string(&tools_file).ok().filter(is_list);
         Ok(Self {
             settings: settings.upstream.clone(),
             paths: settings.paths.clone(),
+            pool: Pool::default(),
             programs: OnceCell::new(),
             claim: OnceLock::new(),
             known_tools: Mutex::new(cached.or(pinned_tools).map(Into::into)),
@@ -120,10 +123,42 @@ impl Launcher {
     }
 
     /// The flag by which all sessions would share one browser profile, if there is one.
-    pub fn shared_profile(&self) -> Option<&'static str> {
+    pub(super) fn shared_profile(&self) -> Option<&'static str> {
         let flags = self.flags().filter(|flags| !flags.is_on("isolated"))?;
         let naming_one = ["user-data-dir", "cdp-endpoint", "endpoint", "extension"];
         naming_one.into_iter().find(|name| flags.is_on(name))
+    }
+
+    /// The same, if sessions may not share a browser and so there can be only one.
+    pub fn unshared_profile(&self) -> Option<&'static str> {
+        // A Playwright server takes a connection for each session.
+        self.shared_profile().filter(|flag| *flag != "endpoint" && self.group_size() == 1)
+    }
+
+    /// Whether the browser's own context outlives a session, so that no recovery may write to it.
+    pub(super) fn borrows_context(&self, attachment: Option<&Attachment>) -> bool {
+        match (&self.provider, attachment) {
+            (Some(Provider::Cdp(_)), Some(attachment)) => !attachment.is_isolated,
+            (Some(Provider::Cdp(_)) | None, None) => self.shared_profile().is_some(),
+            // The browser was started or rented for this session.
+            _ => false,
+        }
+    }
+
+    /// How many sessions an entry takes.
+    pub(super) fn group_size(&self) -> usize {
+        // Traces go to a folder that is fixed when the browser starts.
+        let traces = self.flags().is_some_and(|flags| flags.capabilities().contains("devtools"));
+        match self.settings.sessions_per_browser {
+            _ if traces || self.has_remote_sessions() => 1,
+            2.. if self.shared_profile().is_some() => usize::MAX,
+            size => size,
+        }
+    }
+
+    /// Stops the entries that are still running. Sessions should have been ended first.
+    pub async fn shut_down(&self) {
+        self.pool.shut_down().await;
     }
 
     /// Fails if upstream would not start with this profile.

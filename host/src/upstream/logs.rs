@@ -7,7 +7,7 @@ use rmcp::model::ProtocolVersion;
 use serde_json::{Value, json};
 
 use super::Client;
-use super::child::Connection;
+use super::connection::Connection;
 
 /// Where a request names its level, since 2026-07-28.
 pub const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";

@@ -5,7 +5,9 @@ mod browser;
 mod child;
 mod command;
 mod config_file;
+mod connection;
 mod device;
+mod entry;
 mod feed;
 mod flags;
 mod hosted;
@@ -16,6 +18,7 @@ mod link;
 mod logs;
 mod node;
 mod pinned;
+mod process;
 mod provider;
 mod restarts;
 mod side_channel;
@@ -23,6 +26,8 @@ mod supervisor;
 mod transport;
 mod trial;
 mod unanswered;
+
+use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::Value;
@@ -36,6 +41,9 @@ pub use self::supervisor::Supervisor;
 pub use self::trial::Trial;
 pub use self::unanswered::Unanswered;
 use crate::chain::RpcError;
+
+/// For a process to say that it is ready, and for a server's handshake.
+const START_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// The MCP client, as far as upstream may talk to it.
 #[async_trait]

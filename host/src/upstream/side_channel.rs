@@ -1,6 +1,7 @@
 //! The host's end of the channel to its helper inside Playwright MCP. See docs/side-channel.md.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use super::feed::Feed;
-use crate::chain::{BrowserFailure, Call, Replacement};
+use crate::chain::{BrowserFailure, Replacement};
 use crate::framing::{self, LineWriter};
 
 /// How the helper's lines start, among upstream's own.
@@ -21,6 +22,9 @@ const OPERATION_TIMEOUT: Duration = Duration::from_secs(45);
 /// Why a browser's state is gone, and that in words.
 pub type Loss = (Replacement, String);
 
+/// The browser's own ids of the tabs that a session has opened in a person's browser.
+pub type TabIds = Arc<Mutex<HashSet<String>>>;
+
 type Answer = Result<String, BrowserFailure>;
 
 #[derive(Default)]
@@ -28,10 +32,9 @@ pub struct SideChannel(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// Set once the helper has said hello.
+    /// Set once the helper has had a tab.
     helper: Option<LineWriter>,
-    /// What the helper is told of the call in flight, if it loads in the middle of it.
-    begin: Value,
+    tabs: TabIds,
     /// Whether upstream holds anything that its death would lose.
     has_state: bool,
     browser_is_open: bool,
@@ -55,9 +58,11 @@ struct Message<'a> {
     #[serde(default)]
     absent: bool,
     cause: Option<String>,
+    #[serde(default)]
+    tab: String,
 }
 
-fn notification(method: &str, params: Value) -> Value {
+pub fn notification(method: &str, params: Value) -> Value {
     json!({ "jsonrpc": "2.0", "method": format!("pwproxy/{method}"), "params": params })
 }
 
@@ -69,11 +74,12 @@ impl SideChannel {
         };
         let state = &mut *self.0.lock();
         match (message.pwproxy, message.item) {
-            ("hello", _) => {
-                let _ = child.send(&state.begin);
+            ("opened", _) => {
+                (state.browser_is_open, state.has_state) = (true, true);
                 state.helper = Some(child.clone());
             }
-            ("opened", _) => (state.browser_is_open, state.has_state) = (true, true),
+            ("tab-opened", _) => drop(state.tabs.lock().insert(message.tab)),
+            ("tab-closed", _) => drop(state.tabs.lock().remove(&message.tab)),
             ("lost", _) => state.lose(Replacement::Crash, message.cause.unwrap_or_default()),
             ("console", Some(item)) => state.console.push(item.get()),
             ("event", Some(item)) => state.events.push(item.get()),
@@ -89,15 +95,14 @@ impl SideChannel {
         }
     }
 
-    /// Tells the helper of a call that is about to be sent.
-    pub fn begin(&self, call: &Call) {
+    /// With no helper to say when there is state, any call may make some.
+    pub fn note_call(&self) {
         let state = &mut *self.0.lock();
-        state.begin = notification("begin", json!({ "tool": call.tool, "skip": call.taken_over }));
-        match &state.helper {
-            // If the child has gone, the call finds that out.
-            Some(helper) => drop(helper.send(&state.begin)),
-            None => state.has_state = true,
-        }
+        state.has_state |= state.helper.is_none();
+    }
+
+    pub fn tabs(&self) -> TabIds {
+        self.0.lock().tabs.clone()
     }
 
     pub async fn request(&self, reader: &str, operation: &str, arguments: &str) -> Answer {

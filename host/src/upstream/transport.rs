@@ -1,4 +1,4 @@
-//! rmcp's transport to a child's stdio. It shares the pipes with the side channel, passes results on
+//! rmcp's transport to a child. It shares the lines with the side channel, passes results on
 //! as they are, and survives whatever else the child prints.
 
 use std::sync::Arc;
@@ -11,13 +11,13 @@ use rmcp::model::{
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleClient};
 use serde_json::Value;
-use tokio::process::ChildStdout;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use super::link::Link;
 use super::{Unanswered, side_channel};
-use crate::framing::{self, Frame, LineReader, LineWriter, MAX_MESSAGE_BYTES};
+use crate::framing::{self, Frame, LineReader, LineWriter};
+use crate::platform::Input;
 use crate::text;
 
 const TOO_LONG: &str =
@@ -42,7 +42,11 @@ struct Reader {
 
 impl ChildTransport {
     /// The task ends when the child's output does.
-    pub fn new(writer: LineWriter, output: ChildStdout, link: Arc<Link>) -> (Self, JoinHandle<()>) {
+    pub fn new(
+        writer: LineWriter,
+        lines: LineReader<Input>,
+        link: Arc<Link>,
+    ) -> (Self, JoinHandle<()>) {
         let (sender, messages) = mpsc::unbounded_channel();
         let unanswered = Arc::<Mutex<_>>::default();
         let reader = Reader {
@@ -52,13 +56,12 @@ impl ChildTransport {
             unanswered: unanswered.clone(),
             has_shaken_hands: false,
         };
-        (Self { writer, messages, unanswered }, tokio::spawn(reader.run(output)))
+        (Self { writer, messages, unanswered }, tokio::spawn(reader.run(lines)))
     }
 }
 
 impl Reader {
-    async fn run(mut self, output: ChildStdout) {
-        let mut lines = LineReader::new(output, MAX_MESSAGE_BYTES);
+    async fn run(mut self, mut lines: LineReader<Input>) {
         while let Some(frame) = lines.next().await {
             match frame {
                 Frame::Line(line) if line.starts_with(side_channel::PREFIX) => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
@@ -20,6 +21,7 @@ const DRAW_A_BUTTON: &str =
 pub struct Trial {
     launcher: Arc<Launcher>,
     supervisor: Arc<Supervisor>,
+    missing: Mutex<Vec<String>>,
 }
 
 #[async_trait]
@@ -33,7 +35,7 @@ impl Trial {
     pub fn new(launcher: Arc<Launcher>) -> Arc<Self> {
         let id = uuid::Uuid::new_v4().to_string();
         let supervisor = Supervisor::new(launcher.clone(), &id, Profile::default());
-        Arc::new(Self { launcher, supervisor })
+        Arc::new(Self { launcher, supervisor, missing: Mutex::default() })
     }
 
     /// What to call the provider that browsers come from, unless they are local.
@@ -92,6 +94,7 @@ impl Trial {
         self.call("browser_tabs", json!({ "action": "new" })).await?;
         let said = self.call("browser_evaluate", json!({ "function": DRAW_A_BUTTON })).await?;
         let page = self.supervisor.side_channel().request("trial", "snapshot", "{}").await;
+        self.note_missing_hooks().await;
         self.call("browser_tabs", json!({ "action": "close" })).await?;
         ensure!(
             page.is_ok_and(|page| page.contains("Trial")),
@@ -102,6 +105,23 @@ impl Trial {
         let products = ["Edg/", "Chrome/", "Firefox/", "Version/"];
         let named = |product: &&str| said.split([' ', '"']).find(|word| word.contains(product));
         Ok(products.iter().find_map(named).unwrap_or("a browser").replace('/', " "))
+    }
+
+    /// What is slower with this Playwright MCP, as [`Self::browser`] found, one line for each cause.
+    pub fn missing_speed_ups(&self) -> Vec<String> {
+        self.missing.lock().clone()
+    }
+
+    async fn note_missing_hooks(&self) -> Option<()> {
+        let report = self.supervisor.side_channel().request("trial", "hooks", "{}").await.ok()?;
+        let report: Value = serde_json::from_str(&report).ok()?;
+        let line = |hook: &Value| {
+            let [version, name, without] = [&report["version"], &hook["name"], &hook["without"]];
+            let (version, name, without) = (version.as_str()?, name.as_str()?, without.as_str()?);
+            Some(format!("Playwright MCP {version} has no `{name}`, so {without}."))
+        };
+        *self.missing.lock() = report["missing"].as_array()?.iter().filter_map(line).collect();
+        Some(())
     }
 
     async fn call(self: &Arc<Self>, tool: &str, arguments: Value) -> Result<String> {
@@ -141,6 +161,7 @@ impl Trial {
 
     pub async fn end(&self) {
         self.supervisor.stop(Replacement::Closed, "the trial is over").await;
+        self.launcher.shut_down().await;
         if !self.launcher.was_given("output-dir") {
             // It is there only if upstream wrote a file.
             let _ = std::fs::remove_dir_all(&self.supervisor.output_folder);

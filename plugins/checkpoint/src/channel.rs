@@ -6,9 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::progress::Progress;
 
-/// Upstream reads no line of over 10 MiB, and a piece can double as it is escaped for one.
-const PIECE_BYTES: usize = 2 << 20;
-
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Capture {
@@ -82,18 +79,8 @@ pub fn capture_login() -> Answer<Capture> {
 }
 
 /// Starts a browser if there is none.
-pub fn restore(mut state: &str, options: Options) -> Result<Restored, String> {
+pub fn restore(state: &str, options: Options) -> Result<Restored, String> {
     let mut arguments = json!(options);
-    let mut number = 0;
-    loop {
-        let (piece, rest) = state.split_at(state.floor_char_boundary(PIECE_BYTES));
-        arguments["state"] = Value::from(piece);
-        (arguments["piece"], arguments["more"]) = (json!(number), json!(!rest.is_empty()));
-        let restored = browser::request("restore", &arguments)?;
-        let restored = restored.ok_or("no browser could be started")?;
-        if rest.is_empty() {
-            return Ok(restored);
-        }
-        (state, number) = (rest, number + 1);
-    }
+    arguments["state"] = Value::from(state);
+    browser::request("restore", &arguments)?.ok_or_else(|| "no browser could be started".into())
 }

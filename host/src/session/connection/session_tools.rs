@@ -73,8 +73,8 @@ impl Connection {
         &self,
         given: &str,
     ) -> Result<(Arc<Session>, SessionState, Option<u64>)> {
-        // Stopping the draft's upstream takes a moment, which only a shared profile has to wait for.
-        if self.sessions.services.launcher.shared_profile().is_some() {
+        // Stopping the draft's upstream takes a moment, which only a profile for one session has to wait for.
+        if self.sessions.services.launcher.unshared_profile().is_some() {
             self.drop_draft().await;
         }
         let (session, info) = self.sessions.resume(given).await?;

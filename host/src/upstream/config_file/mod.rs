@@ -63,7 +63,7 @@ const PASSWORDS: [&str; 5] = [
 pub struct ConfigFile {
     config: Value,
     /// Upstream reads only UTF-8, and would take a file in UTF-16 to set nothing.
-    pub needs_a_copy: bool,
+    needs_a_copy: bool,
 }
 
 impl ConfigFile {
@@ -109,13 +109,9 @@ impl ConfigFile {
         PASSWORDS.iter().flat_map(|keys| self.texts(keys))
     }
 
-    /// The whole config, with these keys set in its `browser`.
-    pub fn with(&self, browser: Option<Value>) -> Value {
-        let mut config = self.config.clone();
-        for (name, value) in browser.iter().filter_map(Value::as_object).flatten() {
-            config["browser"][name] = value.clone();
-        }
-        config
+    /// The config as JSON, if upstream cannot read the file itself.
+    pub fn copy_for_upstream(&self) -> Option<String> {
+        self.needs_a_copy.then(|| self.config.to_string())
     }
 
     fn texts(&self, keys: &str) -> Vec<String> {

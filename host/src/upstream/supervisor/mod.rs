@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
 
-use super::child::{Connection, result_json};
+use super::connection::{Connection, result_json};
 use super::link::{Link, Progress};
 use super::side_channel::{Loss, SideChannel};
 use super::transport::PROXY_ERROR;
@@ -39,10 +39,13 @@ enum State {
 }
 
 pub struct Supervisor {
-    launcher: Arc<Launcher>,
+    pub(super) launcher: Arc<Launcher>,
+    pub(super) session_id: String,
     pub output_folder: PathBuf,
     pub profile: Mutex<Profile>,
     pub attachment: OnceLock<Attachment>,
+    /// Whether it sees the tabs of a shared profile that no session opened. Its first call decides.
+    is_first: OnceLock<bool>,
     link: Arc<Link>,
     state: watch::Sender<State>,
     /// Its tool list as JSON, once a child has given one.
@@ -57,8 +60,10 @@ impl Supervisor {
         Arc::new(Self {
             output_folder: launcher.output_folder(session_id),
             launcher,
+            session_id: session_id.into(),
             profile: Mutex::new(profile),
             attachment: OnceLock::new(),
+            is_first: OnceLock::new(),
             link: Arc::default(),
             state: watch::Sender::new(State::Stopped),
             tools: Mutex::default(),
@@ -122,6 +127,9 @@ impl Supervisor {
             let _ = stop.send((reason, cause.into()));
             let _ = task.await;
             self.state.send_replace(State::Stopped);
+        }
+        if reason == Replacement::Closed {
+            self.launcher.pool.session_ended(&self.session_id);
         }
     }
 
@@ -211,7 +219,7 @@ impl Supervisor {
         if turn.is_abandoned() {
             return Reply::error("The call was given up before it was sent.");
         }
-        side_channel.begin(call);
+        side_channel.note_call();
         let answer = self.exchange(&connection, call, turn).await;
         *self.link.progress.lock() = None;
 
@@ -252,7 +260,14 @@ impl Supervisor {
         call: &Call,
         turn: &Turn,
     ) -> Result<Value, ServiceError> {
-        let params = json!({ "name": call.tool, "arguments": call.arguments });
+        let mut params = json!({ "name": call.tool, "arguments": call.arguments });
+        if self.launcher.is_playwright() {
+            let first = self.is_first.get_or_init(|| {
+                self.attachment.get().is_some()
+                    || self.launcher.pool.take_first_place(&self.session_id)
+            });
+            params["pwproxy"] = json!({ "skip": call.taken_over, "first": first });
+        }
         let params = logs::ask(connection, self.link.client(), "tools/call", Some(params)).await;
         let mut request = connection.send("tools/call", params).await?;
         if let Some(progress) = &mut *self.link.progress.lock() {

@@ -3,54 +3,81 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use rmcp::service::ClientInitializeError;
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
 use super::{State, Supervisor};
 use crate::chain::Replacement;
-use crate::upstream::child::{Connection, Process};
+use crate::upstream::START_TIMEOUT;
+use crate::upstream::child::Child;
+use crate::upstream::connection::Connection;
+use crate::upstream::entry::NoStart;
+use crate::upstream::process::Ending;
 use crate::upstream::restarts::{Restarts, Verdict};
 use crate::upstream::side_channel::Loss;
-
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// One missed ping may only mean that the machine slept.
 const MISSED_PINGS: usize = 3;
 
-/// Time for a child whose output has ended to say how it did.
-const LAST_BREATH: Duration = Duration::from_millis(200);
+/// Why a child is of no more use.
+#[derive(Clone, Copy)]
+enum Failure {
+    NoStart,
+    SlowStart,
+    Ended,
+    Silent,
+}
+
+impl Failure {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::NoStart => "failed to start",
+            Self::SlowStart => "did not start within 120 s",
+            Self::Ended => "ended",
+            Self::Silent => "stopped answering",
+        }
+    }
+}
 
 pub async fn run(supervisor: Arc<Supervisor>, mut stop: oneshot::Receiver<Loss>) {
     let (name, settings) = (supervisor.launcher.name(), &supervisor.launcher.settings);
-    let secrets = &supervisor.launcher.secrets;
+    let side_channel = supervisor.side_channel();
+    supervisor.launcher.pool.keep_tabs(&supervisor.session_id, side_channel.tabs());
     let mut restarts = Restarts::new(settings.max_restarts, settings.restart_window);
     let mut discover = false;
     loop {
-        let spawned = tokio::select! {
-            spawned = spawn(&supervisor) => spawned,
+        let started = tokio::select! {
+            started = Child::start(&supervisor, &supervisor.link) => started,
             _ = &mut stop => return,
         };
-        let mut process = match spawned {
-            Ok(process) => process,
+        let (cause, Ending { status, stderr }) = match started {
             // Trying again at once would change nothing, but the next call does.
-            Err(error) => return give_up(&supervisor, format!("{error:#}"), Instant::now()),
-        };
-        let failure = tokio::select! {
-            failure = serve(&supervisor, &mut process, &mut discover) => failure,
-            stopped = &mut stop => {
-                let (reason, cause) = stopped.unwrap_or((Replacement::Closed, String::new()));
-                supervisor.side_channel().detach(reason, cause.clone());
-                process.stop(settings.shutdown_timeout, secrets).await;
-                return supervisor.side_channel().detach(reason, cause);
+            Err(NoStart::Refused(error)) => {
+                return give_up(&supervisor, format!("{error:#}"), Instant::now());
+            }
+            Err(NoStart::Died(ending)) => {
+                (format!("{name} {}", Failure::NoStart.in_words()), ending)
+            }
+            Ok(mut child) => {
+                let failure = tokio::select! {
+                    failure = serve(&supervisor, &mut child, &mut discover) => failure,
+                    stopped = &mut stop => {
+                        let (reason, cause) = stopped.unwrap_or((Replacement::Closed, String::new()));
+                        side_channel.detach(reason, cause.clone());
+                        child.stop().await;
+                        return side_channel.detach(reason, cause);
+                    }
+                };
+                let cause = format!("{name} {}", failure.in_words());
+                side_channel.detach(Replacement::Crash, cause.clone());
+                supervisor.state.send_replace(State::Starting);
+                let ending =
+                    child.abandon(matches!(failure, Failure::SlowStart | Failure::Silent)).await;
+                side_channel.detach(Replacement::Crash, cause.clone());
+                (cause, ending)
             }
         };
-        let cause = format!("{name} {failure}");
-        supervisor.side_channel().detach(Replacement::Crash, cause.clone());
-        supervisor.state.send_replace(State::Starting);
-        let (status, stderr) = process.stop(LAST_BREATH, secrets).await;
-        supervisor.side_channel().detach(Replacement::Crash, cause.clone());
         let said = if stderr.is_empty() {
             "It wrote nothing to stderr.".into()
         } else {
@@ -76,24 +103,10 @@ fn give_up(supervisor: &Supervisor, reason: String, until: Instant) {
     supervisor.state.send_replace(State::Down { reason, until });
 }
 
-async fn spawn(supervisor: &Supervisor) -> Result<Process> {
-    // The name is short because the browser puts sockets there, whose paths are limited.
-    let scratch = crate::platform::private_temporary_folder("pwp")?;
-    let profile = supervisor.profile.lock().clone();
-    let (attachment, output) = (supervisor.attachment.get(), &supervisor.output_folder);
-    let (command, lease) =
-        supervisor.launcher.command(&profile, attachment, output, scratch.path()).await?;
-    Process::spawn(command, scratch, lease, &supervisor.link)
-}
-
 /// Runs until the child is of no more use, and says why not.
-async fn serve(
-    supervisor: &Supervisor,
-    process: &mut Process,
-    discover: &mut bool,
-) -> &'static str {
+async fn serve(supervisor: &Supervisor, child: &mut Child, discover: &mut bool) -> Failure {
     let handshake = async {
-        let connection = process.connect(&supervisor.link, *discover).await.map_err(|error| {
+        let connection = child.connect(&supervisor.link, *discover).await.map_err(|error| {
             // A server that refuses one era's handshake is offered the other's next time.
             *discover ^= matches!(*error, ClientInitializeError::JsonRpcError(_));
             tracing::debug!("the handshake failed: {error}");
@@ -101,19 +114,19 @@ async fn serve(
         let tools = connection.list_tools().await.map_err(drop)?;
         Ok((connection, tools))
     };
-    let (connection, tools) = match timeout(HANDSHAKE_TIMEOUT, handshake).await {
+    let (connection, tools) = match timeout(START_TIMEOUT, handshake).await {
         Ok(Ok(ready)) => ready,
-        Ok(Err(())) => return "failed to start",
-        Err(_) => return "did not start within 120 s",
+        Ok(Err(())) => return Failure::NoStart,
+        Err(_) => return Failure::SlowStart,
     };
     supervisor.launcher.remember_tools(&tools);
     supervisor.launcher.remember_handshake(&connection.info());
     *supervisor.tools.lock() = Some(tools);
     supervisor.state.send_replace(State::Running(connection.clone()));
     tokio::select! {
-        () = process.ended() => "ended",
-        () = stops_answering(supervisor, &connection) => "stopped answering",
-        () = follow_tools(supervisor, &connection) => "ended",
+        () = child.ended() => Failure::Ended,
+        () = stops_answering(supervisor, &connection) => Failure::Silent,
+        () = follow_tools(supervisor, &connection) => Failure::Ended,
     }
 }
 

@@ -3,10 +3,12 @@
 // of its large script. The world that took the snapshot gives the same name in one message.
 'use strict';
 
-const { action } = require('./action');
+const { currentCall } = require('../shared/calls');
+const { has, innerOf } = require('./hooks');
 const { checkEarly } = require('./stillness');
-const upstream = require('./upstream');
 
+/** Tools that move the pointer to one element. */
+const POINTING = /^browser_(click|hover)$/;
 const LONE_REF = /^(aria-ref=\w+)(?: >> internal:describe="(?:[^"\\]|\\.)*")?$/;
 
 /**
@@ -26,7 +28,7 @@ function nameInPage(injected, selector) {
  */
 async function nameIn(frame, selector) {
   const injected = await (await frame.utilityContext()).injectedScript();
-  if (action.points) injected.evaluate(checkEarly, selector).catch(() => {});
+  if (POINTING.test(currentCall()?.tool ?? '')) injected.evaluate(checkEarly, selector).catch(() => {});
   return injected.evaluate(nameInPage, selector);
 }
 
@@ -50,7 +52,7 @@ const rehearsed = new WeakSet();
  * @param {import('playwright-core').Page} page
  */
 async function rehearseNaming(page) {
-  const world = await upstream.innerTopFrame(page)?.utilityContext?.();
+  const world = await innerOf(page.mainFrame())?.utilityContext();
   if (!world || rehearsed.has(world)) return;
   rehearsed.add(world);
   await (await world.injectedScript()).evaluate(nameSample);
@@ -61,9 +63,9 @@ async function rehearseNaming(page) {
  * @param {import('playwright-core').Page} page
  */
 function shortenNaming(page) {
-  const frame = upstream.innerTopFrame(page);
-  const usual = frame?.resolveSelector;
-  if (typeof usual !== 'function') return;
+  const frame = innerOf(page.mainFrame());
+  if (!frame || !has('resolveSelector') || Object.hasOwn(frame, 'resolveSelector')) return;
+  const usual = frame.resolveSelector;
   frame.resolveSelector = async (/** @type {any[]} */ ...args) => {
     const [progress, selector, options] = args;
     const ref = !options && progress?.race && LONE_REF.exec(selector)?.[1];

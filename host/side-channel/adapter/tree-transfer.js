@@ -2,16 +2,16 @@
 // node. As JSON text the same tree crosses faster.
 'use strict';
 
-const upstream = require('./upstream');
+const { has, innerOf } = require('./hooks');
 
 /**
  * Has the top document's snapshots cross as text. Every other use of a selector goes the usual way.
  * @param {import('playwright-core').Page} page
  */
 function sendTreesAsText(page) {
-  const selectors = upstream.innerTopFrame(page)?.selectors;
-  const usual = selectors?.callOnSelector;
-  if (typeof usual !== 'function') return;
+  const selectors = innerOf(page.mainFrame())?.selectors;
+  if (!selectors || !has('callOnSelector') || Object.hasOwn(selectors, 'callOnSelector')) return;
+  const usual = selectors.callOnSelector;
   selectors.callOnSelector = async (/** @type {unknown[]} */ ...args) => {
     const [target, inPage, ...rest] = args;
     if (!String(inPage).includes('return injected.ariaSnapshotJSON(')) return usual.apply(selectors, args);
