@@ -100,7 +100,7 @@ fn a_projects_own_dotenv_does_not_stop_the_proxy_or_redirect_the_token() {
 fn a_folder_grant_cannot_lead_through_a_link() {
     let home = Home::new();
     std::fs::copy(repository("host/builtin/base-url.wasm"), home.path("own.wasm")).unwrap();
-    std::os::unix::fs::symlink(home.data(""), home.path("out")).unwrap();
+    link_folder(home.data(""), home.path("out")).unwrap();
     let home = home.with_pipeline(
         "[[interceptor]]\nname = \"own\"\nsource = \"own.wasm\"\nallow = [\"dir:out\"]",
     );
@@ -110,6 +110,7 @@ fn a_folder_grant_cannot_lead_through_a_link() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_committed_components_were_built_from_todays_source() {
     let check = std::process::Command::new(repository("scripts/build-plugins"))
         .arg("--check")

@@ -40,20 +40,25 @@ jobs:
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
-  build:
+  desktop:
     strategy:
       fail-fast: false
       matrix:
         runner: [macos-15, windows-2025]
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     defaults:
       run:
         shell: bash
     steps:
+      - name: Check out as Git for Windows does
+        run: git config --global core.autocrlf true
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy
       - uses: actions/cache@v4
         with:
@@ -62,7 +67,25 @@ jobs:
             ~/.cargo/registry
           key: ${{ matrix.runner }}-${{ env.RUSTUP_TOOLCHAIN }}-${{ hashFiles('Cargo.lock') }}
           restore-keys: ${{ matrix.runner }}-${{ env.RUSTUP_TOOLCHAIN }}-
-      # Not --all-targets: the integration tests are written for Linux.
-      - run: cargo clippy --locked -- -D warnings
-      - run: cargo build --locked
-      - run: target/debug/pwproxy --version
+      - run: cargo clippy --locked --all-targets -- -D warnings
+      - run: cargo run --locked -- demo --headless
+      - run: scripts/test-portable
+
+  # As from a copy that lost .gitattributes, or an editor that writes CRLF.
+  crlf:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - name: Allow the user namespaces that Chromium's sandbox needs
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Give every text file that goes into the binary CRLF line ends
+        run: git grep -Ilz '' host plugins/sdk wit | xargs -0 sed -i 's/$/\r/'
+      - run: npm ci --ignore-scripts --no-audit --no-fund
+      - run: cargo test --locked --test integration -- commands_and_flags the_demo http::inspector desktop::a_killed

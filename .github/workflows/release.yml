@@ -33,8 +33,6 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - name: Keep line endings as committed, since the binary embeds text files
-        run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false

@@ -25,6 +25,10 @@ impl App {
         let secrets = Arc::new(Secrets::new(std::mem::take(&mut settings.secrets)));
         if let Target::Playwright(flags) = &target {
             flags.conceal(&secrets)?;
+            // If the person's own browser is not running, upstream opens it, and it must stay open.
+            if flags.is_on("extension") {
+                crate::platform::spare_descendants();
+            }
         }
         Ok(Self {
             launcher: Arc::new(Launcher::new(&settings, target, secrets.clone())?),

@@ -53,6 +53,31 @@ fn each_client_gets_an_entry_where_it_looks_for_one() {
     }
 }
 
+/// On Windows, `data` is `%LOCALAPPDATA%` and `.config` is `%APPDATA%`.
+#[test]
+#[cfg(target_os = "linux")]
+fn claude_desktop_as_a_package_gets_the_entry_in_the_file_that_it_reads() {
+    let usual = ".config/Claude/claude_desktop_config.json";
+    let packaged = "data/Packages/Claude_a1/LocalCache/Roaming/Claude/claude_desktop_config.json";
+    for (existing, read_by_it, other) in [
+        (&[usual, packaged][..], packaged, usual),
+        (&[], packaged, usual),
+        (&[usual], usual, packaged),
+    ] {
+        let home = home();
+        for package in ["Claude_a1", "ClaudeNotes_b2"] {
+            std::fs::create_dir_all(home.path("data/Packages").join(package)).unwrap();
+        }
+        existing.iter().for_each(|file| drop(home.write(file, "{}")));
+        let data = home.path("data");
+        let home = home.with("XDG_DATA_HOME", data.to_str().unwrap());
+        assert_has(&home.ok(&["init", "claude-desktop"]), read_by_it);
+        assert_eq!(parse(&home, read_by_it)["mcpServers"]["browser"]["command"], PROGRAM);
+        let untouched = existing.contains(&other).then(|| "{}".to_owned());
+        assert_eq!(std::fs::read_to_string(home.path(other)).ok(), untouched);
+    }
+}
+
 #[test]
 fn the_entry_runs_from_any_folder_with_the_flags_it_was_given() {
     let home = home();

@@ -38,11 +38,12 @@ fn assert_no_password_is_stored(home: &Home) {
 
 /// Runs the exports in the working directory under Playwright, and returns what it printed.
 fn playwright_test(home: &Home) -> String {
-    std::os::unix::fs::symlink(repository("node_modules"), home.path("node_modules")).unwrap();
+    link_folder(repository("node_modules"), home.path("node_modules")).unwrap();
     let installed = ["chromium", "chromium-browser", "google-chrome"]
         .iter()
         .find_map(|name| which::which(name).ok());
-    let launch = installed.map_or(json!({}), |path| json!({ "executablePath": path }));
+    let launch =
+        installed.map_or(json!({ "channel": "chrome" }), |path| json!({ "executablePath": path }));
     let config = json!({ "timeout": 150_000, "expect": { "timeout": 10_000 }, "workers": 1, "use": { "launchOptions": launch } });
     home.write("playwright.config.js", format!("module.exports = {config};"));
 

@@ -28,7 +28,7 @@ impl Home {
             std::fs::create_dir_all(folder).unwrap();
         }
         // Compiling the components once is enough for all tests.
-        std::os::unix::fs::symlink(compiled, home.data("cache/compiled")).unwrap();
+        super::link_folder(compiled, home.data("cache/compiled")).unwrap();
         let upstream = repository("node_modules/@playwright/mcp/cli.js");
         assert!(upstream.is_file(), "upstream is not installed; scripts/test does that");
         home.with("PLAYWRIGHT_MCP_CLI_PATH", upstream.to_str().unwrap())

@@ -7,7 +7,8 @@ use std::process::Command;
 use super::{Home, Service, Value, repository};
 
 pub fn chromium() -> PathBuf {
-    ["chromium", "chromium-browser", "google-chrome"]
+    let on_macos = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+    ["chromium", "chromium-browser", "google-chrome", on_macos]
         .into_iter()
         .find_map(|name| which::which(name).ok())
         .expect("no browser")

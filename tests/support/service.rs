@@ -51,8 +51,3 @@ impl Drop for Service {
         let _ = self.0.wait();
     }
 }
-
-/// A port that was free a moment ago, for a server that cannot choose its own.
-pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}

@@ -104,11 +104,12 @@ pub fn parse(mut words: Vec<String>) -> Result<(Arguments, Target)> {
 }
 
 fn with_examples(command: clap::Command, path: &str) -> clap::Command {
-    let (first_page, rest) = EXAMPLES.split_once("\n\n").expect("examples.txt has two parts");
+    let mut examples = EXAMPLES.lines();
+    let first_page = Vec::from_iter(examples.by_ref().take_while(|line| !line.is_empty()));
     let is_its = |line: &&str| format!("{line} ").starts_with(&format!("{path} "));
     let (opening, lines) = match path {
-        "pwproxy" => (format!("{PASSED_ON}\n\n"), Vec::from_iter(first_page.lines())),
-        _ => (String::new(), rest.lines().filter(is_its).collect()),
+        "pwproxy" => (format!("{PASSED_ON}\n\n"), first_page),
+        _ => (String::new(), examples.filter(is_its).collect()),
     };
     let command = command.mut_subcommands(|inner| {
         let path = format!("{path} {}", inner.get_name());

@@ -30,6 +30,7 @@ use crate::upstream::Target;
 use crate::{logging, platform, server};
 
 pub fn main() -> ExitCode {
+    platform::complete_environment();
     run().unwrap_or_else(|error| {
         if let Some(help_or_misuse) = error.downcast_ref::<clap::Error>() {
             help_or_misuse.exit();

@@ -63,19 +63,26 @@ pub fn is_network_folder(_folder: &Path) -> bool {
     false
 }
 
+/// No look-up here needs a variable that clients leave out.
+pub fn complete_environment() {}
+
 /// Where browsers are installed when they are not on `PATH`, by upstream's name for each.
 pub fn browser_locations() -> Vec<(&'static str, PathBuf)> {
-    [
+    let on_linux = [
         ("chrome", "/opt/google/chrome/chrome"),
-        ("chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"),
         ("chromium", "/usr/bin/chromium"),
         ("chromium", "/snap/bin/chromium"),
-        ("chromium", "/Applications/Chromium.app/Contents/MacOS/Chromium"),
         ("msedge", "/opt/microsoft/msedge/msedge"),
-        ("msedge", "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge"),
-    ]
-    .map(|(name, path)| (name, path.into()))
-    .into()
+    ];
+    let apps =
+        [("chrome", "Google Chrome"), ("chromium", "Chromium"), ("msedge", "Microsoft Edge")];
+    // Someone who is not a Mac's administrator installs apps in their home folder.
+    let on_macos = std::env::home_dir().into_iter().chain(["/".into()]).flat_map(|root| {
+        apps.map(|(name, app)| {
+            (name, root.join(format!("Applications/{app}.app/Contents/MacOS/{app}")))
+        })
+    });
+    on_macos.chain(on_linux.map(|(name, path)| (name, path.into()))).collect()
 }
 
 /// Where Node is installed when it is not on `PATH`. A `*` stands for a version's folder.
@@ -89,8 +96,10 @@ pub const NODE_LOCATIONS: &[&str] = &[
     "~/.local/share/mise/installs/node/*/bin/node",
     "~/.asdf/installs/nodejs/*/bin/node",
     "/opt/homebrew/bin/node",
+    "/opt/homebrew/opt/*/bin/node",
     "/home/linuxbrew/.linuxbrew/bin/node",
     "/usr/local/bin/node",
+    "/usr/local/opt/*/bin/node",
     "/usr/bin/node",
 ];
 
@@ -150,8 +159,9 @@ impl ProcessTree {
         let child = command.process_group(0).kill_on_drop(true).spawn()?;
         let id = child.id().unwrap_or_default();
         // Nothing in this process survives SIGKILL, so a shell waits for our end of a pipe to close.
+        let script = include_str!("watcher.sh").replace("\r\n", "\n");
         let watcher = Command::new("/bin/sh")
-            .args(["-c", include_str!("watcher.sh"), "pwproxy-watcher", &id.to_string()])
+            .args(["-c", &script, "pwproxy-watcher", &id.to_string()])
             .args(scratch)
             .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin")
             .stdin(Stdio::piped())
@@ -180,3 +190,6 @@ impl Drop for ProcessTree {
         self.signal(Signal::KILL);
     }
 }
+
+/// A browser that upstream opens leaves the child's process group by itself.
+pub fn spare_descendants() {}

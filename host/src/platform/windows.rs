@@ -2,17 +2,11 @@
 
 use std::fs::OpenOptions;
 use std::io;
-use std::os::windows::io::{BorrowedHandle, OwnedHandle};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
-use tokio::process::{Child, Command};
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 
-use super::{Input, Output};
-
-/// Ctrl-C then reaches only the proxy, which still needs the browser for a last checkpoint.
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+use super::{Input, Output, windows_places};
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs_err::create_dir_all(path)
@@ -67,18 +61,16 @@ pub fn is_network_folder(folder: &Path) -> bool {
     text.starts_with(r"\\?\UNC\") || (text.starts_with(r"\\") && !text.starts_with(r"\\?\"))
 }
 
+/// Gives this process, and so its children, the variables that its client did not pass on.
+pub fn complete_environment() {
+    for (name, value) in windows_places::missing_variables(|name| std::env::var_os(name)) {
+        // SAFETY: on Windows, any thread may change the environment at any time.
+        unsafe { std::env::set_var(name, value) };
+    }
+}
+
 pub fn browser_locations() -> Vec<(&'static str, PathBuf)> {
-    let browsers = [
-        ("chrome", r"Google\Chrome\Application\chrome.exe"),
-        ("chromium", r"Chromium\Application\chrome.exe"),
-        ("msedge", r"Microsoft\Edge\Application\msedge.exe"),
-    ];
-    let roots = ["LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"];
-    let under_roots = |(name, path): (&'static str, &'static str)| {
-        let set = roots.into_iter().filter_map(std::env::var_os);
-        set.map(move |root| (name, PathBuf::from(root).join(path)))
-    };
-    browsers.into_iter().flat_map(under_roots).collect()
+    windows_places::browsers(|name| std::env::var_os(name))
 }
 
 pub const NODE_LOCATIONS: &[&str] = &[
@@ -102,34 +94,4 @@ pub fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
 
 pub fn stdio() -> (Input, Output) {
     (Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout()))
-}
-
-/// A child and its descendants. If the proxy is killed, the child ends because its input closes.
-pub struct ProcessTree {
-    id: u32,
-    /// While it is open, no other process can be given the id, and so be ended in the child's place.
-    _process: OwnedHandle,
-}
-
-impl ProcessTree {
-    pub fn spawn(command: &mut Command, _scratch: Option<&Path>) -> io::Result<(Child, Self)> {
-        let child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).kill_on_drop(true).spawn()?;
-        let (id, handle) = child.id().zip(child.raw_handle()).ok_or(io::ErrorKind::NotFound)?;
-        // SAFETY: `child` keeps the handle open until it is waited for or dropped.
-        let process = unsafe { BorrowedHandle::borrow_raw(handle) }.try_clone_to_owned()?;
-        Ok((child, Self { id, _process: process }))
-    }
-
-    pub fn ask_to_end(&self) {}
-}
-
-impl Drop for ProcessTree {
-    fn drop(&mut self) {
-        let _ = std::process::Command::new("taskkill")
-            .args(["/T", "/F", "/PID", &self.id.to_string()])
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .status();
-    }
 }

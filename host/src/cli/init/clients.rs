@@ -41,7 +41,7 @@ impl Client {
         let or = |variable, usual: PathBuf| moved(variable).map_or(usual, PathBuf::from);
         Ok(match self {
             Self::ClaudeCode => or("CLAUDE_CONFIG_DIR", home.into()).join(".claude.json"),
-            Self::ClaudeDesktop => config.join("Claude").join("claude_desktop_config.json"),
+            Self::ClaudeDesktop => claude_desktop_file(&folders),
             Self::Cursor => home.join(".cursor").join("mcp.json"),
             Self::VsCode => config.join("Code").join("User").join("mcp.json"),
             Self::Codex => or("CODEX_HOME", home.join(".codex")).join("config.toml"),
@@ -92,4 +92,18 @@ impl Client {
     pub fn names_the_transport(self) -> bool {
         matches!(self, Self::ClaudeCode | Self::Cursor | Self::VsCode)
     }
+}
+
+/// On Windows it may be installed as an MSIX package, which has a `%APPDATA%` of its own. A file
+/// there hides the usual one from it, so none is made there while the usual one is in use.
+fn claude_desktop_file(folders: &BaseDirs) -> PathBuf {
+    let under = |folder: &Path| folder.join("Claude").join("claude_desktop_config.json");
+    let packages = folders.data_local_dir().join("Packages").read_dir().into_iter().flatten();
+    let packaged = packages
+        .flatten()
+        .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"))
+        .map(|package| under(&package.path().join("LocalCache").join("Roaming")))
+        .max_by_key(|file| file.metadata().and_then(|found| found.modified()).ok());
+    let usual = under(folders.config_dir());
+    packaged.filter(|file| file.exists() || !usual.exists()).unwrap_or(usual)
 }

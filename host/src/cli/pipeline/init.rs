@@ -49,7 +49,7 @@ fn schema_path(pipeline: &Path) -> PathBuf {
 pub fn new_file_text(loader: &Loader, path: &Path) -> String {
     let schema = schema_path(path);
     let name = schema.file_name().unwrap_or_default().display();
-    format!("#:schema ./{name}\n\n{}", loader.default_text())
+    format!("#:schema ./{name}\n\n{}", loader.default_text().replace("\r\n", "\n"))
 }
 
 pub fn write_schema(loader: &Loader, pipeline: &Path) -> Result<()> {

@@ -34,8 +34,9 @@ static PAGE: LazyLock<String> = LazyLock::new(|| {
 
 /// Pages' text is only ever set as text. This holds if that should ever slip.
 static POLICY: LazyLock<String> = LazyLock::new(|| {
-    let [style, script] =
-        [STYLE, SCRIPT].map(|source| BASE64_STANDARD.encode(Sha256::digest(source)));
+    // A browser hashes them with LF line ends, whichever this was built with.
+    let hash = |source: &str| BASE64_STANDARD.encode(Sha256::digest(source.replace("\r\n", "\n")));
+    let [style, script] = [STYLE, SCRIPT].map(hash);
     format!(
         "default-src 'none'; script-src 'sha256-{script}'; style-src 'sha256-{style}'; img-src blob: data:; \
          connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
