@@ -1,6 +1,7 @@
 //! What a new user meets: `init`, `doctor`, `setup`, and starting in an unkind place.
 
 mod doctor;
+mod filters;
 mod init;
 mod installing;
 mod options;

@@ -27,6 +27,9 @@ pub struct Settings {
     pub workspace: PathBuf,
     pub database: PathBuf,
     pub pipeline: Option<PathBuf>,
+    /// Globs of the only tools that a client may use, and of those that it may not.
+    pub allow_tools: Option<Vec<String>>,
+    pub hide_tools: Vec<String>,
     pub log_level: LevelFilter,
     pub base_url: Option<String>,
     pub call_timeout: Duration,
@@ -87,6 +90,8 @@ impl Settings {
         Ok(Self {
             database: sources.path("DATABASE_PATH").unwrap_or_else(|| paths.data.join("proxy.db")),
             pipeline: sources.path("PIPELINE"),
+            allow_tools: sources.parse("ALLOW_TOOLS", tool_globs)?,
+            hide_tools: sources.parse("HIDE_TOOLS", tool_globs)?.unwrap_or_default(),
             log_level: sources.parse("LOG_LEVEL", log_level)?.unwrap_or(LevelFilter::INFO),
             base_url: sources.parse("BASE_URL", web_address)?,
             call_timeout: sources.seconds("MCP_TIMEOUT_SECONDS", 55)?,
@@ -132,6 +137,14 @@ fn log_level(text: &str) -> Result<LevelFilter, &'static str> {
         "critical" => Ok(LevelFilter::ERROR),
         other => other.parse().map_err(|_| "one of off, error, warn, info and debug"),
     }
+}
+
+/// One that no tool could match would turn nothing off, and so is an error.
+fn tool_globs(text: &str) -> Result<Vec<String>, &'static str> {
+    let globs = text.split([',', ' ']).filter(|glob| !glob.is_empty());
+    let is_glob = |glob: &str| !glob.contains(['[', ']', '{', '}', '"', '\'', ';']);
+    let globs = globs.map(|glob| is_glob(glob).then(|| glob.to_owned()));
+    globs.collect::<Option<_>>().ok_or("names of tools, with * and ?, and commas between them")
 }
 
 pub fn web_address(text: &str) -> Result<String, &'static str> {

@@ -63,6 +63,8 @@ pub const SETTINGS: &[Setting] = &[
     bare(guarded("AZURE_PLAYWRIGHT_SERVICE_ACCESS_TOKEN")),
     guarded("DATABASE_PATH"),
     guarded("PIPELINE"),
+    guarded("ALLOW_TOOLS"),
+    guarded("HIDE_TOOLS"),
     guarded("RETENTION_DAYS"),
     guarded("RETENTION_MB"),
     bare(guarded("PLAYWRIGHT_MCP_CLI_PATH")),

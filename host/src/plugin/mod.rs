@@ -22,6 +22,7 @@ use anyhow::{Context, Result};
 use globset::GlobSet;
 use serde::Deserialize;
 
+pub use self::imports::tool_policy::ToolPolicy;
 use self::instance::Instance;
 pub use self::limits::Limits;
 pub use self::manifest::{Manifest, check_name};

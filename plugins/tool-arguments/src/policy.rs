@@ -52,7 +52,7 @@ impl Policy {
 
     pub fn refusal(tool: &str) -> String {
         format!(
-            "The tool {} is turned off here, by `toolset` in pipeline.toml.",
+            "The tool {} is turned off here, by `toolset` in pipeline.toml or by pwproxy's settings.",
             crate::quote(tool)
         )
     }

@@ -34,6 +34,8 @@ impl Default for Config {
 
 struct Toolset {
     policy: Policy,
+    /// The one that the current call came with.
+    outer: Policy,
     rare: Vec<String>,
     lean: bool,
     /// The tools further in, as last seen. Pages and reloads change them.
@@ -44,7 +46,8 @@ impl Plugin for Toolset {
     type Config = Config;
 
     fn new(Config { allow, hide, rare, lean }: Config) -> Result<Self> {
-        Ok(Self { policy: Policy { allow, hide, also: Vec::new() }, rare, lean, inner: Vec::new() })
+        let policy = Policy { allow, hide, also: Vec::new() };
+        Ok(Self { policy, outer: Policy::default(), rare, lean, inner: Vec::new() })
     }
 
     fn tools(&mut self, mut tools: Vec<Tool>) -> Result<Vec<Tool>> {
@@ -57,6 +60,7 @@ impl Plugin for Toolset {
     }
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
+        self.outer = Policy::from_hint(call.hint(POLICY_HINT).as_deref());
         if !self.permits(call.tool()) {
             return Ok(Reply::error(Policy::refusal(call.tool())));
         }
@@ -87,7 +91,8 @@ impl Toolset {
     }
 
     fn permitted(&self) -> impl Iterator<Item = &Tool> {
-        self.inner.iter().filter(|tool| self.policy.permits(&tool.name))
+        let permits = |name: &str| self.policy.permits(name) && self.outer.permits(name);
+        self.inner.iter().filter(move |tool| permits(&tool.name))
     }
 
     fn find(&self, name: &str) -> Option<&Tool> {
@@ -146,7 +151,7 @@ impl Toolset {
         if name == MORE_TOOLS || SESSION_TOOLS.contains(&name) {
             return Ok(Reply::error(format!("Call {name} directly, not through {MORE_TOOLS}.")));
         }
-        if let Err(refusal) = self.policy.check(name) {
+        if let Err(refusal) = self.policy.check(name).and_then(|()| self.outer.check(name)) {
             return Ok(Reply::error(refusal));
         }
         if arguments.contains_key("session_id") {

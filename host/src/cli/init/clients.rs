@@ -88,6 +88,15 @@ impl Client {
         tables
     }
 
+    /// The keys of an entry's lists of allowed and of denied tools.
+    pub fn filter_keys(self) -> Option<[&'static str; 2]> {
+        match self {
+            Self::Codex => Some(["enabled_tools", "disabled_tools"]),
+            Self::Gemini => Some(["includeTools", "excludeTools"]),
+            _ => None,
+        }
+    }
+
     /// Whether a new entry says `"type": "stdio"`.
     pub fn names_the_transport(self) -> bool {
         matches!(self, Self::ClaudeCode | Self::Cursor | Self::VsCode)

@@ -5,6 +5,7 @@ mod config_file;
 mod launch;
 mod plan;
 mod surrogates;
+mod tool_filter;
 
 use std::path::{Path, PathBuf};
 

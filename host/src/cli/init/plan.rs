@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::clients::Client;
 use super::config_file::{Edit, Setting};
 use super::launch::{self, Launch};
+use super::tool_filter::ToolFilter;
 
 const DEFAULT_NAME: &str = "browser";
 
@@ -37,7 +38,11 @@ impl Plan {
         let (mut plan, tables) = (Self::default(), wanted.client.tables(config, workspace));
         for table in &tables {
             for (name, entry) in entries(config, table) {
+                let edits_before = plan.edits.len();
                 plan.consider(wanted, table, name, entry)?;
+                if plan.edits.len() > edits_before {
+                    plan.carry_filter(wanted, table, name, entry);
+                }
             }
         }
         if plan.edits.is_empty() {
@@ -114,6 +119,30 @@ impl Plan {
         self.set(table, &[name], "args", Setting::List(arguments));
         for (variable, value) in &wanted.variables {
             self.set(table, &[name, "env"], variable, Setting::Text(value.clone()));
+        }
+    }
+
+    fn carry_filter(&mut self, wanted: &Wanted, table: &[String], name: &str, entry: &Value) {
+        let Some(keys @ [allow_key, _]) = wanted.client.filter_keys() else { return };
+        let filter = ToolFilter::of(entry, keys, wanted.other_server.is_none());
+        if filter.variables.is_empty() {
+            return;
+        }
+        if let Launch::ProxyCommand(_) = Launch::of(entry) {
+            let settings = filter.variables.iter().map(|(name, value)| format!("{name}={value}"));
+            return self.notes.push(format!(
+                "the tool filter of `{name}` does not hold for more_tools, batches or replays \
+                 unless `pwproxy serve` runs with {}.",
+                Vec::from_iter(settings).join(" ")
+            ));
+        }
+        for (variable, value) in filter.variables {
+            self.set(table, &[name, "env"], variable, Setting::Text(value));
+        }
+        self.summary.push("pwproxy keeps to its tool filter.".into());
+        if !filter.added.is_empty() {
+            self.set(table, &[name], allow_key, Setting::List(filter.allow_list));
+            self.summary.push(format!("`{allow_key}` gains {}.", filter.added.join(", ")));
         }
     }
 

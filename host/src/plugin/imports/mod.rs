@@ -15,7 +15,7 @@ mod output_files;
 mod reply;
 mod secrets;
 mod session;
-mod tool_policy;
+pub(super) mod tool_policy;
 
 type Answer<T> = wasmtime::Result<Result<T, String>>;
 

@@ -14,7 +14,7 @@ const MAX_NAME_BYTES: usize = 1024;
 
 /// Globs of tool names, with `*` and `?`.
 #[derive(Deserialize, Serialize)]
-struct ToolPolicy {
+pub struct ToolPolicy {
     allow: Option<Vec<String>>,
     hide: Vec<String>,
     /// Policies that were set further in. A tool must pass them too.
@@ -23,17 +23,28 @@ struct ToolPolicy {
 }
 
 impl ToolPolicy {
+    pub fn new(allow: Option<Vec<String>>, hide: Vec<String>) -> Self {
+        Self { allow, hide, also: Vec::new() }
+    }
+
+    pub fn restricts(&self) -> bool {
+        self.allow.is_some() || !self.hide.is_empty()
+    }
+
+    /// Binds the whole chain to it, for a call that has yet to enter.
+    pub fn impose(&self, call: &mut Call) {
+        if self.restricts() {
+            call.hints.insert(HINT.into(), serde_json::json!(self).to_string().into());
+        }
+    }
+
     /// A damaged hint permits nothing.
     fn read(hint: &str) -> Self {
         let read = (hint.len() <= MAX_HINT_BYTES).then(|| serde_json::from_str(hint).ok());
-        read.flatten().unwrap_or(Self {
-            allow: Some(Vec::new()),
-            hide: Vec::new(),
-            also: Vec::new(),
-        })
+        read.flatten().unwrap_or(Self::new(Some(Vec::new()), Vec::new()))
     }
 
-    fn permits(&self, tool: &str) -> bool {
+    pub fn permits(&self, tool: &str) -> bool {
         let any = |globs: &[String]| globs.iter().any(|glob| WildMatch::new(glob).matches(tool));
         tool.len() <= MAX_NAME_BYTES
             && self.allow.as_deref().is_none_or(any)

@@ -16,8 +16,9 @@ use super::pending::Pending;
 use super::{Outcome, Session, Sessions, tools};
 use crate::chain::{Call, Catalog, JsonObject, Reply};
 use crate::pipeline::{Origin, Pipeline};
+use crate::plugin::ToolPolicy;
 use crate::store::{Journal, SessionRecord};
-use crate::text::add_line;
+use crate::text::{self, add_line};
 use crate::upstream::Client;
 
 #[derive(Clone, Default)]
@@ -91,7 +92,15 @@ impl Connection {
 
     /// The client's tool list. While the pipeline is broken it is that of an empty chain.
     pub async fn tools(&self) -> Result<Vec<Value>, String> {
-        Ok(tools::with_session_id(&*self.catalog().await?))
+        let (mut listed, policy) = (tools::with_session_id(&*self.catalog().await?), self.policy());
+        listed.retain(|tool| policy.permits(tool["name"].as_str().unwrap_or_default()));
+        Ok(listed)
+    }
+
+    /// The user's own, which no pipeline can lift.
+    fn policy(&self) -> ToolPolicy {
+        let settings = &self.sessions.services.settings;
+        ToolPolicy::new(settings.allow_tools.clone(), settings.hide_tools.clone())
     }
 
     async fn catalog(&self) -> Result<Arc<Catalog>, String> {
@@ -125,7 +134,12 @@ impl Connection {
         let services = &self.sessions.services;
         let timeout = options.timeout.unwrap_or(services.settings.call_timeout);
         let as_given = Call::new(tool, arguments.clone());
+        let policy = self.policy();
         let routed = match options.session.clone() {
+            _ if policy.restricts() && !policy.permits(tool) => Err(anyhow::anyhow!(
+                "The tool {:?} is turned off here, by PWPROXY_ALLOW_TOOLS or PWPROXY_HIDE_TOOLS.",
+                text::clip(tool, 100)
+            )),
             Some(session) => Ok(Routed::Queue(session, as_given.clone())),
             // A session tool may wait for a busy session, and later calls wait for it.
             None => tokio::time::timeout(timeout, self.route(tool, arguments, &mut notice))
@@ -134,6 +148,7 @@ impl Connection {
         };
         let (mut reply, session) = match routed {
             Ok(Routed::Queue(session, mut call)) => {
+                policy.impose(&mut call);
                 call.hints.extend(options.hints.iter().map(|name| (name.to_string(), "1".into())));
                 match session.submit(services.clone(), call, notice.clone(), options, timeout) {
                     Ok(queued) => return Pending::Queued(queued),
