@@ -32,6 +32,7 @@ mod secrets;
 #[cfg(unix)]
 mod sessions;
 mod settle;
+#[cfg(unix)]
 mod sharing;
 mod side_channel;
 #[cfg(unix)]

@@ -50,7 +50,8 @@ export function serveSessions(play) {
         send({ pwproxy: 'ready' });
       } else if (method === 'pwproxy/close') socket.end();
       else if (method === 'pwproxy/request') session.operate?.(params);
-      else if (method && id !== undefined) send({ jsonrpc: '2.0', id, result: session.answer({ method, params }) });
+      else if (method && id !== undefined)
+        send({ jsonrpc: '2.0', id, result: session.answer({ method, params }) });
     });
   });
   server.listen(process.argv[3], () => console.log(JSON.stringify({ pwproxy: 'ready' })));

@@ -12,7 +12,11 @@ const AT_A_TIME = 2;
 
 /** @param {import('../lib/report.js').Report} report */
 export async function hibernated(report) {
-  const settings = { PWPROXY_MAX_LIVE_SESSIONS: String(AT_A_TIME), PWPROXY_SESSION_IDLE_TIMEOUT: '2', PWPROXY_UNUSED_BROWSER_TIMEOUT: '1' };
+  const settings = {
+    PWPROXY_MAX_LIVE_SESSIONS: String(AT_A_TIME),
+    PWPROXY_SESSION_IDLE_TIMEOUT: '2',
+    PWPROXY_UNUSED_BROWSER_TIMEOUT: '1',
+  };
   const [origin, server] = [await serveLogins(), await startServer(settings)];
   /** @type {string[]} */
   const sessions = [];

@@ -36,6 +36,8 @@ export async function crowd(report) {
   report.check('Sessions live at once', String(live), String(SESSIONS), live === SESSIONS);
   report.atMost(`Wrong pages in their ${SESSIONS * ROUNDS} reads`, mixedUp, 0);
   const [own, below] = [residentMb(server.pid), descendantsMb(server.pid)];
-  report.paragraph(`With ${SESSIONS} live sessions, pwproxy holds ${number(own)} MB, and Node and Chromium ${number(below)} MB.`);
+  report.paragraph(
+    `With ${SESSIONS} live sessions, pwproxy holds ${number(own)} MB, and Node and Chromium ${number(below)} MB.`,
+  );
   await server.stop();
 }

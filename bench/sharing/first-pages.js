@@ -64,7 +64,10 @@ export async function firstPages(report) {
     return { first, mb, furtherMb, paused: median(paused), atOnce: median(atOnce) };
   }
 
-  const samples = await interleave(ROUNDS, /** @type {Record<string, () => Promise<Record<string, number>>>} */ ({ upstream, proxy }));
+  const samples = await interleave(
+    ROUNDS,
+    /** @type {Record<string, () => Promise<Record<string, number>>>} */ ({ upstream, proxy }),
+  );
   /** @type {(side: string, figure: string) => number} */
   const of = (side, figure) => median(samples[side].map((sample) => sample[figure]));
   const ratio = (/** @type {string} */ figure) => of('proxy', figure) / of('upstream', 'first');

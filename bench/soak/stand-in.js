@@ -16,8 +16,7 @@ const ONE_PIXEL = Buffer.from(
 );
 
 const text = (/** @type {string} */ said) => ({ content: [{ type: 'text', text: said }] });
-const ran = (/** @type {string} */ code) =>
-  text(`### Ran Playwright code\n\`\`\`js\n${code}\n\`\`\``);
+const ran = (/** @type {string} */ code) => text(`### Ran Playwright code\n\`\`\`js\n${code}\n\`\`\``);
 const failed = (/** @type {string} */ why) => ({ ...text(`### Error\n${why}`), isError: true });
 
 /**

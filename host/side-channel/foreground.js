@@ -18,7 +18,10 @@ let inFront;
 function emulateFocus(page, enabled) {
   const send = (/** @type {import('playwright-core').CDPSession} */ cdp) =>
     cdp.send('Emulation.setFocusEmulationEnabled', { enabled });
-  if (page) cdpOf(page).then(send).catch(() => {});
+  if (page)
+    cdpOf(page)
+      .then(send)
+      .catch(() => {});
 }
 
 /** Call this as a call begins, and when the context has closed. */

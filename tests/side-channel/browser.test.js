@@ -9,8 +9,20 @@ const { FakeBrowser, settled } = require('./fakes');
 const [KEEP_MS, CLOSE_MS] = [60_000, 10_000];
 
 function wishes(browser = {}, others = {}) {
-  const config = { browser: { isolated: true, launchOptions: { headless: true }, contextOptions: {}, ...browser } };
-  return { session: 'one', claims: {}, config, options: {}, borrowed: true, warm: true, keepMs: KEEP_MS, closeMs: CLOSE_MS, ...others };
+  const config = {
+    browser: { isolated: true, launchOptions: { headless: true }, contextOptions: {}, ...browser },
+  };
+  return {
+    session: 'one',
+    claims: {},
+    config,
+    options: {},
+    borrowed: true,
+    warm: true,
+    keepMs: KEEP_MS,
+    closeMs: CLOSE_MS,
+    ...others,
+  };
 }
 
 function entry(t) {
@@ -40,7 +52,10 @@ test('only a headless browser of our own is started ahead of need', async (t) =>
   browser.warm(wishes());
   browser.warm(wishes());
   await settled();
-  assert.deepEqual(started.map(({ made }) => made.length), [1]);
+  assert.deepEqual(
+    started.map(({ made }) => made.length),
+    [1],
+  );
 });
 
 test('the spare goes to one session, looks empty, and is made again', async (t) => {
@@ -79,20 +94,29 @@ test('a browser is stopped once it has been unused for long enough, and not befo
 test('a profile is let go with its last session, and has one device', async (t) => {
   const { started, browser } = entry(t);
   const onProfile = (contextOptions = {}) => wishes({ isolated: false, userDataDir: 'profile', contextOptions });
-  const [first, second] = [await browser.enter(onProfile(), true, {}), await browser.enter(onProfile(), false, {})];
+  const [first, second] = [
+    await browser.enter(onProfile(), true, {}),
+    await browser.enter(onProfile(), false, {}),
+  ];
   await assert.rejects(browser.enter(onProfile({ isMobile: true }), false, {}), /another device or viewport/);
   assert.deepEqual([first.isBorrowed, first.hasNeighbours()], [true, true]);
   await first.leave();
   assert.deepEqual([started[0].isClosed, second.hasNeighbours()], [false, false]);
   await second.leave();
-  assert.deepEqual(started.map(({ isClosed }) => isClosed), [true]);
+  assert.deepEqual(
+    started.map(({ isClosed }) => isClosed),
+    [true],
+  );
 });
 
 test('on a Playwright server, a further session has a context of its own', async (t) => {
   const { browser } = entry(t);
   const remote = wishes({ isolated: false, remoteEndpoint: 'ws://127.0.0.1:1' });
   const places = [await browser.enter(remote, true, {}), await browser.enter(remote, false, {})];
-  assert.deepEqual(places.map(({ isBorrowed }) => isBorrowed), [true, false]);
+  assert.deepEqual(
+    places.map(({ isBorrowed }) => isBorrowed),
+    [true, false],
+  );
 });
 
 test('after the browser dies its contexts are closed, and the next session gets another', async (t) => {

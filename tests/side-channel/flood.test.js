@@ -10,7 +10,10 @@ const admitted = (admits, count) => Array.from({ length: count }, admits).filter
 test('beside a neighbour, a burst passes, then a steady few, and the rest are counted', (t) => {
   t.mock.timers.enable({ apis: ['setTimeout', 'Date'] });
   const counts = [];
-  const admits = floodGate(() => true, (count) => counts.push(count));
+  const admits = floodGate(
+    () => true,
+    (count) => counts.push(count),
+  );
   assert.equal(admitted(admits, BURST + 7), BURST);
   t.mock.timers.tick(1000);
   assert.equal(admitted(admits, PER_SECOND + 3), PER_SECOND);
@@ -20,5 +23,11 @@ test('beside a neighbour, a burst passes, then a steady few, and the rest are co
 });
 
 test('a session that is alone loses nothing', () => {
-  assert.equal(admitted(floodGate(() => false, assert.fail), 10 * BURST), 10 * BURST);
+  assert.equal(
+    admitted(
+      floodGate(() => false, assert.fail),
+      10 * BURST,
+    ),
+    10 * BURST,
+  );
 });

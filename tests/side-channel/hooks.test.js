@@ -17,7 +17,11 @@ const CORE = path.dirname(require.resolve('playwright-core/package.json', { path
 const OTHERWISE = {
   program: ['utilsBundle.js', /$/, '\nmodule.exports = { ...module.exports, program: undefined };'],
   context: ['coreBundle.js', 'page[tabSymbol] = this;', 'page[tabSymbol] = Object.create(this, { context: {} });'],
-  config: ['coreBundle.js', 'page[tabSymbol] = this;', 'page[tabSymbol] = Object.create(this, { context: { value: Object.create(context, { config: {} }) } });'],
+  config: [
+    'coreBundle.js',
+    'page[tabSymbol] = this;',
+    'page[tabSymbol] = Object.create(this, { context: { value: Object.create(context, { config: {} }) } });',
+  ],
   resolveSelector: ['coreBundle.js', /resolveSelector(?=\(progress)/g, 'renamed'],
   tabs: ['coreBundle.js', /\btabs\(\)/g, 'renamed()'],
 };
@@ -26,7 +30,8 @@ const OTHERWISE = {
 function upstreamWith(t, file, from, to) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'upstream'));
   t.after(() => fs.rmSync(folder, { recursive: true }));
-  for (const name of ['cli.js', 'package.json']) fs.copyFileSync(path.join(UPSTREAM, name), path.join(folder, name));
+  for (const name of ['cli.js', 'package.json'])
+    fs.copyFileSync(path.join(UPSTREAM, name), path.join(folder, name));
   const core = path.join(folder, 'node_modules/playwright-core');
   fs.cpSync(CORE, core, { recursive: true, filter: (source) => !/(vite|types)$/.test(source) });
   const source = fs.readFileSync(path.join(core, 'lib', file), 'utf8');
@@ -69,6 +74,9 @@ for (const { name, without } of HOOKS) {
       return;
     }
     const reason = greeting.reason ?? (await (await open()).call('browser_navigate', { url: PAGE })).text;
-    assert.ok(reason.startsWith(`pwproxy cannot work with Playwright MCP ${version}, which has no \`${name}\``), reason);
+    assert.ok(
+      reason.startsWith(`pwproxy cannot work with Playwright MCP ${version}, which has no \`${name}\``),
+      reason,
+    );
   });
 }

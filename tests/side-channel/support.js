@@ -22,7 +22,10 @@ function browserFlags() {
 /** Collects a stream's messages. `next` gives the first that is wanted, whenever it came. */
 function messagesOf(stream) {
   const unread = [];
-  stream.on('data', lineReader((line) => (unread.push(JSON.parse(line)), stream.emit('message'))));
+  stream.on(
+    'data',
+    lineReader((line) => (unread.push(JSON.parse(line)), stream.emit('message'))),
+  );
   return async function next(wanted = () => true) {
     for (; ; await once(stream, 'message')) {
       const at = unread.findIndex(wanted);
@@ -41,7 +44,10 @@ async function openSession(socketPath, flags) {
     send({ id, method, params });
     return next((message) => message.id === id && !message.pwproxy);
   };
-  send({ method: 'pwproxy/open', params: { session: 'one', claims: {}, flags, warm: false, keep_ms: 60_000, close_ms: 60_000 } });
+  send({
+    method: 'pwproxy/open',
+    params: { session: 'one', claims: {}, flags, warm: false, keep_ms: 60_000, close_ms: 60_000 },
+  });
   const opening = await next();
   if (opening.reason) throw new Error(opening.reason);
   const clientInfo = { name: 'tests', version: '1' };
@@ -65,7 +71,10 @@ async function startEntry(test, cli) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'entry'));
   const socketPath = path.join(folder, 'socket');
   const main = path.join(ROOT, 'host/side-channel/entry/main.js');
-  const child = spawn(process.execPath, [main, cli, socketPath], { cwd: folder, stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = spawn(process.execPath, [main, cli, socketPath], {
+    cwd: folder,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const exited = once(child, 'exit');
   test.after(async () => {
     child.stdin.end();

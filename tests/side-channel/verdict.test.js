@@ -95,7 +95,10 @@ test('a channel that Playwright has not reported yet holds the wait for one slee
 });
 
 test('with a socket open, a write may be answered by a push, and a read may not', (t) => {
-  for (const [method, lingers] of [['POST', true], ['GET', false]]) {
+  for (const [method, lingers] of [
+    ['POST', true],
+    ['GET', false],
+  ]) {
     const { emit, request, at } = tab(t);
     emit(500, 'websocket', new EventEmitter());
     request(1010, '/send', { method }).end(1030);
@@ -106,14 +109,23 @@ test('with a socket open, a write may be answered by a push, and a read may not'
 
 test('a long timer counts only if it is due before the horizon, and a silent frame until then', (t) => {
   const { at } = tab(t);
-  assert.deepEqual([500, 600].map((nextInMs) => at(1040, { nextInMs }).lingering), [true, false]);
-  assert.deepEqual([1500, 1600].map((now) => at(now, {}, { reports: [undefined] }).lingering), [true, false]);
+  assert.deepEqual(
+    [500, 600].map((nextInMs) => at(1040, { nextInMs }).lingering),
+    [true, false],
+  );
+  assert.deepEqual(
+    [1500, 1600].map((now) => at(now, {}, { reports: [undefined] }).lingering),
+    [true, false],
+  );
 });
 
 test('a navigation that ends without a document may yet become a download', (t) => {
   const { request, at } = tab(t);
   request(1010, '/report.pdf', { type: 'document' }).end(1030, 'requestfailed');
-  assert.deepEqual([1100, 1600].map((now) => at(now).lingering), [true, false]);
+  assert.deepEqual(
+    [1100, 1600].map((now) => at(now).lingering),
+    [true, false],
+  );
 });
 
 test('requests that never end are not remembered without limit, and end with their document', (t) => {

@@ -14,7 +14,8 @@ function profile(claim) {
   const persons = real.appear();
   const tabs = new TabOwners(real, { claimed: claim?.(real) });
   const join = (session, isFirst = false, guardsOrigins = false) =>
-    viewOfBrowser(browser, tabs, { owner: {}, session, isFirst, isOurs: false, keepsTabs: isFirst, guardsOrigins }).context;
+    viewOfBrowser(browser, tabs, { owner: {}, session, isFirst, isOurs: false, keepsTabs: isFirst, guardsOrigins })
+      .context;
   return { browser, real, persons, join };
 }
 
@@ -75,7 +76,12 @@ test('a further session takes away its tabs, routes, scripts and listeners, and 
   await bob.addInitScript('shared');
   const [bobs, before] = [await bob.newPage(), listeners()];
   const ann = join('ann').on('console', () => {});
-  await Promise.all([ann.newPage(), ann.route('**', () => {}), ann.addInitScript('shared'), ann.addInitScript('own')]);
+  await Promise.all([
+    ann.newPage(),
+    ann.route('**', () => {}),
+    ann.addInitScript('shared'),
+    ann.addInitScript('own'),
+  ]);
   assert.deepEqual(real.scripts, ['shared', 'own']);
 
   await ann.browser().close();

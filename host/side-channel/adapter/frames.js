@@ -21,7 +21,8 @@ const followed = new WeakSet();
  * @param {(request: import('playwright-core').Request | undefined) => void} listener
  */
 function onDocument(page, listener) {
-  if (!has('_eventEmitter')) return void page.on('framenavigated', (frame) => frame.parentFrame() || listener(undefined));
+  if (!has('_eventEmitter'))
+    return void page.on('framenavigated', (frame) => frame.parentFrame() || listener(undefined));
   page.on(DOCUMENT, /** @type {any} */ (listener));
   if (followed.has(page)) return;
   followed.add(page);

@@ -40,8 +40,16 @@ function requireFrom(cli) {
   const playwright = attempt('playwright-core');
   const { tools = {} } = attempt('playwright-core/lib/coreBundle');
   // A script that only wraps `cli.js` has no package of its own.
-  const version = beside.name === '@playwright/mcp' ? beside.version : `on Playwright ${attempt('playwright-core/package.json').version}`;
-  return { version, tools, utils: attempt('playwright-core/lib/utilsBundle'), connection: playwright._connection ?? {} };
+  const version =
+    beside.name === '@playwright/mcp'
+      ? beside.version
+      : `on Playwright ${attempt('playwright-core/package.json').version}`;
+  return {
+    version,
+    tools,
+    utils: attempt('playwright-core/lib/utilsBundle'),
+    connection: playwright._connection ?? {},
+  };
 }
 
 /**
@@ -60,9 +68,15 @@ function load(cli) {
      * @returns {Promise<{config: any, options: object}>}
      */
     async configure(flags) {
-      const command = utils.program.createCommand().exitOverride().configureOutput({ outputError() {} });
+      const command = utils.program
+        .createCommand()
+        .exitOverride()
+        .configureOutput({ outputError() {} });
       tools.decorateMCPCommand(command, version);
-      const options = command.action(() => {}).parse(flags, { from: 'user' }).opts();
+      const options = command
+        .action(() => {})
+        .parse(flags, { from: 'user' })
+        .opts();
       // The rest is what upstream's own action does before it starts a server.
       if (command.getOptionValueSource('sandbox') === 'default') delete options.sandbox;
       if (options.vision) (options.caps ??= []).push('vision');

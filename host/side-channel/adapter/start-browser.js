@@ -45,7 +45,8 @@ function browserStarter(tools) {
         close: async () => {},
         async send(/** @type {any} */ { id, result, error }) {
           if (id === 1) ask(2, 'tools/call', { name: 'browser_tabs' });
-          if (id === 2) fail(new Error(error?.message ?? result.content[0].text.replace(/^### Error\n(Error: )?/, '')));
+          if (id === 2)
+            fail(new Error(error?.message ?? result.content[0].text.replace(/^### Error\n(Error: )?/, '')));
         },
       };
       /** @type {(id: number, method: string, params: object) => void} */

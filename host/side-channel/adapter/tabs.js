@@ -22,7 +22,8 @@ const adaptedContexts = new WeakSet();
 function override(tab, method, applies, substitute) {
   const usual = tab[method];
   if (!has(method)) return;
-  tab[method] = (/** @type {any[]} */ ...args) => (applies(...args) ? substitute(...args) : usual.apply(tab, args));
+  tab[method] = (/** @type {any[]} */ ...args) =>
+    applies(...args) ? substitute(...args) : usual.apply(tab, args);
 }
 
 /**
@@ -39,11 +40,17 @@ function skipChores(page, call, latestCall) {
     await tab._initializedPromise;
     await tab._raceAgainstModalStates(action);
   };
-  if (has('_initializedPromise', '_raceAgainstModalStates')) override(tab, 'waitForCompletion', () => skips('wait'), act);
+  if (has('_initializedPromise', '_raceAgainstModalStates'))
+    override(tab, 'waitForCompletion', () => skips('wait'), act);
 
   const noMessages = async () => ({ total: 0, errors: 0, warnings: 0 });
   override(tab, 'consoleMessageCount', () => skips('console-log'), noMessages);
-  override(tab, '_handleConsoleMessage', () => latestCall().skip.includes('console-log'), () => {});
+  override(
+    tab,
+    '_handleConsoleMessage',
+    () => latestCall().skip.includes('console-log'),
+    () => {},
+  );
 
   // Older versions, which pass no format, take a snapshot after every call, even one that they drop.
   const isUnused = (/** @type {unknown[]} */ ...args) =>
@@ -127,7 +134,8 @@ function redactor(page) {
   const { context } = tabOf(page);
   if (context.redactSecrets) return (text) => context.redactSecrets(text);
   const secrets = Object.entries(context.config.secrets ?? {}).filter(([, value]) => value);
-  return (text) => secrets.reduce((masked, [name, value]) => masked.replaceAll(value, `<secret>${name}</secret>`), text);
+  return (text) =>
+    secrets.reduce((masked, [name, value]) => masked.replaceAll(value, `<secret>${name}</secret>`), text);
 }
 
 module.exports = { isCurrent, locate, modals, redactor, refreshPageTools, select, skipChores };

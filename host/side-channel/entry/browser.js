@@ -126,20 +126,36 @@ class SharedBrowser {
       // A Playwright server can make contexts, so there only the first session needs the one that it finds.
       const { isolated, remoteEndpoint } = wishes.config.browser;
       const isOurs = Boolean(isolated || (remoteEndpoint && !isFirst));
-      const tabs = await runFor(undefined, () => (isOurs ? this.#own(run, browser, wishes) : this.#profile(run, browser)));
+      const tabs = await runFor(undefined, () =>
+        isOurs ? this.#own(run, browser, wishes) : this.#profile(run, browser),
+      );
       // The tabs of a person's own browser outlive the first session, as they do without the proxy.
       const isForeign = !isOurs && !isLocal(wishes.config);
       const keepsTabs = isForeign && isFirst;
       const { allowedOrigins, blockedOrigins } = wishes.config.network ?? {};
       const guardsOrigins = Boolean(allowedOrigins?.length || blockedOrigins?.length);
-      const terms = { owner, session: wishes.session, isFirst: isFirst || isOurs, isOurs, keepsTabs, guardsOrigins };
+      const terms = {
+        owner,
+        session: wishes.session,
+        isFirst: isFirst || isOurs,
+        isOurs,
+        keepsTabs,
+        guardsOrigins,
+      };
       const view = viewOfBrowser(browser, tabs, terms);
       const depart = async (/** @type {Promise<unknown> | undefined} */ working) => {
         // Where neither the tabs nor the connection will close, nothing else would stop a call from acting.
         if (keepsTabs && run.users > 1 && working && (await within(wishes.closeMs, working)) === LATE)
           this.#giveUp("another session's call would not end, so the connection to the browser was cut");
-        if ((await within(wishes.closeMs, view.close().then(() => this.#release(run)))) === LATE)
-          this.#giveUp(`a session's tabs would not close within ${wishes.closeMs / 1000} s, so the browser was stopped`);
+        if (
+          (await within(
+            wishes.closeMs,
+            view.close().then(() => this.#release(run)),
+          )) === LATE
+        )
+          this.#giveUp(
+            `a session's tabs would not close within ${wishes.closeMs / 1000} s, so the browser was stopped`,
+          );
       };
       /** @type {Promise<void> | undefined} */
       let left;

@@ -149,10 +149,17 @@ class Connection {
    * @param {any} message
    */
   async #send(message) {
-    if (!message.method && this.#settle(message.id) && this.#latestCall.tool === 'browser_close' && !message.result?.isError)
+    if (
+      !message.method &&
+      this.#settle(message.id) &&
+      this.#latestCall.tool === 'browser_close' &&
+      !message.result?.isError
+    )
       await this.#leave();
     const refusal = message.result?.content && adapter.refusal();
-    this.#write(refusal ? { ...message, result: { content: [{ type: 'text', text: refusal }], isError: true } } : message);
+    this.#write(
+      refusal ? { ...message, result: { content: [{ type: 'text', text: refusal }], isError: true } } : message,
+    );
   }
 
   /**
@@ -186,7 +193,9 @@ class Connection {
     clearTimeout(this.#idleTimer);
     // A browser that is still starting is not waited for. Its context is closed when it comes.
     const isActing = this.#latestCall.tool !== 'browser_wait_for';
-    const leaving = this.#leave(isActing ? this.#unanswered?.answered : undefined).then(() => this.#transport.close());
+    const leaving = this.#leave(isActing ? this.#unanswered?.answered : undefined).then(() =>
+      this.#transport.close(),
+    );
     if (this.#visit) await leaving;
     this.#socket.end();
   }

@@ -60,7 +60,8 @@ function viewOfContext(tabs, browser, { owner, session, isFirst, isOurs, keepsTa
   /** @type {(url?: Routing[0], handler?: Routing[1]) => Promise<void>} */
   async function unroute(url, handler) {
     const matches = [...routes].filter(
-      (route) => (url === undefined || String(route.url) === String(url)) && (!handler || route.handler === handler),
+      (route) =>
+        (url === undefined || String(route.url) === String(url)) && (!handler || route.handler === handler),
     );
     await Promise.all(matches.map(({ remove }) => remove()));
   }
@@ -86,7 +87,9 @@ function viewOfContext(tabs, browser, { owner, session, isFirst, isOurs, keepsTa
   /** @param {boolean} offline */
   function setOffline(offline) {
     if (offline && !isAlone())
-      throw new Error('Other sessions share this browser profile, and would go offline too. Use browser_route instead.');
+      throw new Error(
+        'Other sessions share this browser profile, and would go offline too. Use browser_route instead.',
+      );
     tabs.isOffline = offline;
     if (offline) undoing.add(goOnline);
     return real.setOffline(offline);
@@ -125,7 +128,8 @@ function viewOfContext(tabs, browser, { owner, session, isFirst, isOurs, keepsTa
   });
 
   /** @type {(name: string, subject: unknown) => void} */
-  const emit = (name, subject) => void runFor({ owner }, () => events.listenerCount(name) && events.emit(name, subject));
+  const emit = (name, subject) =>
+    void runFor({ owner }, () => events.listenerCount(name) && events.emit(name, subject));
 
   /** @type {(emitter: any, name: string, listener: (subject: any) => void) => void} */
   const listen = (emitter, name, listener) => {

@@ -12,7 +12,9 @@ const LONE_SURROGATE = /\\\\|\\ud[89a-f][0-9a-f]{2}/g;
 /** @param {object} message */
 function encode(message) {
   const line = `${JSON.stringify(message)}\n`;
-  return line.includes('\\ud') ? line.replace(LONE_SURROGATE, (found) => (found.length > 2 ? '\ufffd' : found)) : line;
+  return line.includes('\\ud')
+    ? line.replace(LONE_SURROGATE, (found) => (found.length > 2 ? '\ufffd' : found))
+    : line;
 }
 
 /**

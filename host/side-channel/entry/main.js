@@ -42,7 +42,9 @@ function serve(cli, socketPath) {
     socket.once('close', () => connection.end().then(() => connections.delete(connection)));
   });
   server.once('error', refuse);
-  server.listen(socketPath, async () => process.stdout.write(encode({ pwproxy: 'ready', ...(await adapter.report()) })));
+  server.listen(socketPath, async () =>
+    process.stdout.write(encode({ pwproxy: 'ready', ...(await adapter.report()) })),
+  );
 
   const close = () => Promise.all([...connections].map((each) => each.end())).then(() => browser.close());
   const end = () => within(CLOSE_TIMEOUT_MS, close()).finally(() => process.exit(0));

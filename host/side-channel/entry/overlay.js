@@ -46,13 +46,18 @@ function overlay(real, own) {
 function undoLater(page) {
   /** @type {() => [string, Function][]} */
   const listeners = () =>
-    page.eventNames().flatMap((/** @type {string} */ name) => page.rawListeners(name).map((/** @type {Function} */ each) => [name, each]));
+    page
+      .eventNames()
+      .flatMap((/** @type {string} */ name) =>
+        page.rawListeners(name).map((/** @type {Function} */ each) => [name, each]),
+      );
   const before = new Set(listeners().map(([, listener]) => listener));
   const objects = [page, page.keyboard, page.mouse].map((object) => ({ object, keys: Object.keys(object) }));
   return () => {
     for (const [name, listener] of listeners()) if (!before.has(listener)) page.off(name, listener);
     for (const { object, keys } of objects)
-      for (const key of Object.keys(object)) if (!keys.includes(key) && typeof object[key] === 'function') delete object[key];
+      for (const key of Object.keys(object))
+        if (!keys.includes(key) && typeof object[key] === 'function') delete object[key];
   };
 }
 

@@ -21,7 +21,8 @@ const SIDE_CHANNEL = path.dirname(__dirname);
  * @returns {typeof import('../index')}
  */
 function loadSideChannel() {
-  for (const file of Object.keys(require.cache)) if (path.dirname(file) === SIDE_CHANNEL) delete require.cache[file];
+  for (const file of Object.keys(require.cache))
+    if (path.dirname(file) === SIDE_CHANNEL) delete require.cache[file];
   const loaded = require('../index');
   // Node would otherwise keep every copy for ever.
   require.cache[__filename]?.children.splice(0);
