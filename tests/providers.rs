@@ -338,5 +338,5 @@ fn a_connection_that_goes_silent_without_closing_is_replaced() {
     sign_in(&mut proxy, &site);
     get_json(&format!("{gateway}/silence"));
     recovers(&mut proxy);
-    assert_has(&home.log(), "The browser has not answered");
+    assert_has(&home.log(), "the browser did not answer for 30 s");
 }

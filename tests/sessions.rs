@@ -171,8 +171,8 @@ fn changing_the_profile_carries_the_state_over() {
 }
 
 #[test]
-fn a_persistent_profile_keeps_its_cookies_and_allows_one_session() {
-    let home = Home::new().without(&["checkpoint"]);
+fn a_persistent_profile_keeps_its_cookies_and_unshared_allows_one_session() {
+    let home = Home::new().with("PWPROXY_SESSIONS_PER_BROWSER", "1").without(&["checkpoint"]);
     let site = Site::new(|request| {
         Response::html(format!("<h1>[{}]</h1>", request.header("cookie")))
             .header("Set-Cookie", "seen=1; Max-Age=999")

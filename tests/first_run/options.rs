@@ -72,7 +72,7 @@ level = debug
 /// A file in UTF-16 reaches upstream as our copy, and so shows how we read it.
 #[test]
 fn an_ini_config_is_read_as_upstream_reads_it() {
-    let home = Home::new().with_pipeline("");
+    let home = Home::new().with_pipeline("").with("PWPROXY_SESSIONS_PER_BROWSER", "1");
     home.write("conf/script.js", "");
     home.write("conf/mcp.ini", INI);
     let utf16 = format!("\u{feff}{}", INI.replace('\n', "\r\n"));
@@ -126,7 +126,8 @@ fn an_endpoint_keeps_its_own_context_unless_isolated_is_asked_for() {
     isolated.ok("create_new_session", json!({}));
     let mut proxy = home.proxy_with(&["--endpoint", &endpoint]);
     proxy.navigate(&site.url("/")).has("[user=ada]");
-    proxy.fails("create_new_session", json!({})).has("With --endpoint");
+    proxy.ok("create_new_session", json!({}));
+    proxy.navigate(&site.url("/")).has("Cookie: []");
 }
 
 #[test]

@@ -8,6 +8,7 @@ fn reply_of(answer: &Value) -> Reply {
 fn a_browser_is_driven_read_back_and_resumed_after_sigterm() {
     let page = "<h1>Orders</h1><p>Quince jam</p><script>console.log('ready'); console.error('no stock')</script>";
     let (home, site) = (Home::new(), Site::pages(&[("/", page)]));
+    let home = home.with("PWPROXY_UNUSED_BROWSER_TIMEOUT", "1");
     let mut server = Server::start(&home, &[]);
     assert_eq!(
         server.send("GET /health", "").json(200),

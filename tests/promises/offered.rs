@@ -38,7 +38,8 @@ fn upstreams_flags() {
 /// tests/tools has the default list. This one has the rare tools and every capability's too.
 #[test]
 fn tools_and_their_arguments() {
-    let home = Home::new();
+    // With no upstream, the recorded list is never replaced by the live one, whose order differs.
+    let home = Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", "no-such-upstream.js");
     let mut proxy = home.proxy_with(&["--caps", "vision,pdf,storage,testing,network,devtools"]);
     let listed = proxy.tools().into_iter();
     let listed = listed.map(|tool| format!("{} {}\n", tool["name"], tool["inputSchema"]));

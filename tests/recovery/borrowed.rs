@@ -97,6 +97,7 @@ fn hibernation_and_crashed_renderers_leave_a_persons_tabs_alone() {
     let person = Person::new(&home);
     person.open(&bank(&site, "/login?monday"));
     let home = home.with("PLAYWRIGHT_MCP_CDP_ENDPOINT", &person.endpoint());
+    let home = home.with("PWPROXY_UNUSED_BROWSER_TIMEOUT", "0.1");
     let mut proxy = home.proxy();
     start_work(&mut proxy, &site);
     let before = person.tabs();

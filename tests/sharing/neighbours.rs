@@ -64,11 +64,17 @@ fn a_dialog_a_download_an_error_a_flood_and_a_crash_stay_in_their_session() {
 }
 
 #[test]
-fn a_call_that_never_ends_costs_only_its_own_context() {
+fn a_hung_page_and_a_call_that_never_ends_cost_only_their_own_session() {
     let (home, site) = (Home::new().with("MCP_TIMEOUT_SECONDS", "20"), Site::with_login());
     let (mut proxy, ann, bob) = pair(&home, &site);
     let running = browsers(&proxy);
-    let forever = "async (page) => { await page.evaluate('while (true);'); }";
+    let looping =
+        proxy.start("browser_evaluate", ann.with(json!({ "function": "() => { for (;;); }" })));
+    assert_untouched(&mut proxy, &bob);
+    assert!(proxy.finish(looping).is_error);
+    ann.ok(&mut proxy, "browser_tabs", json!({ "action": "close" }));
+
+    let forever = "() => new Promise(() => {})";
     let hung = proxy.start("browser_run_code_unsafe", ann.with(json!({ "code": forever })));
     assert_untouched(&mut proxy, &bob);
     assert!(proxy.finish(hung).is_error);

@@ -7,7 +7,7 @@ mod effect;
 mod tests;
 
 use pwproxy_sdk::parts::{CHANGE, Look, Page, TREE};
-use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, hints};
+use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, hints, session};
 use reply_budget::Budget;
 
 use effect::Action;
@@ -54,6 +54,11 @@ impl Plugin for Diff {
             return Ok(reply);
         };
         let now = Snapshot { page, tree };
+        if has_timed_out(&call) {
+            // The agent got an error in place of this reply, so the next action gets a first view.
+            (self.shown, self.glimpsed) = (None, Some(now));
+            return Ok(reply);
+        }
         let look = reply.get::<Look>();
         if look.as_ref().is_some_and(|look| *look != Look::default()) {
             self.glimpsed = Some(now);
@@ -85,6 +90,11 @@ impl Plugin for Diff {
         (self.shown, self.glimpsed) = (Some(now), None);
         Ok(reply)
     }
+}
+
+fn has_timed_out(call: &Call) -> bool {
+    let deadline = call.hint(hints::DEADLINE).and_then(|hint| hint.parse().ok());
+    deadline.is_some_and(|deadline: u64| deadline <= session::now())
 }
 
 pwproxy_sdk::export!(Diff);

@@ -13,7 +13,9 @@ pub fn store(scenario: &Scenario) -> Result<()> {
     // Nothing is stored that could not be read back, such as a text over the size limit.
     scenario::read(&text).map_err(|problem| format!("The scenario was not saved: {problem}"))?;
     kv::set(Scope::Shared, &key(&scenario.name), &text).map_err(|problem| {
-        format!("The scenario was not saved: {problem}. browser_delete_test makes room.").into()
+        let is_full = problem.contains("limit");
+        let advice = if is_full { " browser_delete_test makes room." } else { "" };
+        format!("The scenario was not saved: {}.{advice}", problem.trim_end_matches('.')).into()
     })
 }
 

@@ -145,3 +145,14 @@ fn the_page_behind_a_modal_dialog_is_no_news() {
     let closed = rig.click("d1", "/", &page("", list(5, "Buy", 2))).unwrap();
     assert_eq!(closed, "The dialog or menu closed.\n- button \"Buy 5\"");
 }
+
+#[test]
+fn a_page_that_came_after_the_timeout_is_not_taken_as_seen() {
+    let (mut rig, url) = (Rig::new(), "https://shop.example/");
+    rig.click("one", url, &list(3, "Pay", 1));
+    let (late, paid) = (testing::call("browser_click", json!({})), list(3, "Paid", 1));
+    late.set_hint(hints::DEADLINE, &pwproxy_sdk::session::now().to_string());
+    rig.diff.handle(late, &mut |_: &Call| page("one", url, &paid)).unwrap();
+    assert_eq!(rig.click("one", url, &paid), None);
+    assert_eq!(rig.click("one", url, &paid).as_deref(), Some("No changes on the page."));
+}
