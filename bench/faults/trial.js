@@ -100,7 +100,9 @@ export class Trial {
 
   async #startProxy() {
     const flags = this.person ? ['--cdp-endpoint', this.person.endpoint] : [];
-    this.#proxy = await startProxy({ home: this.home, flags });
+    // More kills can fall in one minute than the proxy would put up with. Its growing delays still apply.
+    const env = { PWPROXY_MAX_RESTART_ATTEMPTS: '100' };
+    this.#proxy = await startProxy({ home: this.home, flags, env });
   }
 
   /**

@@ -24,6 +24,22 @@ export function peakResidentMb(pid) {
 }
 
 /**
+ * Processes and files come and go while they are read.
+ * @template T
+ * @param {() => T} read
+ * @param {T} ifGone
+ */
+export function unlessGone(read, ifGone) {
+  try {
+    return read();
+  } catch (error) {
+    const { code = '' } = /** @type {NodeJS.ErrnoException} */ (error);
+    if (['ENOENT', 'ESRCH'].includes(code)) return ifGone;
+    throw error;
+  }
+}
+
+/**
  * The memory of a process's descendants. Pages that they share are counted once, where Linux says how.
  * @param {number} pid
  * @returns {number}
@@ -35,9 +51,9 @@ export function descendantsMb(pid) {
   const below = (parent) => pairs.filter(([, of]) => of === parent).flatMap(([child]) => [child, ...below(child)]);
   /** @param {number} child */
   const share = (child) => {
-    const rollup = `/proc/${child}/smaps_rollup`;
-    const kib = fs.existsSync(rollup) && /^Pss:\s+(\d+)/m.exec(fs.readFileSync(rollup, 'utf8'))?.[1];
-    return kib ? (Number(kib) * 1024) / 1e6 : residentMb(child);
+    if (process.platform !== 'linux') return residentMb(child);
+    const rollup = unlessGone(() => fs.readFileSync(`/proc/${child}/smaps_rollup`, 'utf8'), '');
+    return (Number(/^Pss:\s+(\d+)/m.exec(rollup)?.[1] ?? 0) * 1024) / 1e6;
   };
   return sum(below(pid).map(share));
 }

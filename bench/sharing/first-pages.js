@@ -34,6 +34,7 @@ export async function firstPages(report) {
     await sleep(PAUSE_MS);
     const mb = totalMb(client);
     await client.close();
+    console.error('Playwright MCP', { first: ms, mb });
     return { first: ms, mb };
   }
 
@@ -61,7 +62,9 @@ export async function firstPages(report) {
     await sleep(PAUSE_MS);
     const furtherMb = (totalMb(client) - mb) / (2 * FURTHER);
     await client.close();
-    return { first, mb, furtherMb, paused: median(paused), atOnce: median(atOnce) };
+    const sample = { first, mb, furtherMb, paused: median(paused), atOnce: median(atOnce) };
+    console.error('pwproxy', sample);
+    return sample;
   }
 
   const samples = await interleave(

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 import { family } from '../faults/processes.js';
-import { residentMb } from '../lib/memory.js';
+import { residentMb, unlessGone } from '../lib/memory.js';
 import { median, sum } from '../lib/statistics.js';
 
 /**
@@ -67,22 +67,6 @@ export function judge({ percent = 0, more = 0 }, readings) {
   const cut = (/** @type {number} */ third) => Math.round((third * readings.length) / 3);
   const thirds = [0, 1, 2].map((third) => median(readings.slice(cut(third), cut(third + 1))));
   return { thirds, isLevel: thirds[2] <= thirds[1] * (1 + percent / 100) + more };
-}
-
-/**
- * Processes and files come and go while they are read.
- * @template T
- * @param {() => T} read
- * @param {T} ifGone
- */
-function unlessGone(read, ifGone) {
-  try {
-    return read();
-  } catch (error) {
-    const { code = '' } = /** @type {NodeJS.ErrnoException} */ (error);
-    if (['ENOENT', 'ESRCH'].includes(code)) return ifGone;
-    throw error;
-  }
 }
 
 /** @param {string} folder */

@@ -14,6 +14,7 @@ const { LATE, within } = require('../shared/within');
  * @property {any} [tools] `tools` of playwright-core's `lib/coreBundle`.
  * @property {any} [utils] Its `lib/utilsBundle`.
  * @property {any} [connection] Its client's connection to the server in the same process.
+ * @property {any} [chromium] That server's browser type.
  * @property {any} [backends] The prototype of `BrowserBackend`.
  * @property {any} [Tab] The class.
  * @property {any} [tabs] Its prototype.
@@ -41,6 +42,7 @@ const HOOKS = [
   { on: 'tools', name: 'Tab' },
   { on: 'backends', name: 'initialize' },
   { on: 'connection', name: 'toImpl' },
+  { on: 'chromium', name: 'defaultArgs', without: 'a new session takes longer and more memory' },
   { on: 'Tab', name: 'forPage' },
   { on: 'tabs', name: 'isCurrentTab' },
   { on: 'tabs', name: 'modalStates' },
@@ -106,7 +108,7 @@ function refuseIfLacking() {
 /**
  * Looks for the hooks that need no browser.
  * @param {string} upstreamVersion
- * @param {Pick<Objects, 'tools' | 'utils' | 'connection'>} loaded
+ * @param {Pick<Objects, 'tools' | 'utils' | 'connection' | 'chromium'>} loaded
  */
 function checkModules(upstreamVersion, loaded) {
   version = upstreamVersion;

@@ -5,7 +5,8 @@ const fs = require('node:fs');
 const { createRequire } = require('node:module');
 const path = require('node:path');
 
-const { checkModules } = require('./hooks');
+const { leaveOutAddressBar } = require('./address-bar');
+const { checkModules, has } = require('./hooks');
 const { browserStarter } = require('./start-browser');
 
 /**
@@ -49,6 +50,7 @@ function requireFrom(cli) {
     tools,
     utils: attempt('playwright-core/lib/utilsBundle'),
     connection: playwright._connection ?? {},
+    chromium: playwright._connection?.toImpl?.(playwright.chromium),
   };
 }
 
@@ -59,7 +61,8 @@ function requireFrom(cli) {
 function load(cli) {
   const { version, ...loaded } = requireFrom(cli);
   checkModules(version, loaded);
-  const { tools, utils } = loaded;
+  const { tools, utils, chromium } = loaded;
+  if (has('defaultArgs')) leaveOutAddressBar(chromium);
 
   return {
     /**
