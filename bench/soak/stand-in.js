@@ -95,6 +95,7 @@ export function play(send, outputFolder) {
     },
     browser_tabs({ action, url }) {
       if (action === 'new') open([url]);
+      if (action === 'list' && tabs.length === 0) open(['about:blank']);
       if (action === 'close') tabs.pop();
       const lines = tabs.map(
         (each, at) => `- ${at}:${each === tab() ? ' (current)' : ''} [${each.title}](${each.url})`,
