@@ -1,4 +1,4 @@
-//! Sessions: each has its own browser and its own chain, and does one thing at a time.
+//! Sessions: each has its own tabs and its own chain, and does one thing at a time.
 
 mod account;
 mod activity;
