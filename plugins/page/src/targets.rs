@@ -65,7 +65,7 @@ impl PagePlugin {
         let document = self.camera.document();
         let resolve = |target: String| match typed_ref(&target) {
             Some(ours) => {
-                self.refs.upstream(document.as_deref(), ours).ok().map(|it| it.to_string())
+                self.refs.upstream(document.as_deref(), ours).ok().map(UpstreamRef::target)
             }
             None => Some(target).filter(|it| !holds_ref(it)),
         };
@@ -83,7 +83,7 @@ pub fn for_upstream(call: Call, mapped: &[Mapped]) -> Result<Call> {
     let mut arguments = call.arguments().clone();
     for Mapped { pointer, upstream, .. } in mapped {
         if let Some(target) = arguments.pointer_mut(pointer) {
-            *target = upstream.to_string().into();
+            *target = upstream.target().into();
         }
     }
     call.with_arguments(&arguments)

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::UpstreamRef;
 use super::document::Document;
+use super::upstream_ref::Frame;
 
 const NEXT: &str = "next-ref@1";
 const DOCUMENT: &str = "document@1";
@@ -23,7 +24,7 @@ struct Table {
 
 /// Upstream's frame and first element, our first number, and the length.
 #[derive(Serialize, Deserialize)]
-struct Run(Option<u32>, u32, u64, u32);
+struct Run(Frame, u32, u64, u32);
 
 pub fn load_next() -> u64 {
     kv::load(Scope::Session, NEXT).map_or_else(

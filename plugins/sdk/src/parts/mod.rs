@@ -4,6 +4,7 @@
 
 mod change;
 mod page;
+mod screen;
 mod stored;
 mod targets;
 mod typed;
@@ -11,7 +12,7 @@ mod typed;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::{change::*, page::*, stored::*, targets::*, typed::*};
+pub use self::{change::*, page::*, screen::*, stored::*, targets::*, typed::*};
 
 /// A part whose text is JSON. A format may gain optional fields without a new version.
 pub trait Part: Serialize + DeserializeOwned {
