@@ -1,5 +1,9 @@
 // Serves every application on loopback and prints its URL, until Ctrl-C.
 
+import { agGrid, reactWindow } from './apps/grids.js';
+import { jupyterLab } from './apps/jupyterlab.js';
+import { miniWob } from './apps/miniwob.js';
+import { nodeRed } from './apps/node-red.js';
 import { datasette, djangoAdmin, swaggerUi } from './apps/python.js';
 import {
   brokenTodos,
@@ -9,6 +13,7 @@ import {
   rustBook,
   vecDocs,
 } from './apps/static.js';
+import { tables } from './apps/tables.js';
 
 /** @type {Record<string, () => Promise<{url: string, username?: string, password?: string}>>} */
 const APPS = {
@@ -21,6 +26,12 @@ const APPS = {
   dashboard,
   datasette,
   editor: jsonEditor,
+  miniwob: miniWob,
+  'node-red': nodeRed,
+  jupyterlab: jupyterLab,
+  grid: agGrid,
+  list: reactWindow,
+  tables,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(APPS);

@@ -2,43 +2,28 @@
 
 import path from 'node:path';
 
-import { scratchFolder, startProcess } from '../lib/cleanup.js';
+import { scratchFolder } from '../lib/cleanup.js';
 import { serveFolder } from '../lib/http.js';
 import { BENCH, nodeModules, python, run } from '../lib/install.js';
+import { startServer } from './server.js';
 
 /** @param {string} name */
 const script = (name) => path.join(BENCH, 'apps', name);
 
 /**
- * Runs a Python server, and waits for it to print its origin.
  * @param {string[]} args
  * @param {string} cwd
- * @returns {Promise<{origin: string, output: () => string}>}
  */
-function startServer(args, cwd) {
-  const child = startProcess(python(), args, { cwd, env: pythonEnvironment() });
-  let output = '';
-  return new Promise((resolve, reject) => {
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.on('data', (chunk) => {
-        output += chunk;
-        const origin = /(http:\/\/127\.0\.0\.1:\d+)\s/.exec(output)?.[1];
-        if (origin) resolve({ origin, output: () => output });
-      });
-    }
-    child.on('error', reject);
-    child.on('exit', () => reject(new Error(`python ${args.join(' ')} ended:\n${output}`)));
-  });
-}
+const startPython = (args, cwd) => startServer(python(), args, { cwd, env: pythonEnvironment() });
 
 /** Compiled modules go to the cache, not beside the scripts. */
-function pythonEnvironment() {
-  return { ...process.env, PYTHONPYCACHEPREFIX: path.join(python(), '..', '..', 'bytecode') };
+export function pythonEnvironment(interpreter = python()) {
+  return { ...process.env, PYTHONPYCACHEPREFIX: path.join(interpreter, '..', '..', 'bytecode') };
 }
 
 export async function djangoAdmin() {
   const cwd = scratchFolder();
-  const { origin } = await startServer([script('django_admin.py')], cwd);
+  const { origin } = await startPython([script('django_admin.py')], cwd);
   /** @param {string[]} args */
   const database = (...args) => run(python(), [script('django_database.py'), ...args], { cwd });
   return {
@@ -54,7 +39,7 @@ export async function djangoAdmin() {
 
 /** Swagger UI on httpbin, in place of the outside host that it names. */
 export async function swaggerUi() {
-  const api = await startServer([script('httpbin_api.py')], scratchFolder());
+  const api = await startPython([script('httpbin_api.py')], scratchFolder());
   const specUrl = `${api.origin}/spec.json`;
   const folder = path.join(nodeModules('apps'), 'swagger-ui-dist');
   const { origin } = await serveFolder(folder, (urlPath, body) => {
@@ -76,6 +61,6 @@ export async function datasette() {
   const cwd = scratchFolder();
   run(python(), [script('catalogue.py')], { cwd, env: pythonEnvironment() });
   const args = ['-m', 'datasette', 'unicode.db', '--host', '127.0.0.1', '--port', '0'];
-  const { origin } = await startServer(args, cwd);
+  const { origin } = await startPython(args, cwd);
   return { url: `${origin}/unicode/characters` };
 }

@@ -57,27 +57,49 @@ export function cached(name, inputs, fill) {
 
 /**
  * The packages locked in one of this folder's `package-lock.json` files.
- * @param {'.' | 'apps' | 'peers'} project
+ * @param {'.' | 'apps' | 'apps/grids' | 'apps/node-red' | 'peers' | 'records'} project
  * @returns {string} The `node_modules` folder.
  */
 export function nodeModules(project) {
   const inputs = ['package.json', 'package-lock.json'].map((file) =>
     path.join(BENCH, project, file),
   );
-  const folder = cached(project === '.' ? 'npm' : `npm-${project}`, inputs, (draft) => {
+  const name = project === '.' ? 'npm' : `npm-${path.basename(project)}`;
+  const folder = cached(name, inputs, (draft) => {
     for (const input of inputs) fs.copyFileSync(input, path.join(draft, path.basename(input)));
     run('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: draft });
   });
   return path.join(folder, 'node_modules');
 }
 
-/** A Python interpreter that has the packages of `apps/requirements.txt`. */
-export function python() {
-  const requirements = path.join(BENCH, 'apps', 'requirements.txt');
-  const folder = cached('python', [requirements], (draft) => {
+const PIP_INSTALL = ['-m', 'pip', 'install', '--quiet', '--no-compile'];
+
+/**
+ * A Python interpreter that has the packages of one of this folder's `requirements.txt` files.
+ * @param {'apps' | 'apps/jupyterlab'} [project]
+ */
+export function python(project = 'apps') {
+  const requirements = path.join(BENCH, project, 'requirements.txt');
+  const name = project === 'apps' ? 'python' : `python-${path.basename(project)}`;
+  const folder = cached(name, [requirements], (draft) => {
     run('python3', ['-m', 'venv', draft]);
-    const install = ['-m', 'pip', 'install', '--quiet', '--no-compile', '-r', requirements];
-    run(path.join(draft, 'bin', 'python'), install);
+    run(path.join(draft, 'bin', 'python'), [...PIP_INSTALL, '-r', requirements]);
   });
   return path.join(folder, 'bin', 'python');
+}
+
+/**
+ * The files of Python packages that are never run, and so need none of their dependencies.
+ * @param {'apps/miniwob'} project
+ */
+export function pythonFiles(project) {
+  const requirements = path.join(BENCH, project, 'requirements.txt');
+  return cached(`python-${path.basename(project)}`, [requirements], (draft) => {
+    // The system's Python may lack pip.
+    const venv = path.join(draft, 'venv');
+    run('python3', ['-m', 'venv', venv]);
+    const args = [...PIP_INSTALL, '--no-deps', '--target', draft, '-r', requirements];
+    run(path.join(venv, 'bin', 'python'), args);
+    fs.rmSync(venv, { recursive: true });
+  });
 }
