@@ -8,9 +8,13 @@ import path from 'node:path';
 /** @type {Set<() => void>} */
 const pending = new Set();
 
-process.on('exit', () => {
+/** A test calls this itself, since it exits only once its servers have stopped. */
+export function undoAll() {
   for (const undo of [...pending].reverse()) undo();
-});
+  pending.clear();
+}
+
+process.on('exit', undoAll);
 for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])) {
   process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
 }

@@ -5,6 +5,8 @@ import fs from 'node:fs/promises';
 import http from 'node:http';
 import path from 'node:path';
 
+import { atExit } from './cleanup.js';
+
 /** @type {Record<string, string>} */
 const CONTENT_TYPES = {
   '.css': 'text/css',
@@ -27,6 +29,7 @@ const LOOPBACK_ONLY =
  */
 export async function serve(handler) {
   const server = http.createServer(handler).listen(0, '127.0.0.1');
+  atExit(() => server.close().closeAllConnections());
   await once(server, 'listening');
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
   return `http://127.0.0.1:${port}`;

@@ -76,6 +76,15 @@ export class Report {
  * @property {string} [default] An option with a default takes a value; one without is a switch.
  */
 
+/**
+ * @param {string} name An option.
+ * @param {string} text
+ */
+function wholeNumber(name, text) {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new Error(`--${name} takes a whole number above 0, not "${text}"`);
+}
+
 /** The options as they were given, checked as they are read. */
 export class Options {
   /** @param {Record<string, unknown>} values */
@@ -90,9 +99,14 @@ export class Options {
 
   /** @param {string} name */
   count(name) {
-    const text = String(this.values[name]);
-    if (/^[1-9]\d*$/.test(text)) return Number(text);
-    throw new Error(`--${name} takes a whole number above 0, not "${text}"`);
+    return wholeNumber(name, String(this.values[name]));
+  }
+
+  /** @param {string} name A comma-separated option. */
+  counts(name) {
+    return String(this.values[name])
+      .split(',')
+      .map((text) => wholeNumber(name, text));
   }
 
   /**
