@@ -9,13 +9,22 @@ from pathlib import Path
 POLICY = tomllib.loads((Path(__file__).parent.parent / "deny.toml").read_text())
 
 # No npm package is part of a release, so these are allowed here and not in a crate.
-ALLOWED = {*POLICY["licenses"]["allow"], "BlueOak-1.0.0", "CC-BY-4.0", "OFL-1.1", "Python-2.0"}
+NPM_ONLY = {"Artistic-2.0", "BlueOak-1.0.0", "CC-BY-3.0", "CC-BY-4.0", "OFL-1.1", "Python-2.0"}
+ALLOWED = {*POLICY["licenses"]["allow"], *NPM_ONLY}
 
 # What the licence file or README says, of packages whose entry in the lock has no SPDX expression.
 FROM_LICENCE_FILES = {
     "@bytecodealliance/componentize-js": "Apache-2.0 WITH LLVM-exception",
     "@modelcontextprotocol/inspector": "Apache-2.0 AND MIT AND CC-BY-4.0",
     "@modelcontextprotocol/server-everything": "MIT",
+    "busboy": "MIT",
+    "cli-table": "MIT",
+    "passport-http-bearer": "MIT",
+    "passport-oauth2-client-password": "MIT",
+    "passport-strategy": "MIT",
+    "pause": "MIT",
+    "qrcode-terminal": "Apache-2.0",
+    "streamsearch": "MIT",
     "todomvc": "MIT",
 }
 

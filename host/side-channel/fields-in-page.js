@@ -69,6 +69,15 @@ function describe(element, secret) {
 }
 
 /**
+ * The same for a node that a page script has named.
+ * @param {{script: string, id: number, secret: boolean}} node
+ */
+function describeNode({ script, id, secret }) {
+  const element = Reflect.get(self, Symbol.for(`pwproxy.script.${script}`))?.methods.element(id);
+  return element ? describe(element, secret) : null;
+}
+
+/**
  * Every element of a document, those in open shadow roots too.
  * @param {Document | ShadowRoot} root
  * @param {(element: Element) => void} visit
@@ -115,4 +124,4 @@ function scan({ targets, shownLength }) {
   return { filled, found, focusOnPassword };
 }
 
-module.exports = { describe, passwords, scan, callees: [passwords, isPassword, describe, walk] };
+module.exports = { describe, describeNode, passwords, scan, callees: [passwords, isPassword, describe, walk] };

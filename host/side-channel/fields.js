@@ -5,6 +5,7 @@ const adapter = require('./adapter');
 const { unlessBlocked, within } = require('./blocking');
 const inPage = require('./fields-in-page');
 const keys = require('./fields-typing');
+const nodes = require('./nodes');
 const session = require('./session');
 const { evaluate, evaluateOn } = require('./state-evaluate');
 
@@ -45,6 +46,11 @@ async function askPage(page, milliseconds, ask) {
  * @param {Wanted} wanted
  */
 async function describeTarget(page, { target, secret }) {
+  const node = nodes.parse(target);
+  if (node) {
+    const wanted = { script: node.script, id: node.id, secret: Boolean(secret) };
+    return evaluate(nodes.frameOf(page, node), inPage.describeNode, wanted, inPage.callees);
+  }
   const locator =
     (await adapter.locate(page, target)) ?? page.locator(REF.test(target) ? `aria-ref=${target}` : target);
   return evaluateOn(locator, inPage.describe, Boolean(secret), inPage.callees);

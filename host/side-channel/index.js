@@ -9,9 +9,11 @@ const { floodGate } = require('./flood');
 const { followCurrentTab } = require('./foreground');
 const { host } = require('./host');
 const look = require('./look');
+const nodes = require('./nodes');
 const probe = require('./probe');
 const pulse = require('./pulse');
 const { reportDownload, reportFlood, reportOn } = require('./reports');
+const { script } = require('./script');
 const session = require('./session');
 const { refuseEmptyScreenshots } = require('./shared/screenshots');
 const state = require('./state');
@@ -33,6 +35,7 @@ const operations = {
   snapshot: look.snapshot,
   changes: look.changes,
   screenshot: look.screenshot,
+  script,
   wait,
   fields: fields.fields,
   capture: state.capture,
@@ -41,7 +44,7 @@ const operations = {
     session.announce();
     return restored;
   },
-  hooks: () => adapter.report(session.livePage()),
+  hooks: adapter.report,
 };
 
 /** @param {Request} request */
@@ -68,8 +71,7 @@ const admitsMessage = floodGate(() => host.hasNeighbours(), reportFlood);
 function watchPage(page) {
   adapter.gateConsole(page, admitsMessage);
   adapter.skipChores(page, host.call, host.latestCall);
-  adapter.shortenNaming(page);
-  adapter.sendTreesAsText(page);
+  nodes.watch(page);
   refuseEmptyScreenshots(page);
   const { traffic } = tabOf(page);
   page.on('download', (download) => traffic.follow(reportDownload(download)));

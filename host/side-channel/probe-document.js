@@ -7,8 +7,9 @@
  * @param {(cause: import('./probe-causes').Cause) => void} onChange
  * @param {(cause: import('./probe-causes').Cause) => void} stir Hears of scrolling.
  * @param {import('./probe-scrolls').Scrolls} scrolls
+ * @param {import('./probe-listeners').Listeners} listeners
  */
-function watchDocument({ current, now, posted, wrap }, onChange, stir, scrolls) {
+function watchDocument({ current, now, posted, wrap }, onChange, stir, scrolls, listeners) {
   const INPUT_EVENTS =
     'change click focusin focusout input keydown keyup pointerdown pointerout pointerover pointerup';
   /** What else can change styles or layout without touching the DOM. */
@@ -36,6 +37,7 @@ function watchDocument({ current, now, posted, wrap }, onChange, stir, scrolls) 
     onChange(cause);
     latestRoot.change = Math.max(latestRoot.change, cause.root);
     for (const record of records) {
+      listeners.onMutation(record);
       if (record.type === 'attributes') restyled.set(record.target, time);
       else if (cause.repeats && record.addedNodes[0]?.nodeType === 1 && record.removedNodes.length === 0) {
         latestRoot.growth = Math.max(latestRoot.growth, cause.root);

@@ -20,6 +20,8 @@
  * @property {boolean} animations A short animation is running.
  * @property {boolean} stirred Something happened during the frame.
  * @property {boolean} growing A loop that the action started is adding elements.
+ * @property {boolean} working The application shows that it is at work, or has yet to show anything.
+ * @property {boolean} isShell The document is new, and has nothing to show.
  * @property {boolean} openedChannel The action has started a stream, socket or worker.
  * @property {number} nextInMs When other work that the action caused is next due.
  * @property {number} departureAgoMs
@@ -30,16 +32,17 @@
 /**
  * Puts the probe together, once for each window.
  * @param {string} key
+ * @param {string} eventKey
  * @param {typeof import('./probe-causes') & typeof import('./probe-jobs') & typeof import('./probe-results')
  *   & typeof import('./probe-document') & typeof import('./probe-animations') & typeof import('./probe-departures')
- *   & typeof import('./probe-scrolls')} parts
+ *   & typeof import('./probe-scrolls') & typeof import('./probe-listeners') & typeof import('./probe-work')} parts
  */
-function installProbe(key, parts) {
+function installProbe(key, eventKey, parts) {
   /** Frames that are out of sight are never painted. */
   const UNPAINTED_FRAME_MS = 40;
 
   const installed = Reflect.get(window, Symbol.for(key));
-  if (installed) return void installed.attach();
+  if (installed) return void installed.attach(eventKey);
 
   // A sandboxed frame would run none of the probe's callbacks, and log an error for each.
   if (matchMedia('(scripting: none)').matches) {
@@ -76,15 +79,21 @@ function installProbe(key, parts) {
   const jobs = parts.trackJobs(causes);
   const results = parts.trackResults(causes, jobs, stir);
   const scrolls = parts.watchScrolls(causes);
-  const watched = parts.watchDocument(causes, onChange, stir, scrolls);
+  const listeners = parts.watchListeners(causes, eventKey);
+  const watched = parts.watchDocument(causes, onChange, stir, scrolls, listeners);
+  const work = parts.watchWork(watched);
   const animations = parts.watchAnimations(causes, watched);
   const departures = parts.watchDepartures(causes);
 
   /** @type {WeakMap<Document, string>} */
   const names = new WeakMap();
 
-  /** Returns a name for the window's document. */
-  function attach() {
+  /**
+   * Returns a name for the window's document.
+   * @param {string} [newEventKey] That of a later session in the same tab.
+   */
+  function attach(newEventKey) {
+    listeners.attach(newEventKey);
     watched.attach();
     departures.attach();
     const name = names.get(document) ?? random().toString(36).slice(2);
@@ -120,23 +129,26 @@ function installProbe(key, parts) {
     stirredBy.loop = stirredBy.other = unpaintedBy = -Infinity;
     const frame = await nextFrame(since);
     const unchanged = since >= 0 && watched.latestRoot.change < since;
-    const work = jobs.outlook(since, unchanged ? debounceMs : shortMs);
+    const pending = jobs.outlook(since, unchanged ? debounceMs : shortMs);
     // An animation that has run out since the frame fires its event only in the next one.
     const animationEndMs = Math.min(frame.animationEndMs, animations.nextEndInMs(since));
     // Events of scrolls and animations come with a frame, so one that is late proves nothing.
     const frameIsLate = !frame.painted && window === top && !document.hidden;
     const goesOn = scrolls.underWay(since) || frameIsLate || stirredBy.loop >= since;
+    const { indicator, mayMove, shell } = work.signs(since);
     return {
       document: name,
       clock: causes.now(),
       loading: since < 0 && document.readyState !== 'complete',
-      timers: work.short,
+      timers: pending.short,
       // What fades in as a document loads is there already.
       animations: since >= 0 && animationEndMs <= shortMs,
       stirred: Math.max(stirredBy.other, unpaintedBy) >= since,
-      growing: since >= 0 && work.looping && watched.latestRoot.growth >= since,
+      growing: since >= 0 && pending.looping && watched.latestRoot.growth >= since,
+      working: indicator || ((shell || (mayMove && since >= 0)) && pending.nextInMs < Infinity),
+      isShell: shell,
       openedChannel: results.openedChannel(since),
-      nextInMs: goesOn ? 0 : Math.min(work.nextInMs, animationEndMs),
+      nextInMs: goesOn ? 0 : Math.min(pending.nextInMs, animationEndMs),
       departureAgoMs: departures.askedAgoMs(since),
       ...results.ignorable(since, windowMs),
     };

@@ -2,6 +2,8 @@
 // This file sends it there and asks it; the `probe-*.js` files are its parts.
 'use strict';
 
+const { randomUUID } = require('node:crypto');
+
 const { unlessBlocked, within } = require('./blocking');
 const { installProbe } = require('./probe-main');
 
@@ -12,6 +14,8 @@ const { installProbe } = require('./probe-main');
 
 /** Names the probe's symbol on `window`, and its lines in stack traces. */
 const NAME = 'pwproxy-probe';
+/** Starts the names of the events in which it talks to page scripts. */
+const KEY = randomUUID();
 const OWN_FRAME = new RegExp(`[ (@]${NAME}:\\d+:\\d+\\)?$`);
 const INSTALL_TIMEOUT_MS = 1000;
 
@@ -21,13 +25,15 @@ const PARTS = {
   ...require('./probe-departures'),
   ...require('./probe-document'),
   ...require('./probe-jobs'),
+  ...require('./probe-listeners'),
   ...require('./probe-results'),
   ...require('./probe-scrolls'),
+  ...require('./probe-work'),
 };
 
 const SOURCE = `(() => {
 'use strict';
-(${installProbe})('${NAME}', { ${Object.entries(PARTS).map(([name, part]) => `${name}: ${part}`)} });
+(${installProbe})('${NAME}', '${KEY}', { ${Object.entries(PARTS).map(([name, part]) => `${name}: ${part}`)} });
 })()
 //# sourceURL=${NAME}
 `;
@@ -99,4 +105,4 @@ function withoutOwnFrames(stack) {
     .join('\n');
 }
 
-module.exports = { NAME, framesOf, install, report, version, withoutOwnFrames };
+module.exports = { KEY, NAME, framesOf, install, report, version, withoutOwnFrames };

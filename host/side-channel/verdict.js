@@ -137,6 +137,9 @@ function judge(scene) {
   }
   if (reports.some((report) => report.timers)) busy.push({ kind: 'timers' });
   if (reports.some((report) => report.animations)) busy.push({ kind: 'animations' });
+  // An empty shell is waiting for something, even if that is a request that would otherwise be given up.
+  const awaitsData = reports.some((report) => report.isShell) && (leftBehind.length > 0 || traffic.openSockets > 0);
+  if (awaitsData || reports.some((report) => report.working)) busy.push({ kind: 'working' });
   if (reports.some((report) => report.growing)) leftBehind.push({ kind: 'changes' });
 
   const departureDue = (/** @type {Report} */ { departureAgoMs }) =>

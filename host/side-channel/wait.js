@@ -93,8 +93,6 @@ async function untilQuiet(started, deadline) {
     const scene = { now, began: action.began, started, sleepMs, asked, committed, reports, traffic };
     const { busy, leftBehind, lingering, horizon } = judge({ ...scene, loadAwaited: action.navigates });
     if (busy.length > 0) lastBusy = now;
-    // A new document needs Playwright's large script for the snapshot, and there is time to load it now.
-    if (busy.length > 0 && !reports[0]?.loading && committed < asked) adapter.rehearseNaming(page).catch(() => {});
     const stirred =
       reports.some((report) => report?.stirred) && now < Math.max(horizon, lastBusy + UNEXPLAINED_CHANGES_MS);
     if (now >= deadline || !(busy.length > 0 || lingering || stirred || committed > asked))

@@ -89,7 +89,7 @@ fn another_version_of_the_wit_is_refused_naming_both() {
         home.write("other.wasm", bytes);
         let error = home.fails(&["plugins", "add", "other.wasm", "--yes"]);
         assert_has(&error, &format!("built for pwproxy:plugin@{version}"));
-        assert_has(&error, "serves pwproxy:plugin@1.0.0");
+        assert_has(&error, "serves pwproxy:plugin@1.1.0");
     }
     assert!(!home.path("pipeline.toml").exists());
 }

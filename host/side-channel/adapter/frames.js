@@ -32,6 +32,15 @@ function onDocument(page, listener) {
 }
 
 /**
+ * Stands for the isolated world of a frame's present document.
+ * @param {Frame} frame
+ * @returns {Promise<any>}
+ */
+async function isolatedWorld(frame) {
+  return innerOf(frame)?.utilityContext();
+}
+
+/**
  * Runs in Playwright's utility world, where snapshots are taken. On a remote Playwright server that is
  * out of reach, and the page's own world is used.
  * @param {Frame} frame
@@ -40,9 +49,9 @@ function onDocument(page, listener) {
  * @returns {Promise<any>}
  */
 async function evaluateApart(frame, source, element) {
-  const world = await innerOf(frame)?.utilityContext();
+  const world = await isolatedWorld(frame);
   if (!world) return element ? element.evaluate(new Function(`return ${source}`)()) : frame.evaluate(source);
   return world.evaluateExpression(source, { isFunction: Boolean(element) }, element && innerOf(element));
 }
 
-module.exports = { evaluateApart, onDocument };
+module.exports = { evaluateApart, isolatedWorld, onDocument };

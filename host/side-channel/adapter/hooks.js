@@ -23,14 +23,12 @@ const { LATE, within } = require('../shared/within');
  * @property {any} [frame] A frame as the client has it.
  * @property {any} [innerFrame] The same in the server.
  * @property {any} [innerPage]
- * @property {any} [selectors]
+ * @property {any} [delegate] Chromium's side of that page.
  * @property {any} [world] The frame's utility world.
- * @property {any} [injected] Playwright's script there.
  */
 
 const SLEEPS = 'upstream sleeps after each action';
 const FLOODS = "a flood in one session's console slows the others";
-const NAMES_SLOWLY = "naming an action's target takes longer";
 
 /** @type {Hook[]} */
 const HOOKS = [
@@ -47,6 +45,7 @@ const HOOKS = [
   { on: 'tabs', name: 'isCurrentTab' },
   { on: 'tabs', name: 'modalStates' },
   { on: 'tabs', name: 'targetLocator' },
+  { on: 'tabs', name: 'targetLocators', without: "pages are read by upstream's slower and poorer snapshot" },
   { on: 'tabs', name: '_handleConsoleMessage' },
   { on: 'tabs', name: 'waitForCompletion', without: SLEEPS },
   { on: 'tabs', name: '_raceAgainstModalStates', without: SLEEPS },
@@ -60,14 +59,11 @@ const HOOKS = [
   { on: 'context', name: 'tabs' },
   { on: 'frame', name: '_eventEmitter', without: 'refs do not outlast a change of address within a page' },
   { on: 'innerFrame', name: 'utilityContext' },
-  { on: 'innerFrame', name: 'resolveSelector', without: NAMES_SLOWLY },
   { on: 'innerPage', name: 'addConsoleMessage', without: FLOODS },
   { on: 'innerPage', name: 'addPageError', without: FLOODS },
-  { on: 'selectors', name: 'callOnSelector', without: 'a large snapshot takes longer' },
+  { on: 'delegate', name: '_mainFrameSession', without: 'a screenshot cannot be zoomed' },
   { on: 'world', name: 'evaluateExpression' },
-  { on: 'world', name: 'injectedScript', without: NAMES_SLOWLY },
-  { on: 'injected', name: 'generateSelectorSimple', without: NAMES_SLOWLY },
-  { on: 'injected', name: '_checkElementIsStable', without: 'a click takes a frame or two longer' },
+  { on: 'world', name: 'injectedScript', without: 'the first typing in a page takes longer' },
 ];
 
 /** A tab that is too busy to be examined leaves that to the next. */
@@ -145,26 +141,16 @@ async function checkTab(page) {
   if (HOOKS.some((hook) => hook.on === 'world' && found.has(hook))) return refuseIfLacking();
   const [tab, frame] = [tabOf(page) ?? {}, page.mainFrame()];
   const innerFrame = innerOf(frame);
-  const selectors = innerFrame && (innerFrame.selectors ?? {});
-  examine({ tab, context: tab.context, frame, innerFrame, innerPage: innerOf(page), selectors });
+  const innerPage = innerOf(page);
+  examine({ tab, context: tab.context, frame, innerFrame, innerPage, delegate: innerPage?.delegate });
   refuseIfLacking();
   const world = await within(PATIENCE_MS, Promise.resolve(innerFrame?.utilityContext())).catch(() => LATE);
   if (world !== LATE) examine({ world });
   refuseIfLacking();
 }
 
-/**
- * What has been found so far. Given a page, it also looks inside that.
- * @param {Page} [page]
- */
-async function report(page) {
-  const world = page && (await innerOf(page.mainFrame())?.utilityContext());
-  if (world?.injectedScript) {
-    const names = HOOKS.filter(({ on }) => on === 'injected').map(({ name }) => name);
-    const inPage = (/** @type {any} */ injected, /** @type {string[]} */ wanted) =>
-      Object.fromEntries(wanted.filter((name) => name in injected).map((name) => [name, true]));
-    examine({ injected: await (await world.injectedScript()).evaluate(inPage, names) });
-  }
+/** What has been found so far. */
+function report() {
   const having = (/** @type {boolean} */ isThere) => HOOKS.filter((hook) => found.get(hook) === isThere);
   return {
     version,

@@ -6,9 +6,8 @@ const { gateConsole } = require('./console-gate');
 const frames = require('./frames');
 const hooks = require('./hooks');
 const { load } = require('./modules');
-const { rehearseNaming, shortenNaming } = require('./naming');
+const nodes = require('./nodes');
 const tabs = require('./tabs');
-const { sendTreesAsText } = require('./tree-transfer');
 
 /**
  * @typedef {import('./modules').Transport} Transport
@@ -21,6 +20,7 @@ module.exports = {
   refusal: hooks.refusal,
   report: hooks.report,
   evaluateApart: frames.evaluateApart,
+  isolatedWorld: frames.isolatedWorld,
   onDocument: frames.onDocument,
   isCurrent: tabs.isCurrent,
   locate: tabs.locate,
@@ -30,7 +30,10 @@ module.exports = {
   select: tabs.select,
   skipChores: tabs.skipChores,
   gateConsole,
-  rehearseNaming,
-  sendTreesAsText,
-  shortenNaming,
+  NODE_PREFIX: nodes.NODE_PREFIX,
+  loadInjectedScript: nodes.loadInjectedScript,
+  nodeSelector: nodes.nodeSelector,
+  resolveTargets: nodes.resolveTargets,
+  whyNoScripts: nodes.whyNoScripts,
+  zoomedScreenshot: nodes.zoomedScreenshot,
 };

@@ -7,6 +7,7 @@ const path = require('node:path');
 
 const { leaveOutAddressBar } = require('./address-bar');
 const { checkModules, has } = require('./hooks');
+const { registerEngine } = require('./nodes');
 const { browserStarter } = require('./start-browser');
 
 /**
@@ -47,6 +48,7 @@ function requireFrom(cli) {
       : `on Playwright ${attempt('playwright-core/package.json').version}`;
   return {
     version,
+    playwright,
     tools,
     utils: attempt('playwright-core/lib/utilsBundle'),
     connection: playwright._connection ?? {},
@@ -59,8 +61,9 @@ function requireFrom(cli) {
  * @param {string} cli The path of Playwright MCP's `cli.js`.
  */
 function load(cli) {
-  const { version, ...loaded } = requireFrom(cli);
+  const { version, playwright, ...loaded } = requireFrom(cli);
   checkModules(version, loaded);
+  registerEngine(playwright);
   const { tools, utils, chromium } = loaded;
   if (has('defaultArgs')) leaveOutAddressBar(chromium);
 

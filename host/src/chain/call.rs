@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::Grants;
+use super::{Grants, Numbers};
 
 pub type JsonObject = serde_json::Map<String, serde_json::Value>;
 
@@ -29,6 +29,8 @@ pub struct Call {
     pub taken_over: Vec<Chore>,
     /// The grants of each plugin that made or changed this call, or one that it was derived from.
     pub makers: Vec<Arc<Grants>>,
+    /// Those of the client that sent it.
+    pub numbers: Option<Arc<Numbers>>,
 }
 
 impl Call {
@@ -43,6 +45,7 @@ impl Call {
             hints: BTreeMap::new(),
             taken_over: Vec::new(),
             makers: Vec::new(),
+            numbers: None,
         }
     }
 
@@ -52,6 +55,7 @@ impl Call {
             parent: Some(self.id),
             taken_over: self.taken_over.clone(),
             makers: self.makers.clone(),
+            numbers: self.numbers.clone(),
             ..Self::new(tool, arguments)
         }
     }

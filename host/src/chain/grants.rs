@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::Call;
 use crate::{files, text};
 
-const PLAIN: [&str; 5] =
-    ["history:read", "history:write", "checkpoints", "secrets", "output-files"];
+const PLAIN: [&str; 6] =
+    ["history:read", "history:write", "checkpoints", "secrets", "output-files", "page-script"];
 const GLOBBED: [&str; 3] = ["browser", "http", "call"];
 
 /// Arguments that make upstream read or write a file.

@@ -3,6 +3,7 @@
 mod call;
 mod event;
 mod grants;
+mod numbers;
 mod reply;
 mod turn;
 
@@ -15,6 +16,7 @@ use async_trait::async_trait;
 pub use self::call::{Call, Chore, JsonObject};
 pub use self::event::{Activation, Event, Replacement};
 pub use self::grants::{FILE_ARGUMENTS, Grants};
+pub use self::numbers::Numbers;
 pub use self::reply::{Block, Reply, RpcError};
 pub use self::turn::{Catalog, Position, Report, Standing, Step, Turn};
 
@@ -59,6 +61,9 @@ pub trait Browser: Send + Sync {
         operation: &str,
         arguments: &str,
     ) -> Result<String, BrowserFailure>;
+
+    /// Counts a page that a plugin has read by itself as one that the agent would have been sent.
+    fn note_page_size(&self, _bytes: usize) {}
 
     /// Where upstream writes this session's files.
     fn output_folder(&self) -> PathBuf;
@@ -122,6 +127,10 @@ impl Next {
         };
         self.turn.leave(visit, &reply, started.elapsed());
         reply
+    }
+
+    pub fn turn(&self) -> &Arc<Turn> {
+        &self.turn
     }
 
     /// The tools of the rest of the chain, as a JSON array.

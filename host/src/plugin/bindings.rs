@@ -10,6 +10,8 @@ wasmtime::component::bindgen!({
         "pwproxy:plugin/history": async | trappable,
         "pwproxy:plugin/checkpoints": async | trappable,
         "pwproxy:plugin/browser.request": async | trappable,
+        "pwproxy:plugin/page-script.call": async | trappable,
+        "pwproxy:plugin/page-script.pause": async | trappable,
         "pwproxy:plugin/output-files": async | trappable,
         "pwproxy:plugin/http": async | trappable,
         default: trappable,

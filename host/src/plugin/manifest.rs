@@ -9,7 +9,7 @@ use crate::chain::{Event, Grants};
 use crate::config::toml_file::TomlFile;
 use crate::text;
 
-const SERVED_WIT: semver::Version = semver::Version::new(1, 0, 0);
+const SERVED_WIT: semver::Version = semver::Version::new(1, 1, 0);
 
 /// Some clients refuse longer tool names.
 const LONGEST_NAME: usize = 48;

@@ -29,9 +29,16 @@ pub struct State {
     pub stopwatch: Arc<Stopwatch>,
     /// The bytes under each of its keys, in the session's scope, once known.
     pub stored: Option<BTreeMap<String, usize>>,
+    pub script: Option<Script>,
     pub entry: Entry,
     printed: Printed,
     wasi: WasiCtx,
+}
+
+/// What the plugin runs in pages.
+pub struct Script {
+    pub source: String,
+    pub digest: String,
 }
 
 /// What starts afresh each time that the host enters the plugin.
@@ -80,6 +87,7 @@ impl State {
             memory: Memory::new(plugin.limits.memory_mb),
             stopwatch: Arc::default(),
             stored: None,
+            script: None,
             entry: Entry::default(),
             wasi: wasi.build(),
             printed,
@@ -99,6 +107,17 @@ impl State {
     pub fn journal_for(&self, capability: &str) -> Result<Arc<Journal>, String> {
         self.plugin.grants.require(capability)?;
         Ok(self.surroundings()?.journal.clone())
+    }
+
+    /// The time of a browser operation is not charged, so this limit is what ends a loop of them.
+    pub fn count_browser_operation(&mut self) -> wasmtime::Result<()> {
+        self.entry.browser_requests += 1;
+        let limit = self.plugin.limits.next_calls;
+        wasmtime::ensure!(
+            self.entry.browser_requests <= limit,
+            "it went over its limit of {limit} browser operations"
+        );
+        Ok(())
     }
 
     /// Hands the plugin a resource, charging it for the bytes that the host now holds for it.

@@ -141,9 +141,13 @@ impl Browser for SessionBrowser {
         let answer = wait.during(side_channel.request(reader, operation, arguments)).await?;
         if operation == "snapshot" {
             let escapes = answer.bytes().filter(|byte| *byte == b'\\').count();
-            self.end.page_bytes.store(answer.len() - escapes, Ordering::Relaxed);
+            self.note_page_size(answer.len() - escapes);
         }
         Ok(answer)
+    }
+
+    fn note_page_size(&self, bytes: usize) {
+        self.end.page_bytes.store(bytes, Ordering::Relaxed);
     }
 
     fn output_folder(&self) -> PathBuf {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 
-use super::{Store, bodies, prefix_range};
+use super::{Database, Store, bodies, prefix_range};
 use crate::chain::Reply;
 use crate::clock::Millis;
 use crate::refusal::Refusal;
@@ -163,7 +163,8 @@ impl Store {
     }
 }
 
-pub fn write_request(connection: &Connection, request: &Request, reply: &Reply) -> Result<()> {
+pub fn write_request(database: &Database, request: &Request, reply: &Reply) -> Result<()> {
+    let Database { connection, bases, .. } = database;
     // A second `storage` in the chain stores the same call again, and the outer one wins.
     let seq = connection
         .prepare_cached(
@@ -181,7 +182,7 @@ pub fn write_request(connection: &Connection, request: &Request, reply: &Reply) 
             request.at
         ])?;
     bodies::write(connection, seq, bodies::RESULT, &reply.to_result().to_string())?;
-    reply.parts.iter().try_for_each(|(name, text)| bodies::write(connection, seq, name, text))
+    reply.parts.iter().try_for_each(|(name, text)| bases.write(connection, &request.session_id, seq, name, text))
 }
 
 /// A plugin further out may have turned the stored reply into an error, or an error into none.

@@ -4,6 +4,7 @@ mod bodies;
 mod checkpoints;
 mod cipher;
 mod console;
+mod edits;
 mod history;
 mod journal;
 mod loss;
@@ -62,6 +63,7 @@ struct Database {
     cipher: cipher::Cipher,
     retention: Retention,
     health: Arc<Mutex<Health>>,
+    bases: bodies::Bases,
 }
 
 impl Store {
@@ -95,7 +97,8 @@ impl Store {
             let mut found = Health::default();
             let connection = open(&path, &mut found);
             *health.lock() = found;
-            let mut database = Database { connection, path, cipher, retention, health };
+            let bases = bodies::Bases::default();
+            let mut database = Database { connection, path, cipher, retention, health, bases };
             for job in queue {
                 database.degrade_if_file_is_gone();
                 // A panic costs one job. Whoever waits for it finds its sender dropped.

@@ -3,6 +3,7 @@
 
 use serde::Deserialize;
 
+use super::edits::{self, Piece};
 use crate::files;
 
 const OPENING: &str = r#"{"patches":"#;
@@ -12,14 +13,6 @@ struct Patch {
     /// The SHA-256 of the whole state.
     patches: String,
     pieces: Vec<Piece>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Piece {
-    New(String),
-    /// A range of the whole state's bytes.
-    Kept(usize, usize),
 }
 
 pub fn is_patch(state: &str) -> bool {
@@ -33,14 +26,7 @@ pub fn apply(patch: &str, whole: &str) -> Option<String> {
         return None;
     }
     // A plugin wrote it, and must not have the host repeat a range until memory runs out.
-    let most = whole.len() + patch.len();
-    pieces.iter().try_fold(String::new(), |state, piece| {
-        let text = match piece {
-            Piece::New(text) => text,
-            Piece::Kept(start, end) => whole.get(*start..*end)?,
-        };
-        (state.len() + text.len() <= most).then(|| state + text)
-    })
+    edits::apply(&pieces, whole, whole.len() + patch.len())
 }
 
 #[cfg(test)]

@@ -1,13 +1,12 @@
-//! Spares the snapshot of a look when the page is known not to have changed.
+//! Says how long the reader may go on trusting what it has kept of a page.
 //!
-//! It holds no page, only the token under which the last snapshot was taken. `page` has the tree,
-//! and a hit still passes through the plugins in between, so it is redacted like any other look.
+//! `page` keeps the tree, and reads again what may have changed. A change of style that leaves no trace
+//! and is off the screen can escape it, so a look reads everything again once that is due.
 
 #[cfg(test)]
 mod tests;
 
-use pwproxy_sdk::parts::Freshness;
-use pwproxy_sdk::{Call, Event, Next, Plugin, Reply, Result, browser, hints, log, session};
+use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, hints};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -23,79 +22,28 @@ impl Default for Config {
 }
 
 struct Cache {
-    config: Config,
-    last: Option<Taken>,
-}
-
-/// The last snapshot.
-struct Taken {
-    token: String,
-    time: u64,
-}
-
-impl Cache {
-    fn is_unchanged(&self, call: &Call) -> bool {
-        self.last.as_ref().is_some_and(|Taken { token, time }| {
-            // A clock that was set back makes the age unknown.
-            let age = session::now().checked_sub(*time);
-            age.is_some_and(|age| age / 1000 < self.config.max_age_seconds)
-                && changes(call).as_ref() == Some(token)
-        })
-    }
-
-    /// Notes the snapshot on a reply, and says whether it was the old one again.
-    fn note(&mut self, reply: &Reply) -> bool {
-        match reply.get::<Freshness>() {
-            Some(Freshness { reused: true, .. }) => return true,
-            fresh => self.last = fresh.map(|it| Taken { token: it.token, time: session::now() }),
-        }
-        false
-    }
-}
-
-/// The page's token now. It is passed on, since asking a large page takes a while.
-fn changes(call: &Call) -> Option<String> {
-    let token = call.hint(hints::CHANGES).or_else(|| browser::changes().ok()?)?;
-    call.set_hint(hints::CHANGES, &token);
-    Some(token)
+    max_age_ms: u64,
+    is_cleared: bool,
 }
 
 impl Plugin for Cache {
     type Config = Config;
 
     fn new(config: Config) -> Result<Self> {
-        Ok(Self { config, last: None })
+        Ok(Self { max_age_ms: config.max_age_seconds.saturating_mul(1000), is_cleared: false })
     }
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
-        match call.tool() {
-            "clear_cache" => {
-                self.last = None;
-                Ok(Reply::new("The cache is cleared."))
-            }
-            tool if tool_arguments::is_look(tool) => {
-                if self.is_unchanged(&call) {
-                    call.set_hint(hints::UNCHANGED, "");
-                }
-                let reply = next.run(&call);
-                log::count(if self.note(&reply) { "snapshot hits" } else { "snapshot misses" }, 1);
-                Ok(reply)
-            }
-            tool => {
-                let reply = next.run(&call);
-                if !tool_arguments::only_reads(tool, call.arguments()) {
-                    self.note(&reply);
-                }
-                Ok(reply)
-            }
+        if call.tool() == "clear_cache" {
+            self.is_cleared = true;
+            return Ok(Reply::new("The cache is cleared."));
         }
-    }
-
-    fn on_event(&mut self, event: Event) -> Result<()> {
-        if let Event::BrowserReplaced { .. } = event {
-            self.last = None;
+        // The look that another plugin takes before an action has to be quick.
+        if tool_arguments::is_look(call.tool()) && call.parent().is_none() {
+            let max_age_ms = if std::mem::take(&mut self.is_cleared) { 0 } else { self.max_age_ms };
+            call.set_hint(hints::MAX_AGE, &max_age_ms.to_string());
         }
-        Ok(())
+        Ok(next.run(&call))
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod content;
 mod effect;
+mod glimpses;
 
 #[cfg(test)]
 mod tests;
 
-use pwproxy_sdk::parts::{CHANGE, Look, Page, TREE};
+use page_tree::{Layout, Tree};
+use pwproxy_sdk::parts::{CHANGE, Look, Page, Screen, TREE};
 use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, hints, session};
 use reply_budget::Budget;
 
@@ -17,6 +19,25 @@ use effect::Action;
 struct Snapshot {
     page: Page,
     tree: String,
+    /// There is none for a snapshot of upstream's.
+    screen: Option<Screen>,
+}
+
+impl Snapshot {
+    fn on(reply: &Reply) -> Option<Self> {
+        Some(Self { page: reply.get()?, tree: reply.part(TREE)?, screen: reply.get() })
+    }
+
+    /// With what is on the screen and what is not.
+    fn parse(&self) -> Tree<'_> {
+        let layout = self.screen.as_ref().map(|it| Layout { in_view: &it.in_view, covered: &it.covered, is_modal: it.is_modal });
+        Tree::parse(&self.tree).with_layout(layout)
+    }
+
+    /// Its tree or a part of that, for a change or a listing, in which the screen has no say.
+    fn parse_whole<'a>(&self, text: &'a str) -> Tree<'a> {
+        Tree::parse(text).with_layout(self.screen.as_ref().map(|_| Layout::default()))
+    }
 }
 
 /// The snapshots are only a cache. Without `shown`, the next action is answered with a first view.
@@ -48,12 +69,7 @@ impl Plugin for Diff {
             self.shown = content::latest_stored().map(|(snapshot, _)| snapshot);
         }
         let reply = next.run(&call);
-        let Some((page, tree)) =
-            reply.get::<Page>().and_then(|page| Some((page, reply.part(TREE)?)))
-        else {
-            return Ok(reply);
-        };
-        let now = Snapshot { page, tree };
+        let Some(now) = Snapshot::on(&reply) else { return Ok(reply) };
         if has_timed_out(&call) {
             // The agent got an error in place of this reply, so the next action gets a first view.
             (self.shown, self.glimpsed) = (None, Some(now));

@@ -1,6 +1,6 @@
 //! From an element to a description.
 
-use page_tree::Node;
+use page_tree::{Node, Tree, abridge};
 
 use crate::clocks::without_clocks;
 use crate::scope::Shape;
@@ -16,7 +16,32 @@ impl Description {
     ///
     /// A control of a row always names its row, even where it is the only one so far.
     pub fn of<'t>(elements: &Elements<'t>, node: Node<'t>) -> Option<Self> {
-        let mut description = Self::sketch(elements, node);
+        let sketch = Self::sketch(elements, node);
+        // A guessed name may be another after the next build, and Playwright knows nothing of it.
+        let nameless = node.is_guessed().then(|| Self { name: None, ..sketch.clone() });
+        nameless.into_iter().chain([sketch]).find_map(|it| it.narrowed(elements, node))
+    }
+
+    /// The same for a ref of a snapshot. Of a long list, only the rows that could fit are read.
+    pub fn of_ref(snapshot: &str, reference: &str) -> Option<Self> {
+        let own = format!("[ref={reference}]");
+        let describe = |snapshot: &str| {
+            let tree = Tree::parse(snapshot);
+            Self::of(&Elements::new(&tree), tree.find(reference)?)
+        };
+        let near = abridge(snapshot, &[&own]);
+        let first = describe(&near)?;
+        if near.len() == snapshot.len() {
+            return Some(first);
+        }
+        let text = first.within.first().map(|it| &it.text).or(first.name.as_ref());
+        let plain = text.and_then(|it| it.split(['"', '\\', '\'', '\n']).max_by_key(|it| it.len()));
+        let again = plain.and_then(|plain| describe(&abridge(snapshot, &[&own, plain])));
+        again.filter(|again| *again == first).or_else(|| describe(snapshot))
+    }
+
+    fn narrowed<'t>(self, elements: &Elements<'t>, node: Node<'t>) -> Option<Self> {
+        let mut description = self;
         let mut fitting = description.find(elements);
         for within in contexts(elements, node) {
             if fitting.len() > 1 && fitting.iter().any(|&it| !elements.is_within(it, &within)) {

@@ -64,13 +64,6 @@ impl<'t> Elements<'t> {
         self.tree
     }
 
-    /// A hash of all that the element is, if no other element has the same.
-    pub fn fingerprint(&self, node: Node<'t>) -> Option<u64> {
-        let identity = self.identity(node);
-        (self.count(self.kind(node), identity).1 == 1)
-            .then(|| combine([identity.core, identity.details]))
-    }
-
     pub(crate) fn node(&self, index: usize) -> Node<'t> {
         self.tree.get(index).expect("an index of this tree")
     }
@@ -83,14 +76,6 @@ impl<'t> Elements<'t> {
     /// The nodes of a kind, in document order.
     pub(crate) fn peers(&self, kind: u64) -> &[(u64, usize)] {
         equal_range(&self.by_kind, |it| it.0.cmp(&kind))
-    }
-
-    /// The index of the one node with this text, if there is just one.
-    pub(crate) fn only_place_of(&self, text: &Text) -> Option<usize> {
-        match self.places_of(text) {
-            [(_, at)] => Some(self.texts.all[*at].node.index()),
-            _ => None,
-        }
     }
 
     fn places_of(&self, text: &Text) -> &[(u64, usize)] {
@@ -201,25 +186,19 @@ impl<'t> Elements<'t> {
     }
 
     /// Whether controls and values only came or only went around two elements: none was replaced.
-    /// What fields of the `edited` kinds hold does not count.
     pub(crate) fn details_agree(
         &self,
         node: Node<'t>,
         other: &Self,
         other_node: Node<'t>,
-        edited: &[u64],
     ) -> bool {
         let details = |elements: &Self, node: Node<'t>| {
             let scope = elements.scope(node);
             // What a field holds says which field it is only in a row that has nothing else.
             let is_all_it_has = scope.shape == Shape::Record && scope.data.is_empty();
-            let is_edited = |text: &Text| {
-                let mut holders = [Some(text.node), text.node.parent()].into_iter().flatten();
-                holders.any(|it| edited.contains(&elements.kind(it)))
-            };
             let texts = scope.details.iter().map(|&at| &elements.texts.all[at]);
             let counted =
-                texts.filter(|it| is_all_it_has || !(node.contains(it.node) || is_edited(it)));
+                texts.filter(|it| is_all_it_has || !node.contains(it.node));
             counted.map(|it| it.steady).collect()
         };
         self.scope(node).details_hash == other.scope(other_node).details_hash || {
@@ -235,7 +214,7 @@ impl<'t> Elements<'t> {
             && later_scope.shape != Shape::Record
             && self.setting(node) == later.setting(later_node)
             && is_subsequence(&self.hashes(&scope.data), &later.hashes(&later_scope.data))
-            && self.details_agree(node, later, later_node, &[])
+            && self.details_agree(node, later, later_node)
     }
 }
 

@@ -23,17 +23,22 @@ impl Description {
     ) -> Vec<Node<'t>> {
         let fitting = |is_named: &NameTest<'_, 't>| -> Vec<Node<'t>> {
             let fits = |&node: &Node<'t>| {
-                self.role.as_ref().is_none_or(|role| role == node.role())
+                self.role.as_ref().is_none_or(|role| plays(node, role))
                     && self.name.as_ref().is_none_or(|name| is_named(node, name))
                     && node.reference().is_some()
                     && wanted(node)
                     && self.within.iter().all(|within| elements.is_within(node, within))
             };
-            elements.tree.nodes().filter(fits).collect()
+            let mut found: Vec<_> = elements.tree.nodes().filter(fits).collect();
+            if found.iter().any(|it| !it.is_unseen()) {
+                found.retain(|it| !it.is_unseen());
+            }
+            found
         };
         let has_role = self.role.is_some();
         let exactly = |node: Node<'t>, name: &str| {
             label(node) == name
+                || (name.is_empty() && node.is_guessed())
                 || (has_role && node.is_row() && elements.has_text(&elements.scope(node), name))
         };
         let loosely = |node: Node<'t>, name: &str| {
@@ -41,10 +46,12 @@ impl Description {
                 && is_same_label(&visible_label(elements, node), name)
         };
         // A bare label means a control before it means the text beside one.
-        let steps: [&NameTest<'_, 't>; 3] = [
+        let steps: [&NameTest<'_, 't>; 4] = [
             &|node, name| (has_role || node.is_control()) && exactly(node, name),
             &loosely,
             &|node, name| !has_role && exactly(node, name),
+            // Upstream's snapshot has other spaces between the pieces of a text.
+            &|node, name| is_same_but_for_spaces(&label(node), name),
         ];
         steps.into_iter().map(fitting).find(|found| !found.is_empty()).unwrap_or_default()
     }
@@ -106,7 +113,7 @@ impl<'t> Elements<'t> {
     }
 
     fn has_text(&self, scope: &Scope, text: &str) -> bool {
-        scope.data.iter().chain(&scope.details).any(|&at| self.texts.all[at].text == text)
+        scope.data.iter().chain(&scope.details).any(|&at| is_same_but_for_spaces(&self.texts.all[at].text, text))
     }
 
     /// Elements that have this role or share a word with this name, best first.
@@ -141,9 +148,19 @@ fn visible_label<'t>(elements: &Elements<'t>, node: Node<'t>) -> String {
     // The text of a box to tick comes after it, so that before it is the previous one's.
     let is_ticked = roles::is_tick(node.role());
     match before.filter(|it| it.parent() == node.parent() && !it.is_control()) {
-        Some(text) if own.is_empty() && node.is_field() && !is_ticked => text.value().into(),
+        Some(text) if (own.is_empty() || node.is_guessed()) && node.is_field() && !is_ticked => text.value().into(),
         _ => own.into(),
     }
+}
+
+/// Upstream's snapshot calls an editor and a canvas `generic`, and stored descriptions may too.
+fn plays(node: Node, role: &str) -> bool {
+    role == node.role() || role == "generic" && (node.attribute("editor").is_some() || roles::is_picture(node.role()))
+}
+
+fn is_same_but_for_spaces(one: &str, other: &str) -> bool {
+    let letters = |text| str::chars(text).filter(|it| !it.is_whitespace());
+    !one.is_empty() && letters(one).eq(letters(other))
 }
 
 /// Case, a closing colon and the star of a required field are not part of what a label says.

@@ -1,9 +1,6 @@
-//! Says when two elements of a page are the same thing, and names elements so that they can be
-//! found again.
+//! Names elements so that they can be found again, in another session or after a page has loaded anew.
 //!
-//! A DOM node is no identity: frameworks replace nodes that stay the same to a reader, and reuse
-//! nodes for other data. Here an element is its role, its name, the text of its row, card or dialog,
-//! and the titles above that.
+//! Here an element is its role, its name, the text of its row, card or dialog, and the titles above that.
 //!
 //! ```
 //! use element_identity::{Description, Elements};
@@ -15,14 +12,13 @@
 //! assert_eq!(description.find(&elements)[0].reference(), Some("e2"));
 //! ```
 
-mod abridge;
 mod clocks;
 mod describe;
 mod description;
-mod displaced;
 mod elements;
 mod find;
 mod find_again;
+mod placed;
 mod scope;
 mod selector;
 mod texts;
@@ -32,10 +28,9 @@ mod typed_ref;
 #[cfg(test)]
 mod tests;
 
-pub use abridge::Abridged;
 pub use description::{Description, Within};
-pub use displaced::{Acted, displaced};
 pub use elements::Elements;
-pub use find_again::{Later, Search, find_again};
+pub use find_again::{Search, find_again};
+pub use placed::placed;
 pub use selector::may_be_selector;
 pub use typed_ref::typed_ref;

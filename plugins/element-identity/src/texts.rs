@@ -108,6 +108,10 @@ pub fn label(node: Node<'_>) -> Cow<'_, str> {
 /// A node's name, unless it only repeats what is in the node, as the name of a row does.
 pub fn own_name(node: Node<'_>) -> Cow<'_, str> {
     let name = node.name();
+    // A guess is no text of the page's, and says nothing of what is around it.
+    if node.is_guessed() {
+        return "".into();
+    }
     if name.is_empty() || node.is_field() {
         return name;
     }

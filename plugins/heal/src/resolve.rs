@@ -2,15 +2,13 @@
 
 use std::cell::OnceCell;
 
-use element_identity::{
-    Description, Elements, Later, Search, find_again, may_be_selector, typed_ref,
-};
+use element_identity::{Description, Elements, Search, find_again, may_be_selector, placed, typed_ref};
 use page_tree::{Node, Tree, clip};
 use pwproxy_sdk::parts::{Refusal, Refused, Target};
 use pwproxy_sdk::{Value, log};
 
 use crate::Heal;
-use crate::refusal::{Declined, candidates, placed};
+use crate::refusal::{Declined, candidates, what_became_of};
 use crate::remembered::Question;
 use crate::sightings::Sighting;
 
@@ -27,8 +25,6 @@ pub struct Wanted {
 
 pub struct Resolution {
     pub target: Target,
-    /// Whether its name is not enough to know it by, as in a row.
-    pub needs_context: bool,
     /// Says that the ref was healed.
     pub notice: Option<String>,
 }
@@ -49,23 +45,13 @@ impl Wanted {
         tool_arguments::targets(arguments).into_iter().filter_map(read).collect()
     }
 
-    fn resolved(&self, reference: &str, description: Option<&Description>) -> Resolution {
-        Resolution {
-            target: Target {
-                pointer: self.pointer.clone(),
-                reference: reference.into(),
-                description: description.map(Description::to_string),
-            },
-            needs_context: description.is_none_or(|it| !it.within.is_empty()),
-            notice: None,
-        }
+    pub fn is_ref(&self) -> bool {
+        self.description.is_none()
     }
 
-    fn resolved_to<'t>(&self, elements: &Elements<'t>, node: Node<'t>) -> Resolution {
-        self.resolved(
-            node.reference().unwrap_or_default(),
-            Description::of(elements, node).as_ref(),
-        )
+    fn resolved(&self, reference: &str, description: Option<&Description>) -> Resolution {
+        let (pointer, description) = (self.pointer.clone(), description.map(Description::to_string));
+        Resolution { target: Target { pointer, reference: reference.into(), description }, notice: None }
     }
 
     fn declined(&self, reason: Refusal, text: String) -> Declined {
@@ -89,9 +75,9 @@ impl Heal {
         let mut resolutions = Vec::new();
         for wanted in wanted {
             let Some(description) = &wanted.description else {
-                resolutions.extend(match tree().find(&wanted.text) {
-                    Some(node) => Some(wanted.resolved_to(elements(), node)),
-                    None => self.heal(wanted, current, elements())?,
+                resolutions.extend(match current.is_by_reader {
+                    true => Some(wanted.resolved(&wanted.text, Description::of_ref(&current.tree, &wanted.text).as_ref())),
+                    false => self.check_by_text(wanted, current, elements())?,
                 });
                 continue;
             };
@@ -109,60 +95,40 @@ impl Heal {
         Ok(resolutions)
     }
 
-    /// Finds the element of a ref that the page no longer has. An unknown ref is left for `page`.
-    fn heal(
+    /// Finds what the agent was last told that a ref is. An unknown ref is left for `page`.
+    fn check_by_text(
         &self,
         wanted: &Wanted,
         current: &Sighting,
         elements: &Elements,
     ) -> Result<Option<Resolution>, Declined> {
-        let reference = &wanted.text;
-        let Some((seen, later)) = self.sightings.since(reference, &current.page.document) else {
-            return Ok(None);
-        };
+        let (reference, document) = (&wanted.text, &current.page.document);
+        let Some(seen) = self.sightings.last_with(reference, document) else { return Ok(None) };
         let earlier = Tree::parse(&seen.tree);
         let Some(was) = earlier.find(reference) else { return Ok(None) };
         let before = Elements::new(&earlier);
-        let what = Description::sketch(&before, was).to_string();
-        let what = format!("Ref {reference} was {}", clip(&what, 300));
-
-        let later: Vec<&Sighting> = later.iter().rev().map(|it| &**it).collect();
-        let trees: Vec<Tree> = later.iter().map(|it| Tree::parse(&it.tree)).collect();
-        let mut steps: Vec<Later> = trees
-            .iter()
-            .zip(later)
-            .map(|(tree, it)| Later { tree, acted_on: &it.acted_on })
-            .collect();
-        steps.push(Later { tree: elements.tree(), acted_on: &current.acted_on });
-
-        let (reason, why, nodes) = match find_again(&before, was, &steps) {
-            Search::Found(node)
-                if (&seen.page.document, &seen.page.url)
-                    == (&current.page.document, &current.page.url) =>
-            {
-                let notice =
-                    format!("Healed stale ref {reference}: used {}.", placed(elements, node));
-                return Ok(Some(Resolution {
-                    notice: Some(notice),
-                    ..wanted.resolved_to(elements, node)
-                }));
-            }
-            search if seen.page.document != current.page.document => (
-                Refusal::Elsewhere,
-                "on an earlier page, another tab or an earlier browser",
-                search.into_nodes(),
-            ),
-            search if seen.page.url != current.page.url => {
-                (Refusal::Elsewhere, "before the page navigated", search.into_nodes())
-            }
-            Search::Ambiguous(nodes) => (
-                Refusal::Ambiguous,
-                "which is stale and cannot be told from another just like it",
-                nodes,
-            ),
-            search => (Refusal::Stale, "which is gone or has changed", search.into_nodes()),
+        let kept = elements.tree().find(reference);
+        let search = match kept {
+            Some(kept) if seen.tree == current.tree => Search::Found(kept),
+            _ => find_again(&before, was, elements),
         };
-        Err(wanted.declined(reason, format!("{what}, {why}.{}", candidates(elements, &nodes))))
+        match search {
+            Search::Found(node) if kept == Some(node) || (&seen.page.document, &seen.page.url) == (document, &current.page.url) => {
+                let resolved = wanted.resolved(node.reference().unwrap_or_default(), Description::of(elements, node).as_ref());
+                let notice = (kept != Some(node)).then(|| format!("Healed stale ref {reference}: used {}.", placed(elements, node)));
+                Ok(Some(Resolution { notice, ..resolved }))
+            }
+            search => {
+                let is_here = seen.page.document == *document;
+                let reason = match search {
+                    _ if !is_here => Refusal::Elsewhere,
+                    Search::Ambiguous(_) => Refusal::Ambiguous,
+                    _ if kept.is_some() => Refusal::Changed,
+                    _ => Refusal::Stale,
+                };
+                Err(wanted.declined(reason, what_became_of(&before, was, elements, search, is_here)))
+            }
+        }
     }
 }
 

@@ -63,6 +63,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     for char in text.chars() {
         match char {
             '\n' => safe.push_str("\\n"),
+            '\t' => safe.push_str("\\t"),
             '=' if safe.ends_with("[ref") => safe.push_str("\\="),
             _ if is_unprintable(char) => safe.push(' '),
             _ => safe.push(char),

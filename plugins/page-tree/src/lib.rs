@@ -7,9 +7,12 @@
 //! assert_eq!(button.parent().unwrap().role(), "row");
 //! ```
 
+mod abridge;
 mod captions;
 mod change;
 mod escape;
+mod flags;
+mod layout;
 mod line;
 mod node;
 mod outline;
@@ -24,10 +27,12 @@ pub mod scan;
 #[cfg(test)]
 mod tests;
 
+pub use abridge::{Abridged, abridge};
 pub use captions::{FETCH, FOOTER, count, title_line, url_line};
 pub use change::Change;
 pub use escape::{clip, defuse, inert, quote, quote_exactly, split_quoted, unescape, yaml_value};
-pub use line::ref_span;
+pub use layout::Layout;
+pub use line::{line_with_ref, ref_span};
 pub use node::Node;
 pub use outline::Outline;
 pub use search::{Matches, Query, Search};

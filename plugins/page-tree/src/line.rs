@@ -23,6 +23,16 @@ pub fn ref_span(line: &str) -> Option<Range<usize>> {
     ref_within(line, split(line)?.attributes)
 }
 
+/// The line of a snapshot whose own ref this is, found without parsing the rest.
+pub fn line_with_ref<'a>(tree: &'a str, reference: &str) -> Option<&'a str> {
+    let marked = format!("[ref={reference}]");
+    memchr::memmem::find_iter(tree.as_bytes(), &marked).find_map(|at| {
+        let start = memchr::memrchr(b'\n', &tree.as_bytes()[..at]).map_or(0, |end| end + 1);
+        let line = crate::scan::first_line(&tree[start..]).trim_end();
+        ref_span(line).filter(|span| line[span.clone()] == *reference).map(|_| line)
+    })
+}
+
 pub(crate) fn ref_within(line: &str, attributes: Range<usize>) -> Option<Range<usize>> {
     let bytes = &line.as_bytes()[..attributes.end];
     let mut at = attributes.start;

@@ -5,6 +5,8 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::escape::decode;
+use crate::flags::{self, Flags};
+use crate::layout::Sight;
 use crate::tree::{Slot, Tree};
 use crate::{clip, line, quote, roles, yaml_value};
 
@@ -102,6 +104,29 @@ impl<'t> Node<'t> {
         line::ref_within(self.tree.source, attributes).map(|span| &self.tree.source[span])
     }
 
+    /// The `12` of its ref `e12`.
+    pub fn number(self) -> Option<u64> {
+        self.reference()?.strip_prefix('e')?.parse().ok()
+    }
+
+    pub(crate) fn has(self, flags: Flags) -> bool {
+        self.slot().flags & flags != 0
+    }
+
+    pub(crate) fn sight(self) -> Sight {
+        self.tree.sights.as_ref().and_then(|all| all.get(self.index).copied()).unwrap_or_default()
+    }
+
+    /// Whether the page keeps it where no person can see it.
+    pub fn is_unseen(self) -> bool {
+        self.has(flags::UNSEEN)
+    }
+
+    /// Whether its name is the reader's guess, and not the page's.
+    pub fn is_guessed(self) -> bool {
+        self.has(flags::GUESSED)
+    }
+
     /// Its line of the source, with the indent.
     pub fn line(self) -> &'t str {
         &self.tree.source[self.line_span()]
@@ -160,9 +185,9 @@ impl<'t> Node<'t> {
         text
     }
 
-    /// Whether it can be pressed, chosen or filled in: by its role, or by a pointer cursor.
+    /// Whether it can be pressed, chosen or filled in: by its role, its cursor or a listener.
     pub fn is_control(self) -> bool {
-        roles::is_widget(self.role()) || self.attribute("cursor") == Some("pointer")
+        roles::is_widget(self.role()) || self.has(flags::OPERATED)
     }
 
     /// Whether it is a control that holds a value.

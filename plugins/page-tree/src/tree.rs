@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
-use crate::{Node, line, scan};
+use crate::flags::{self, Flags};
+use crate::layout::Sight;
+use crate::{Layout, Node, line, scan};
 
 /// A parsed snapshot. It borrows the text, and any text parses: lines that are no nodes are skipped.
 pub struct Tree<'a> {
     pub(crate) source: &'a str,
     pub(crate) slots: Vec<Slot>,
+    /// There are none for upstream's snapshot. If they are empty, everything is in view.
+    pub(crate) sights: Option<Vec<Sight>>,
 }
 
 /// One node. Spans are bytes of the source; they are narrow because a page can have a million nodes.
@@ -26,6 +30,7 @@ pub(crate) struct Slot {
     pub end: u32,
     pub depth: u32,
     pub quoted: bool,
+    pub flags: Flags,
 }
 
 impl<'a> Tree<'a> {
@@ -54,7 +59,13 @@ impl<'a> Tree<'a> {
             while let Some((_, closed)) = open.pop_if(|(indent, _)| *indent >= pieces.indent) {
                 slots[closed].end = slots.len() as u32;
             }
+            // A text has no attributes, and is as unseen as what it is in.
+            let flags = match open.last() {
+                Some(&(_, parent)) if pieces.attributes.is_empty() => slots[parent].flags & flags::UNSEEN,
+                _ => flags::of(&text[pieces.attributes.clone()]),
+            };
             slots.push(Slot {
+                flags,
                 line_start: start as u32,
                 role: span(&pieces.role),
                 name: span(&pieces.name),
@@ -71,7 +82,13 @@ impl<'a> Tree<'a> {
         for (_, closed) in open {
             slots[closed].end = slots.len() as u32;
         }
-        Self { source, slots }
+        Self { source, slots, sights: None }
+    }
+
+    /// For a tree of pwproxy's own reader, so that views go by what is on the screen.
+    pub fn with_layout(mut self, layout: Option<Layout>) -> Self {
+        self.sights = layout.map(|layout| layout.sights(&self));
+        self
     }
 
     /// How many nodes there are.

@@ -1,67 +1,111 @@
-//! Every call but a look: run it, take the snapshot, and say tersely what came of it.
+//! Every call but a look: carry it out, read the page, and say tersely what came of it.
 
 use page_tree::defuse;
-use pwproxy_sdk::browser::{self, Chore, Snapshot, Status};
-use pwproxy_sdk::parts::CODE;
-use pwproxy_sdk::{Call, Next, Reply, Result, hints, json, log, session};
+use pwproxy_sdk::browser::Status;
+use pwproxy_sdk::parts::{CODE, Look, Refusal};
+use pwproxy_sdk::{Call, Next, Reply, Result, Value, hints, json, log, session};
 
-use crate::capture::attach_status;
+use crate::acting::{Attempt, Errand};
+use crate::capture::{Shot, attach_status};
+use crate::reader::Reading;
 use crate::sections::{self, Expected, Sections};
 use crate::targets::{self, Mapped};
-use crate::{PagePlugin, error_text, notices, stuck};
+use crate::{PagePlugin, error_text, notices, stuck, tools};
+
+pub const BLOCKED: &str = "Nothing was done: a dialog or file chooser blocks the page.";
 
 impl PagePlugin {
-    pub fn act(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
-        let mapped = match self.map_targets(&call) {
+    pub fn act(&mut self, call: &Call, next: &mut dyn Next) -> Result<Reply> {
+        let mapped = match self.map_targets(call) {
             Ok(mapped) => mapped,
             Err(unusable) => return unusable.reply(),
         };
-        if self.camera.was_stuck && stuck::needs_the_page(&call) && self.camera.check_stuck() {
+        if self.camera.was_stuck && stuck::needs_the_page(call) && self.camera.check_stuck() {
             return Ok(stuck::refusal());
         }
-        let call = targets::for_upstream(call, &mapped)?;
         let changes_page = !tool_arguments::only_reads(call.tool(), call.arguments());
-        // An older upstream takes a snapshot even after a read, and would wait for a stuck page.
-        if changes_page || self.camera.was_stuck {
-            // If this fails, upstream links a snapshot file, which is read below.
-            _ = browser::take_over(&call, Chore::Snapshot);
-            self.camera.token = None;
+        // With no look between two calls, the reader has to be told what is whose doing.
+        if changes_page && call.hint(hints::NO_SNAPSHOT).is_some() && mapped.is_empty() && !leaves_document(call.tool()) {
+            self.mark(false);
         }
+        // An older upstream takes a snapshot even after a read, and would wait for a stuck page.
+        let takes_snapshot = changes_page || self.camera.was_stuck;
         let began = session::now();
-        let reply = next.run(&call);
+        let attempt = self.attempt(&mut Errand { call, next, mapped: &mapped, takes_snapshot })?;
         let was_slow = session::now().saturating_sub(began) >= stuck::SUSPICIOUS_MS;
+        self.report(call, next, &mapped, attempt, was_slow)
+    }
 
+    fn mark(&mut self, is_effect: bool) {
+        _ = self.reader.ask_all::<Value>("mark", |_| json!({ "isEffect": is_effect }));
+    }
+
+    fn report(
+        &mut self,
+        call: &Call,
+        next: &mut dyn Next,
+        mapped: &[Mapped],
+        mut attempt: Attempt,
+        was_slow: bool,
+    ) -> Result<Reply> {
+        let is_upstreams = attempt.reply.is_some();
+        let reply = attempt.reply.take().unwrap_or_else(|| Reply::new(""));
+        let changes_page = !tool_arguments::only_reads(call.tool(), call.arguments());
         let text = reply.text();
         // After a read, upstream's own sections show whether there is anything to ask about.
-        let is_plain = !changes_page && self.camera.has_channel && !sections::mentions_page(&text);
+        let is_plain = !changes_page && self.camera.has_channel && is_upstreams && !sections::mentions_page(&text);
         let mut status = if is_plain { None } else { self.camera.status() };
-        let sections = match Sections::read(&text, expected(&call, &reply, status.as_ref())) {
+        let sections = match Sections::read(&text, expected(call, &reply, status.as_ref())) {
             Some(sections) => sections,
             // The host has refused the call or given up on it, and the page may still be busy.
             None if reply.is_error() => return Ok(reply),
             None => Sections { body: &text, ..Sections::default() },
         };
-        let mut lines = outcome(&reply, &sections, &mapped)?;
+        let mut lines = std::mem::take(&mut attempt.lines);
+        lines.append(&mut outcome(&reply, &sections, mapped)?);
+        if !attempt.code.is_empty() {
+            attempt.code.extend(reply.part(CODE));
+            reply.set_part(CODE, &attempt.code.join("\n"));
+        }
+        let was_rejected = is_rejection(&reply, &sections);
+        let has_acted = attempt.has_acted || is_upstreams && !was_rejected;
+        reply.set_error(reply.is_error() || attempt.has_failed || attempt.declined.is_some());
 
         let mut has_tree = false;
-        let is_suspect = self.camera.was_stuck || was_slow || reply.is_error();
+        let is_suspect = self.camera.was_stuck || was_slow || reply.is_error() && is_upstreams;
         if is_suspect && self.camera.check_stuck() {
             lines.push(stuck::NOTICE.into());
-            if let Some(status) = &status {
-                attach_status(&reply, status)?;
+            status.iter().try_for_each(|status| attach_status(&reply, status))?;
+        } else if changes_page && has_acted || attempt.declined.is_some() {
+            let is_wanted = call.hint(hints::NO_SNAPSHOT).is_none() || attempt.declined.is_some();
+            let reading = Reading {
+                is_effect: has_acted && !only_pauses(call),
+                // The agent gets an error in place of a reply that is late.
+                is_told: attempt.gathered.is_none() && time_left(call) > 0,
+                gathered: attempt.gathered,
+                ..Reading::default()
+            };
+            if !is_wanted && !leaves_document(call.tool()) {
+                self.mark(reading.is_effect);
             }
-        } else if changes_page && !is_rejection(&reply, &sections) {
-            if !reply.is_error() {
-                self.refs.note_action(call.tool(), mapped.into_iter().map(|it| it.ours));
-            }
-            if let Some(snapshot) =
-                self.after(&call, &reply, &sections, status.take(), &mut lines, next)?
-            {
-                has_tree = self.attach(&reply, &snapshot)?.is_some();
-                status = Some(snapshot.status);
+            let wish = is_wanted.then_some(reading);
+            let found = self.after(call, reply.is_error(), &sections, status.take(), wish, next)?;
+            if let Some(shot) = found.inspect_err(|notice| lines.push((*notice).into())).unwrap_or_default() {
+                has_tree = self.attach(&reply, &shot)?;
+                if let Some(list) = shot.list {
+                    reply.put(&Look { target: Some(format!("e{list}")), brief: true, ..Look::default() })?;
+                }
+                status = Some(shot.status);
             }
         }
-        lines.extend(self.surroundings(&call, status.as_ref(), &sections));
+        if let Some(declined) = &attempt.declined {
+            let part = declined.part();
+            log::count("refused", u32::from(part.reason != Refusal::Unready));
+            reply.put(&part)?;
+            lines.push(declined.sentence(&mut self.refs));
+            lines.splice(..0, (!has_acted).then(|| "Nothing was done.".into()));
+        }
+        lines.extend(self.surroundings(call, status.as_ref(), &sections));
         if lines.is_empty() && !(has_tree && call.hint(hints::RENDERS_PAGE).is_some()) {
             lines.push("Done.".into());
         }
@@ -69,48 +113,37 @@ impl PagePlugin {
         Ok(reply)
     }
 
-    /// The page after an action. A snapshot that fails is noted in `lines`: the action has run.
+    /// The page after an action, with its tree if that is wished for. The inner error is a line for the
+    /// reply: the action has run.
     fn after(
         &mut self,
         call: &Call,
-        reply: &Reply,
+        has_failed: bool,
         sections: &Sections,
         status: Option<Status>,
-        lines: &mut Vec<String>,
+        wish: Option<Reading>,
         next: &mut dyn Next,
-    ) -> Result<Option<Snapshot>> {
-        let is_wanted = call.hint(hints::NO_SNAPSHOT).is_none();
+    ) -> Result<Result<Option<Shot>, &'static str>> {
         if !self.camera.has_channel && leaves_document(call.tool()) {
             self.camera.forget_page();
         }
         // The file is read even so, because that removes it.
         let linked = self.camera.read(sections);
         if let Some(status) = status {
-            if is_wanted {
-                match self.camera.shoot(None) {
-                    Ok(snapshot) => return Ok(snapshot),
-                    Err(_) if self.camera.check_stuck() => lines.push(stuck::NOTICE.into()),
-                    Err(reason) => {
-                        log::warn(format!("no snapshot after {}: {reason}", call.tool()));
-                        lines.push(
-                            "The page could not be read afterwards. Try browser_snapshot.".into(),
-                        );
-                    }
+            let Some(reading) = wish else { return Ok(Ok(Some(Shot::without_tree(status)))) };
+            return Ok(self.shoot(reading).map_err(|reason| {
+                if self.camera.check_stuck() {
+                    return stuck::NOTICE;
                 }
-            }
-            return Ok(Some(Snapshot { status, tree: None }));
+                log::warn(format!("no snapshot after {}: {reason}", call.tool()));
+                "The page could not be read afterwards. Try browser_snapshot."
+            }));
         }
         // Asking upstream would start a browser that has just been closed.
         let is_open = !self.camera.has_channel && !sections.body.starts_with("No open tabs.");
-        if linked.is_none()
-            && is_wanted
-            && is_open
-            && !reply.is_error()
-            && sections.modal.is_empty()
-        {
-            return Ok(self.camera.ask_upstream(call, &json!({}), next)?.1);
-        }
-        Ok(linked)
+        let asks = linked.is_none() && wish.is_some() && is_open && !has_failed && sections.modal.is_empty();
+        let snapshot = if asks { self.camera.ask_upstream(call, &json!({}), next)?.1 } else { linked };
+        Ok(Ok(snapshot.map(|it| self.adopt(it))))
     }
 
     /// Lines about what is open, and what has happened beside the page.
@@ -133,6 +166,18 @@ impl PagePlugin {
     }
 }
 
+/// The milliseconds until the call times out.
+pub fn time_left(call: &Call) -> u64 {
+    let deadline = call.hint(hints::DEADLINE).and_then(|hint| hint.parse().ok());
+    deadline.unwrap_or(u64::MAX).saturating_sub(session::now())
+}
+
+/// What changes while the agent merely lets time pass is none of its doing.
+fn only_pauses(call: &Call) -> bool {
+    let awaits = |name: &&str| tools::is_given(&call.arguments()[name]);
+    call.tool() == "browser_wait_for" && !["text", "textGone", "quiet"].iter().any(awaits)
+}
+
 pub fn expected<'a>(call: &'a Call, reply: &Reply, status: Option<&'a Status>) -> Expected<'a> {
     Expected {
         tool: call.tool(),
@@ -140,6 +185,20 @@ pub fn expected<'a>(call: &'a Call, reply: &Reply, status: Option<&'a Status>) -
         modal: status.map(|it| !it.modals.is_empty()),
         url: status.map(|it| it.url.as_str()),
     }
+}
+
+/// Puts the code that upstream echoed on its reply, as a part.
+pub fn keep_code(call: &Call, reply: &Reply) {
+    let text = reply.text();
+    if let Some(sections) = Sections::read(&text, expected(call, reply, None)).filter(|it| !it.code.is_empty()) {
+        reply.set_part(CODE, sections.code);
+    }
+}
+
+/// What a failed reply of upstream's says, without its noise.
+pub fn error_of(call: &Call, reply: &Reply) -> String {
+    let text = reply.text();
+    defuse(&error_text::trim(Sections::read(&text, expected(call, reply, None)).map_or(&text, |it| it.body)))
 }
 
 /// The result or the error, as lines. The code and a refusal go on the reply as parts.
@@ -153,7 +212,7 @@ pub fn outcome(reply: &Reply, sections: &Sections, mapped: &[Mapped]) -> Result<
         reply.put(&unusable.part())?;
         unusable.sentence()
     } else if is_blocked(sections) {
-        "Nothing was done: a dialog or file chooser blocks the page.".into()
+        BLOCKED.into()
     } else {
         defuse(&targets::with_our_refs(&error_text::trim(sections.body), mapped))
     };

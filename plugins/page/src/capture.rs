@@ -1,9 +1,11 @@
-//! Gets the page: over the side channel or, without one, from upstream's own snapshots.
+//! Gets the page: through the reader or, where that cannot run, from upstream's own snapshots.
 
 use pwproxy_sdk::browser::{self, Snapshot, Status};
-use pwproxy_sdk::parts::{Freshness, Page, TREE};
+use pwproxy_sdk::parts::{Page, Screen, TREE};
+use pwproxy_sdk::script::Failure;
 use pwproxy_sdk::{Call, Next, Reply, Result, Value, log, output_files, session};
 
+use crate::reader::{Read, Reading};
 use crate::sections::{self, Expected, Sections};
 use crate::{PagePlugin, stuck};
 
@@ -11,8 +13,6 @@ use crate::{PagePlugin, stuck};
 pub struct Camera {
     /// Whether the side channel has ever answered. If so, its silence means that no browser runs.
     pub has_channel: bool,
-    /// What `changes` said before the last snapshot, unless an action has run since.
-    pub token: Option<String>,
     /// Whether the current tab gave no answer when it was last checked.
     pub was_stuck: bool,
     /// Without a side channel: the document that was last seen, and what it was recognised by.
@@ -36,20 +36,8 @@ impl Camera {
             .or_else(|| self.guessed.clone().filter(|_| !self.has_channel).map(|it| it.0))
     }
 
-    /// A snapshot over the side channel. `token` is what `changes` has just said, if it was asked.
-    pub fn shoot(&mut self, token: Option<String>) -> browser::Answer<Snapshot> {
-        self.token = None;
-        // Asked first, so that a change during the snapshot counts as a change after it.
-        let token = token.or_else(|| browser::changes().ok()?);
-        let snapshot = browser::snapshot()?;
-        self.has_channel |= snapshot.is_some();
-        self.was_stuck = false;
-        self.token = token.filter(|_| snapshot.as_ref().is_some_and(|it| it.tree.is_some()));
-        Ok(snapshot)
-    }
-
     pub fn forget_page(&mut self) {
-        (self.token, self.guessed) = (None, None);
+        self.guessed = None;
     }
 
     /// The snapshot in a reply of upstream's.
@@ -60,7 +48,6 @@ impl Camera {
                 output_files::take(path).inspect_err(|it| log::warn(it)).ok()?
             }
         };
-        self.token = None;
         let status = self.status().unwrap_or_else(|| self.guess_status(sections, &tree));
         Some(Snapshot { status, tree: Some(tree).filter(|_| sections.modal.is_empty()) })
     }
@@ -110,21 +97,67 @@ impl Camera {
     }
 }
 
+/// The page at one moment. Its tree is kept with the refs.
+#[derive(Default)]
+pub struct Shot {
+    pub status: Status,
+    /// There is none while a dialog blocks the page.
+    has_tree: bool,
+    /// Only the reader has one.
+    screen: Option<Screen>,
+    pub is_reused: bool,
+    pub list: Option<u64>,
+}
+
+impl Shot {
+    pub fn without_tree(status: Status) -> Self {
+        Self { status, ..Self::default() }
+    }
+}
+
+impl From<Read> for Shot {
+    fn from(Read { status, screen, is_reused, list }: Read) -> Self {
+        Self { status, has_tree: true, screen: Some(screen), is_reused, list }
+    }
+}
+
 impl PagePlugin {
-    /// Puts the page on a reply, with our refs. Gives the tree, if there is one.
-    pub fn attach(
-        &mut self,
-        reply: &Reply,
-        Snapshot { status, tree }: &Snapshot,
-    ) -> Result<Option<&str>> {
-        attach_status(reply, status)?;
-        let Some(tree) = tree else { return Ok(None) };
-        if let Some(token) = self.camera.token.clone() {
-            reply.put(&Freshness { token, reused: false })?;
+    /// The page over the side channel. There is none without a browser.
+    pub fn shoot(&mut self, reading: Reading) -> browser::Answer<Shot> {
+        let shot = match self.read(reading) {
+            Ok(read) => Some(read.into()),
+            Err(Failure::Absent) => None,
+            Err(Failure::Blocked) => self.camera.status().map(Shot::without_tree),
+            Err(Failure::Stuck) => return Err("the page has stopped answering".into()),
+            Err(Failure::Abandoned) => return Err("the call was given up".into()),
+            Err(Failure::Denied(reason) | Failure::Unsupported(reason) | Failure::Failed(reason)) => {
+                self.reader.note_obstacle(reason);
+                // Only upstream's own tool gives boxes.
+                let snapshot = if reading.with_boxes { None } else { browser::snapshot()? };
+                snapshot.map(|it| self.adopt(it))
+            }
+        };
+        self.camera.has_channel |= shot.is_some();
+        self.camera.was_stuck = false;
+        Ok(shot)
+    }
+
+    /// Gives a snapshot of upstream's our refs.
+    pub fn adopt(&mut self, Snapshot { status, tree }: Snapshot) -> Shot {
+        if let Some(tree) = &tree {
+            self.refs.adopt(&status.document, without_tool_listing(tree), status.tabs.len());
         }
-        let tree = self.refs.adopt(&status.document, without_tool_listing(tree), status.tabs.len());
-        reply.set_part(TREE, tree);
-        Ok(Some(tree))
+        Shot { status, has_tree: tree.is_some(), ..Shot::default() }
+    }
+
+    /// Puts the latest shot on a reply. Says whether it has a tree.
+    pub fn attach(&self, reply: &Reply, shot: &Shot) -> Result<bool> {
+        attach_status(reply, &shot.status)?;
+        if shot.has_tree {
+            reply.set_part(TREE, self.refs.tree());
+        }
+        shot.screen.iter().try_for_each(|screen| reply.put(screen))?;
+        Ok(shot.has_tree)
     }
 }
 

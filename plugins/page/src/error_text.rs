@@ -40,9 +40,16 @@ fn without_colours(text: &str) -> String {
     plain
 }
 
-fn without_prefixes(mut message: &str) -> &str {
-    const PREFIXES: [&str; 3] = ["Error: ", "TimeoutError: ", "browserBackend.callTool: "];
-    while let Some(rest) = PREFIXES.iter().find_map(|it| message.strip_prefix(it)) {
+fn without_prefixes<'a>(mut message: &'a str) -> &'a str {
+    const PREFIXES: [&str; 2] = ["Error: ", "TimeoutError: "];
+    // Playwright starts with the name of whichever of its own functions it was in.
+    let after_function = |message: &'a str| {
+        let (name, rest) = message.split_once(": ")?;
+        let (object, method) = name.split_once('.')?;
+        let is_word = |it: &str| it.chars().all(|char| char.is_ascii_alphanumeric() || "_$<>".contains(char));
+        (object.starts_with(|it: char| it.is_ascii_alphabetic()) && is_word(object) && is_word(method)).then_some(rest)
+    };
+    while let Some(rest) = PREFIXES.iter().find_map(|it| message.strip_prefix(it)).or_else(|| after_function(message)) {
         message = rest;
     }
     message

@@ -1,30 +1,35 @@
-//! Turns upstream's replies into terse text and a page that other plugins can read, and owns the
-//! refs by which an agent names elements.
+//! Reads the page for the other plugins, owns the refs by which an agent names its elements, and turns
+//! upstream's replies into terse text.
 
+mod acting;
 mod action;
 mod capture;
 mod error_text;
 mod look;
 mod look_arguments;
 mod notices;
+mod reader;
 mod refs;
 mod sections;
 mod smuggled;
 mod stuck;
 mod targets;
+mod tools;
 
 #[cfg(test)]
 mod tests;
 
-use pwproxy_sdk::{Call, Event, Next, NoConfig, Plugin, Reply, Result, hints};
+use pwproxy_sdk::{Call, Event, Next, NoConfig, Plugin, Reply, Result, Tool, hints};
 
 use crate::capture::Camera;
 use crate::notices::Notices;
+use crate::reader::Reader;
 use crate::refs::Refs;
 
 #[derive(Default)]
 struct PagePlugin {
     refs: Refs,
+    reader: Reader,
     camera: Camera,
     notices: Notices,
 }
@@ -36,13 +41,18 @@ impl Plugin for PagePlugin {
         Ok(Self::default())
     }
 
+    fn tools(&mut self, mut tools: Vec<Tool>) -> Result<Vec<Tool>> {
+        tools.iter_mut().for_each(tools::add_arguments);
+        Ok(tools)
+    }
+
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
         match call.tool() {
             tool if tool_arguments::is_look(tool) => match call.hint(hints::RESOLVE_TARGETS) {
                 Some(targets) => self.resolve(&targets),
                 None => self.look(&call, next),
             },
-            _ => self.act(call, next),
+            _ => self.act(&call, next),
         }
     }
 

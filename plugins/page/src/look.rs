@@ -1,19 +1,18 @@
-//! `browser_snapshot` and `browser_find`.
-//!
-//! Upstream resolves refs against its last snapshot only, so a scoped one would spoil all other
-//! refs. A look therefore always ends in a whole snapshot, and a [`Look`] says what to show of it.
+//! `browser_snapshot` and `browser_find`. A look always reads the whole page, and a [`Look`] says what
+//! to show of it.
 
 use element_identity::typed_ref;
-use page_tree::{Node, Tree, inert, ref_span};
-use pwproxy_sdk::browser::{Snapshot, Status};
-use pwproxy_sdk::parts::{Freshness, Look, TREE};
+use page_tree::{Node, Tree, inert, line_with_ref};
+use pwproxy_sdk::browser::Snapshot;
+use pwproxy_sdk::parts::{Freshness, Look, Refusal};
 use pwproxy_sdk::{Call, Next, Reply, Result, hints, json, log};
 
-use crate::action::{expected, outcome};
-use crate::capture::attach_status;
-use crate::refs::UpstreamRef;
+use crate::action::{expected, outcome, time_left};
+use crate::capture::Shot;
+use crate::reader::Reading;
+use crate::refs::{Element, upstream_refs};
 use crate::sections::{self, Sections};
-use crate::targets::{self, Mapped, Unusable};
+use crate::targets::Mapped;
 use crate::{PagePlugin, look_arguments, stuck};
 
 impl PagePlugin {
@@ -30,116 +29,111 @@ impl PagePlugin {
         if arguments["filename"].as_str().is_some_and(|it| !it.is_empty()) {
             return self.save_to_file(call, &mapped, next);
         }
-        let selector = look.target.take().filter(|it| typed_ref(it).is_none());
-        let mut selected = Vec::new();
-        if let Some(selector) = &selector {
-            match self.camera.ask_upstream(call, &json!({ "target": selector }), next)? {
-                (_, Some(Snapshot { tree: Some(tree), .. })) => selected = upstream_refs(&tree),
-                (reply, _) => return self.explain(call, reply, &[]),
-            }
-        }
+        // A part of the page tells the agent nothing of the rest, and nor does another plugin's look.
+        let is_for_agent = call.parent().is_none() && look == Look::default() && time_left(call) > 0;
+        let reading = Reading {
+            is_told: is_for_agent || call.hint(hints::FRESH_TARGETS).is_some(),
+            max_age_ms: call.hint(hints::MAX_AGE).and_then(|it| it.parse().ok()),
+            with_boxes: arguments["boxes"] == true,
+            ..Reading::default()
+        };
+        let selected = match look.target.take().filter(|it| typed_ref(it).is_none()) {
+            Some(selector) => match self.shown_by(call, &selector, next)? {
+                Ok(elements) => Some(elements),
+                Err(reply) => return self.explain(call, reply, &[]),
+            },
+            None => None,
+        };
+        let shot = match self.whole(call, reading, next)? {
+            Ok(shot) => shot,
+            Err(failure) => return self.explain(call, failure, &[]),
+        };
 
         let reply = Reply::new("");
-        let wants_boxes = arguments["boxes"] == true;
-        let reused = if wants_boxes { None } else { self.reuse(call, &reply)? };
-        let status = match reused {
-            Some(status) => status,
-            None => match self.whole(call, wants_boxes, next)? {
-                Ok(snapshot) => {
-                    self.attach(&reply, &snapshot)?;
-                    snapshot.status
-                }
-                Err(failure) => return self.explain(call, failure, &[]),
-            },
-        };
-        let mut lines = self.surroundings(call, Some(&status), &Sections::default());
-        if !reply.has_part(TREE) {
-            lines.insert(0, "The page cannot be read while a dialog is open.".into());
-            reply.set_error(true);
-        } else if let Some(Mapped { pointer, ours, .. }) = mapped.into_iter().next() {
-            match self.refs.upstream(Some(&status.document), &ours) {
-                Ok(_) => look.target = Some(ours),
-                Err(reason) => refuse(
-                    &reply,
-                    &mut lines,
-                    &Unusable { pointer, reference: Some(ours), reason },
-                )?,
-            }
-        } else if selector.is_some() {
-            look.target = self.enclosing(&status.document, &selected);
-            if look.target.is_none() {
-                lines.insert(
-                    0,
-                    "That element shows nothing in a snapshot. It may be hidden.".into(),
-                );
-                reply.set_error(true);
-            }
+        let has_tree = self.attach(&reply, &shot)?;
+        log::count(if shot.is_reused { "snapshot hits" } else { "snapshot misses" }, 1);
+        if let Some(token) = call.hint(hints::CHANGES).filter(|_| has_tree) {
+            reply.put(&Freshness { token, reused: shot.is_reused })?;
         }
-        if !reply.is_error() {
-            reply.put(&look)?;
-            if call.hint(hints::RENDERS_PAGE).is_none() {
-                lines.push(format!("{} {}", page_tree::quote(&status.title), inert(&status.url)));
-                lines.push(plain_view(self.refs.tree(&status.document).unwrap_or_default(), &look));
+        let mut lines = self.surroundings(call, Some(&shot.status), &Sections::default());
+        let target = match (mapped.first(), selected) {
+            _ if !has_tree => Err("The page cannot be read while a dialog is open.".into()),
+            (Some(mapped), _) if line_with_ref(self.refs.tree(), &mapped.ours).is_some() => Ok(Some(mapped.ours.clone())),
+            (Some(mapped), _) => {
+                let is_here = mapped.document == shot.status.document;
+                let unusable = mapped.unusable(if is_here { Refusal::Stale } else { Refusal::Elsewhere });
+                reply.put(&unusable.part())?;
+                Err(unusable.sentence())
+            }
+            (None, Some(selected)) => {
+                self.enclosing(&selected).map(Some).ok_or("That element shows nothing in a snapshot. It may be hidden.".into())
+            }
+            (None, None) => Ok(None),
+        };
+        match target {
+            Ok(target) => {
+                look.target = target;
+                reply.put(&look)?;
+                if call.hint(hints::RENDERS_PAGE).is_none() {
+                    lines.push(format!("{} {}", page_tree::quote(&shot.status.title), inert(&shot.status.url)));
+                    lines.push(plain_view(self.refs.tree(), &look));
+                }
+            }
+            Err(problem) => {
+                lines.insert(0, problem);
+                reply.set_error(true);
             }
         }
         reply.set_text(&lines.join("\n"));
         Ok(reply)
     }
 
-    /// Puts the last snapshot on the reply, if a plugin further out knows that it still holds.
-    fn reuse(&mut self, call: &Call, reply: &Reply) -> Result<Option<Status>> {
-        let Some(token) =
-            self.camera.token.clone().filter(|_| call.hint(hints::UNCHANGED).is_some())
-        else {
-            return Ok(None);
-        };
-        let Some(status) = self.camera.status().filter(|it| it.modals.is_empty()) else {
-            return Ok(None);
-        };
-        let Some(tree) = self.refs.tree(&status.document) else { return Ok(None) };
-        attach_status(reply, &status)?;
-        reply.set_part(TREE, tree);
-        reply.put(&Freshness { token, reused: true })?;
-        Ok(Some(status))
+    /// The nodes that show what a selector finds, or upstream's reply that says why there are none.
+    fn shown_by(&mut self, call: &Call, selector: &str, next: &mut dyn Next) -> Result<Result<Vec<Element>, Reply>> {
+        if let Some(selected) = self.select(selector).filter(|it| !it.is_empty()) {
+            return Ok(Ok(selected.into_iter().filter_map(|it| it.shown).map(Element::Reader).collect()));
+        }
+        Ok(match self.camera.ask_upstream(call, &json!({ "target": selector }), next)? {
+            (_, Some(Snapshot { tree: Some(tree), .. })) => Ok(upstream_refs(&tree).map(Element::Upstream).collect()),
+            (reply, _) => Err(reply),
+        })
     }
 
-    /// A snapshot of the whole page, or upstream's reply that says why there is none.
-    fn whole(
-        &mut self,
-        call: &Call,
-        with_boxes: bool,
-        next: &mut dyn Next,
-    ) -> Result<Result<Snapshot, Reply>> {
-        if !with_boxes {
-            match self.camera.shoot(call.hint(hints::CHANGES)) {
-                Ok(Some(snapshot)) => return Ok(Ok(snapshot)),
-                Ok(None) => {}
-                Err(reason) => log::warn(format!("no snapshot over the side channel: {reason}")),
-            }
+    /// The whole page, or upstream's reply that says why there is none.
+    fn whole(&mut self, call: &Call, reading: Reading, next: &mut dyn Next) -> Result<Result<Shot, Reply>> {
+        if self.camera.was_stuck && self.camera.check_stuck() {
+            return Ok(Err(stuck::refusal()));
         }
-        let arguments = if with_boxes { json!({ "boxes": true }) } else { json!({}) };
+        match self.shoot(reading) {
+            Ok(Some(shot)) => return Ok(Ok(shot)),
+            Ok(None) => {}
+            Err(reason) => log::warn(format!("no snapshot over the side channel: {reason}")),
+        }
+        let arguments = if reading.with_boxes { json!({ "boxes": true }) } else { json!({}) };
         let (reply, snapshot) = self.camera.ask_upstream(call, &arguments, next)?;
-        Ok(snapshot.ok_or(reply))
+        let Some(snapshot) = snapshot else { return Ok(Err(reply)) };
+        // That may have started the browser, in which the reader can now run.
+        Ok(Ok(self.read(reading).map_or_else(|_| self.adopt(snapshot), Shot::from)))
     }
 
     /// Only upstream can write to the workspace, so the file has its refs and not ours.
-    fn save_to_file(
-        &mut self,
-        call: &Call,
-        mapped: &[Mapped],
-        next: &mut dyn Next,
-    ) -> Result<Reply> {
+    fn save_to_file(&mut self, call: &Call, mapped: &[Mapped], next: &mut dyn Next) -> Result<Reply> {
         if self.camera.check_stuck() {
             return Ok(stuck::refusal());
         }
-        let saving = targets::for_upstream(call.with_arguments(call.arguments())?, mapped)?;
-        let reply = self.explain(call, next.run(&saving), mapped)?;
+        let mut arguments = call.arguments().clone();
+        for one in mapped {
+            match self.upstream_target(&one.element) {
+                Some(target) => arguments["target"] = target.into(),
+                None => return one.unusable(Refusal::Stale).reply(),
+            }
+        }
+        let reply = self.explain(call, next.run(&call.with_arguments(&arguments)?), mapped)?;
         if !reply.is_error() {
-            reply.append_text(
-                "The refs in the file are not this session's. Do not use them as targets.",
-            );
-            if let Ok(snapshot) = self.whole(call, false, next)? {
-                self.attach(&reply, &snapshot)?;
+            reply.append_text("The refs in the file are not this session's. Do not use them as targets.");
+            // Upstream's own refs hold only for its last snapshot, which must be a whole one.
+            if let Ok(shot) = self.whole(call, Reading { is_told: call.parent().is_none(), ..Reading::default() }, next)? {
+                self.attach(&reply, &shot)?;
             }
         }
         Ok(reply)
@@ -165,9 +159,9 @@ impl PagePlugin {
     }
 
     /// Our ref of the smallest node that holds all of these.
-    fn enclosing(&self, document: &str, selected: &[UpstreamRef]) -> Option<String> {
-        let tree = Tree::parse(self.refs.tree(document)?);
-        let mut ours = selected.iter().filter_map(|&it| self.refs.ours(it));
+    fn enclosing(&self, selected: &[Element]) -> Option<String> {
+        let tree = Tree::parse(self.refs.tree());
+        let mut ours = selected.iter().filter_map(|it| self.refs.ours(it));
         let first = tree.find(&ours.next()?)?;
         let last = ours.next_back().and_then(|it| tree.find(&it)).unwrap_or(first);
         let holds_all = |node: &Node| node.contains(last) && node.reference().is_some();
@@ -177,16 +171,6 @@ impl PagePlugin {
             .reference()
             .map(String::from)
     }
-}
-
-fn refuse(reply: &Reply, lines: &mut Vec<String>, unusable: &Unusable) -> Result<()> {
-    lines.insert(0, unusable.sentence());
-    reply.set_error(true);
-    reply.put(&unusable.part())
-}
-
-fn upstream_refs(tree: &str) -> Vec<UpstreamRef> {
-    tree.lines().filter_map(|line| UpstreamRef::parse(&line[ref_span(line)?])).collect()
 }
 
 /// The page for a chain in which no plugin renders it: cut to the target and depth, not searched.

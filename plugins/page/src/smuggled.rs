@@ -5,7 +5,7 @@ pub fn holds_ref(text: &str) -> bool {
     let plain: String =
         unescape(text).chars().filter(|it| !it.is_whitespace() && *it != '_').collect();
     let plain = plain.to_ascii_lowercase();
-    plain.contains("aria-ref=") || plain.contains("getbyref(")
+    ["aria-ref=", "getbyref(", "pwproxy-node="].iter().any(|it| plain.contains(it))
 }
 
 /// Locators are read as source code, so `\x2d` is a hyphen. Nested selectors are escaped again.

@@ -1,18 +1,22 @@
-//! Puts upstream's refs in place of ours in a call's arguments, or refuses the call.
+//! What the targets of a call stand for, and why one cannot be used.
 
 use element_identity::typed_ref;
 use pwproxy_sdk::parts::{Refusal, Refused, Resolved};
-use pwproxy_sdk::{Call, Reply, Result, serde_json};
+use pwproxy_sdk::script::{self, Place};
+use pwproxy_sdk::{Call, Reply, Result, Value, json, numbers, serde_json, session};
+use serde::Deserialize;
 
 use crate::PagePlugin;
-use crate::refs::UpstreamRef;
+use crate::refs::{self, Element, Node, UpstreamRef};
 use crate::smuggled::holds_ref;
 
 /// A ref among a call's arguments.
+#[derive(Clone)]
 pub struct Mapped {
     pub pointer: String,
     pub ours: String,
-    pub upstream: UpstreamRef,
+    pub document: String,
+    pub element: Element,
 }
 
 /// A target that must not reach upstream.
@@ -21,6 +25,20 @@ pub struct Unusable {
     /// None for a selector or code that holds a ref.
     pub reference: Option<String>,
     pub reason: Refusal,
+}
+
+/// An element that fits a selector.
+pub struct Selected {
+    pub element: Node,
+    /// The node that shows it, which may be one around it.
+    pub shown: Option<Node>,
+}
+
+#[derive(Deserialize)]
+struct Identified {
+    instance: String,
+    id: u64,
+    node: Option<u64>,
 }
 
 impl PagePlugin {
@@ -36,20 +54,11 @@ impl PagePlugin {
         {
             return Err(smuggled("/code"));
         }
-        let mut document = None;
         let mut mapped = Vec::new();
         for pointer in tool_arguments::targets(arguments) {
             let target = arguments.pointer(&pointer).and_then(|it| it.as_str()).unwrap_or_default();
-            match typed_ref(target).map(String::from) {
-                Some(ours) => {
-                    let document = document.get_or_insert_with(|| self.camera.document());
-                    match self.refs.upstream(document.as_deref(), &ours) {
-                        Ok(upstream) => mapped.push(Mapped { pointer, ours, upstream }),
-                        Err(reason) => {
-                            return Err(Unusable { pointer, reference: Some(ours), reason });
-                        }
-                    }
-                }
+            match typed_ref(target) {
+                Some(ours) => mapped.push(self.map(pointer, ours)?),
                 None if holds_ref(target) => return Err(smuggled(&pointer)),
                 None => {}
             }
@@ -57,17 +66,49 @@ impl PagePlugin {
         Ok(mapped)
     }
 
+    /// The reader knows its own nodes, so only for upstream's is the browser asked which document it shows.
+    fn map(&mut self, pointer: String, ours: &str) -> Result<Mapped, Unusable> {
+        let found = self.refs.find(ours).map(|(document, element)| (document.to_owned(), element));
+        let reason = match found {
+            Ok((document, Element::Upstream(_))) if self.camera.document().as_ref() != Some(&document) => Refusal::Elsewhere,
+            Ok((_, Element::Upstream(_))) if page_tree::line_with_ref(self.refs.tree(), ours).is_none() => Refusal::Stale,
+            Ok((document, element)) => return Ok(Mapped { pointer, ours: ours.into(), document, element }),
+            Err(_) if other_session(ours).is_some() => Refusal::Invalid,
+            Err(reason) => reason,
+        };
+        Err(Unusable { pointer, reference: Some(ours.into()), reason })
+    }
+
+    /// The elements that fit a selector. There is no answer where the reader cannot run.
+    pub fn select(&mut self, selector: &str) -> Option<Vec<Selected>> {
+        let question = script::question(Place::Selector(selector.into()), "identify", &Value::Null);
+        let selected = |answer: &script::Answer| {
+            let Identified { instance, id, node } = script::value(answer).ok()?;
+            let at = |id| Node { frame: answer.frame, instance: instance.clone(), id };
+            Some(Selected { element: at(id), shown: node.map(at) })
+        };
+        self.reader.call(&[question], false).ok()?.items.iter().map(selected).collect()
+    }
+
+    /// What upstream takes for an element, with no promise checked.
+    pub fn upstream_target(&mut self, element: &Element) -> Option<String> {
+        match element {
+            Element::Upstream(upstream) => Some(upstream.to_string()),
+            Element::Reader(Node { frame, instance, id }) => {
+                self.reader.ask(*frame, "target", &json!({ "instance": instance, "id": id }), false).ok()?.1?
+            }
+        }
+    }
+
     /// Answers the hint that asks for upstream's targets.
     pub fn resolve(&mut self, targets: &str) -> Result<Reply> {
         let Ok(targets) = serde_json::from_str::<Vec<String>>(targets) else {
             return Ok(Reply::error("The hint resolve-targets must be a JSON array of strings."));
         };
-        let document = self.camera.document();
-        let resolve = |target: String| match typed_ref(&target) {
-            Some(ours) => {
-                self.refs.upstream(document.as_deref(), ours).ok().map(UpstreamRef::target)
-            }
-            None => Some(target).filter(|it| !holds_ref(it)),
+        let resolve = |target: String| {
+            let Some(ours) = typed_ref(&target) else { return Some(target).filter(|it| !holds_ref(it)) };
+            let element = self.map(String::new(), ours).ok()?.element;
+            self.upstream_target(&element)
         };
         let reply = Reply::new("Resolved.");
         reply.put(&Resolved { targets: targets.into_iter().map(resolve).collect() })?;
@@ -75,31 +116,30 @@ impl PagePlugin {
     }
 }
 
-/// The call as upstream needs it.
-pub fn for_upstream(call: Call, mapped: &[Mapped]) -> Result<Call> {
-    if mapped.is_empty() {
-        return Ok(call);
-    }
-    let mut arguments = call.arguments().clone();
-    for Mapped { pointer, upstream, .. } in mapped {
-        if let Some(target) = arguments.pointer_mut(pointer) {
-            *target = upstream.target().into();
+/// The id of the session that has this ref, if that is not this one.
+fn other_session(reference: &str) -> Option<String> {
+    numbers::holder(refs::number(reference)?).filter(|id| *id != session::id())
+}
+
+/// The arguments with upstream's refs in place of ours.
+pub fn for_upstream(mut arguments: Value, mapped: &[Mapped]) -> Value {
+    for Mapped { pointer, element, .. } in mapped {
+        if let (Some(target), Element::Upstream(upstream)) = (arguments.pointer_mut(pointer), element) {
+            *target = upstream.to_string().into();
         }
     }
-    call.with_arguments(&arguments)
+    arguments
+}
+
+fn mapped_from(upstream: Option<UpstreamRef>, mapped: &[Mapped]) -> Option<&Mapped> {
+    mapped.iter().find(|it| upstream.is_some_and(|upstream| it.element == Element::Upstream(upstream)))
 }
 
 /// The target that upstream could not find, if that is all that an error says.
 pub fn not_found(error: &str, mapped: &[Mapped]) -> Option<Unusable> {
     let rest = error.strip_prefix("Error: ").unwrap_or(error).strip_prefix("Ref ")?;
-    let upstream =
-        UpstreamRef::parse(rest.split_once(" not found in the current page snapshot")?.0)?;
-    let Mapped { pointer, ours, .. } = mapped.iter().find(|it| it.upstream == upstream)?;
-    Some(Unusable {
-        pointer: pointer.clone(),
-        reference: Some(ours.clone()),
-        reason: Refusal::Stale,
-    })
+    let upstream = UpstreamRef::parse(rest.split_once(" not found in the current page snapshot")?.0);
+    Some(mapped_from(upstream, mapped)?.unusable(Refusal::Stale))
 }
 
 /// An error with our refs where it names upstream's.
@@ -108,12 +148,17 @@ pub fn with_our_refs(error: &str, mapped: &[Mapped]) -> String {
     for piece in error.split_inclusive(|it: char| !it.is_ascii_alphanumeric()) {
         let word = piece.trim_end_matches(|it: char| !it.is_ascii_alphanumeric());
         let is_ref = ["aria-ref=", "getByRef('", "Ref "].iter().any(|it| text.ends_with(it));
-        let known =
-            mapped.iter().find(|it| is_ref && Some(it.upstream) == UpstreamRef::parse(word));
+        let known = mapped_from(UpstreamRef::parse(word).filter(|_| is_ref), mapped);
         text.push_str(known.map_or(word, |it| &it.ours));
         text.push_str(&piece[word.len()..]);
     }
     text
+}
+
+impl Mapped {
+    pub fn unusable(&self, reason: Refusal) -> Unusable {
+        Unusable { pointer: self.pointer.clone(), reference: Some(self.ours.clone()), reason }
+    }
 }
 
 impl Unusable {
@@ -123,6 +168,10 @@ impl Unusable {
                     which browser_evaluate takes too."
                 .into();
         };
+        if let Some(session) = other_session(reference) {
+            let id = session.split('-').next().unwrap_or_default();
+            return format!("Nothing was done. Ref {reference} belongs to another session. To use it, add session_id=\"{id}\".");
+        }
         let reference = page_tree::clip(reference, 40);
         match self.reason {
             Refusal::Elsewhere => format!(

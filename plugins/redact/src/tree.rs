@@ -50,7 +50,7 @@ pub fn mask(page_text: &str, probe: &mut Probe) -> Result<Option<String>> {
     let tree = Tree::parse(page_text);
     let has_value = |node: &Node| node.value_node().value_span().is_some();
     let filled: Vec<_> =
-        tree.nodes().filter(|node| roles::is_typed_into(node.role())).filter(has_value).collect();
+        tree.nodes().filter(|node| roles::is_typed_into(node.role()) && node.attribute("editor").is_none()).filter(has_value).collect();
     if filled.is_empty() {
         return Ok(None);
     }
@@ -59,7 +59,14 @@ pub fn mask(page_text: &str, probe: &mut Probe) -> Result<Option<String>> {
     let holders = Holders::of(&fields);
     let (mut secret, mut shared) = (Vec::new(), Vec::new());
     for node in filled {
-        match holders.judge(&node.value_node().value(), probe.passwords) {
+        let value = node.value_node().value();
+        // The reader marks them itself, and also sees into closed shadow roots.
+        if node.attribute("password").is_some() {
+            probe.passwords.add(&value);
+            secret.push(node);
+            continue;
+        }
+        match holders.judge(&value, probe.passwords) {
             Verdict::Plain => {}
             Verdict::Shared if node.reference().is_some() => shared.push(node),
             _ => secret.push(node),
@@ -93,7 +100,9 @@ impl<'f> Holders<'f> {
     }
 
     fn judge(&self, value: &str, seen: &Passwords) -> Verdict {
-        let shown: String = value.chars().take(FilledField::SHOWN_LENGTH).collect();
+        let words = value.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
+        let letters = words.skip(1).filter(|char| !['\u{200b}', '\u{ad}'].contains(char));
+        let shown: String = letters.take(FilledField::SHOWN_LENGTH).collect();
         let is_known = self.passwords.contains(&*shown) || seen.holds(value);
         match (is_known, self.plain.contains(&*shown)) {
             (true, true) => Verdict::Shared,

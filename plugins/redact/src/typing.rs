@@ -84,7 +84,7 @@ impl Typing {
     fn note_keys(&mut self, text: &str, fields: &Fields, probe: &mut Probe) {
         let call = probe.call;
         if call.tool() == "browser_fill_form"
-            || call.tool() == "browser_type" && call.arguments()["slowly"] != true
+            || call.tool() == "browser_type" && call.arguments()["slowly"] != true && call.arguments()["caret"] != true
         {
             return;
         }
@@ -139,8 +139,8 @@ fn entries(call: &Call) -> Vec<Entry<'_>> {
             (Some(_), Some("checkbox" | "radio" | "combobox")) if member == "value" => {
                 Place::Choice
             }
-            (Some(target), _) => Place::Element(target),
-            _ if member == "key" || call.tool() == "browser_press_sequentially" => Place::Focus,
+            (Some(target), _) if !target.is_empty() => Place::Element(target),
+            _ if member == "key" || holder["caret"] == true || call.tool() == "browser_press_sequentially" => Place::Focus,
             _ => Place::Unknown,
         };
         Some(Entry { text: holder[member].as_str()?, pointer, place })

@@ -35,6 +35,7 @@ pub mod history;
 pub mod kv;
 pub mod log;
 pub mod parts;
+pub mod script;
 pub mod secrets;
 
 #[cfg(target_arch = "wasm32")]
@@ -51,7 +52,7 @@ pub mod testing;
 
 pub use call::Call;
 pub use event::{Activation, Event, Replacement};
-pub use host::{checkpoints, http, output_files, session};
+pub use host::{checkpoints, http, numbers, output_files, session};
 pub use plugin::{Error, Next, NoConfig, Plugin, Result};
 pub use reply::{BlockSummary, Reply, Resized};
 pub use serde_json::{self, Value, json};

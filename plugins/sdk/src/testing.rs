@@ -77,6 +77,11 @@ pub fn set_browser(browser: impl FnMut(&str, &Value) -> Answer<Value> + 'static)
     host::with(|host| host.browser = Some(Box::new(browser)));
 }
 
+/// Answers for the plugin's page script, by frame, method and argument. [`set_browser`] gives the status.
+pub fn set_script(script: impl FnMut(u32, &str, &Value) -> crate::script::Outcome + 'static) {
+    host::with(|host| host.script = Some(Box::new(script)));
+}
+
 /// Answers HTTP requests, by method, URL and body.
 ///
 /// ```

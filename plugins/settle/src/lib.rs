@@ -47,6 +47,12 @@ impl Plugin for Settle {
         }
         browser::take_over(&call, Chore::Wait)?;
         let reply = next.run(&call);
+        if let Some(brief_ms) = call.hint(hints::BRIEF_WAIT).and_then(|hint| hint.parse().ok()) {
+            if brief_ms > 0 {
+                _ = browser::wait(self.cap_ms.min(brief_ms));
+            }
+            return Ok(reply);
+        }
         // A failed call is waited for too: a script or a form can fail after it has had effects.
         match browser::wait(self.cap_ms.min(time_left(&call))) {
             Ok(Some(waited)) if !waited.busy.is_empty() => {

@@ -26,6 +26,7 @@ pub fn still_busy(waited: &Waited) -> String {
             Busy::Animations => "animations are running",
             Busy::Changes => "content is being added",
             Busy::Script => "a script is running",
+            Busy::Working => "it shows a spinner, a progress bar or nothing yet",
             _ => "other work is going on",
         };
         reasons.push(reason.to_owned());

@@ -69,7 +69,7 @@ impl Plugin for Shrink {
             (Some(page), look, _) => {
                 let tree = reply.part(TREE).unwrap_or_default();
                 let mut shower =
-                    Shower { page: &page, budget, room: beside, seen: &mut self.seen, can_fetch };
+                    Shower { page: &page, screen: reply.get(), budget, room: beside, seen: &mut self.seen, can_fetch };
                 shower.show(&tree, look.as_ref()).unwrap_or_else(|problem| {
                     reply.set_error(true);
                     Shown::Fitted(problem)

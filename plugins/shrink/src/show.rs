@@ -1,8 +1,8 @@
 //! Shows a page: as a first view, or as a look asked for it.
 
-use page_tree::{FETCH, FOOTER, Folds, Listing, Outline, Query, Search, Tree};
+use page_tree::{FETCH, FOOTER, Folds, Layout, Listing, Outline, Query, Search, Tree};
 use page_tree::{anchored, count, listing, section, title_line, url_line};
-use pwproxy_sdk::parts::{Look, Page};
+use pwproxy_sdk::parts::{Look, Page, Screen};
 use reply_budget::{Budget, Size};
 
 use crate::join;
@@ -20,6 +20,7 @@ pub enum Shown {
 
 pub struct Shower<'a> {
     pub page: &'a Page,
+    pub screen: Option<Screen>,
     pub budget: Budget,
     pub room: Size,
     pub seen: &'a mut Seen,
@@ -30,7 +31,10 @@ pub struct Shower<'a> {
 impl Shower<'_> {
     /// The error is a sentence that is fit for a reply.
     pub fn show(&mut self, source: &str, look: Option<&Look>) -> Result<Shown, String> {
-        let tree = Tree::parse(source);
+        let layout = self.screen.as_ref().map(|it| Layout { in_view: &it.in_view, covered: &it.covered, is_modal: it.is_modal });
+        // What was asked for by name is shown for what it is, wherever it stands.
+        let is_scoped = look.is_some_and(|it| it.target.is_some());
+        let tree = Tree::parse(source).with_layout(layout.map(|it| if is_scoped { Layout::default() } else { it }));
         let Some(look) = look else {
             let outline = Outline::urgent_first(&tree, anchored(&tree, &self.page.url));
             let navigation = self.seen.on(&self.page.url);
@@ -40,7 +44,7 @@ impl Shower<'_> {
         let region = look.target.as_deref().map(|target| section(&tree, target)).transpose()?;
         if let Some(query) = &look.search {
             let search = Search { limit: look.max_results, ..Search::new(Query::parse(query)?) };
-            let outline = Outline::within(&tree, region.unwrap_or(0..tree.len()));
+            let outline = Outline::for_search(&tree, region.unwrap_or(0..tree.len()));
             let matches = search.in_page(&outline, self.budget)?;
             let more = if look.max_results.is_some() { "" } else { ", page=2" };
             return Ok(Shown::Fitted(match matches.rest {
@@ -52,6 +56,9 @@ impl Shower<'_> {
         }
         let folds = Folds { navigation: &[], depth: look.depth.filter(|&depth| depth > 0) };
         Ok(match (region, &look.target) {
+            (Some(region), _) if look.brief => {
+                self.view(&Outline::within(&tree, region), self.room.at_most(self.budget.preview_bytes), folds)
+            }
             (Some(region), Some(target)) if folds.depth.is_none() => {
                 let text = listing(&tree, region, Listing::Compact);
                 Shown::Paged {

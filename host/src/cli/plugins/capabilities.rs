@@ -45,6 +45,10 @@ pub fn explain(capability: &str) -> Explained<'_> {
             ("use the secrets that you have configured".into(), Some("it can learn your passwords"))
         }
         ("output-files", _) => ("take files from the session's output folder".into(), None),
+        ("page-script", _) => (
+            "run a script of its own in every frame".into(),
+            Some("it can read and do anything in your pages, and take their logins"),
+        ),
         ("http", _) => (
             format!("send requests to {}", which("host")),
             Some("it can send there whatever it sees of your pages"),

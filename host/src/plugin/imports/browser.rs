@@ -3,7 +3,7 @@
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
-use super::{Answer, or_refuse};
+use super::{Answer, or_refuse, page_script};
 use crate::chain::{self, BrowserFailure, Call};
 use crate::plugin::bindings::browser::{Chore, Failure, Host};
 use crate::plugin::state::State;
@@ -18,13 +18,10 @@ impl Host for State {
             self.plugin.grants.require(&format!("browser:{operation}")).map_err(Failure::Failed)
         );
         let browser = or_refuse!(self.surroundings().map_err(|_| Failure::Absent)).browser.clone();
-        // Its time is not charged, so the limit on calls is what ends a loop of these.
-        self.entry.browser_requests += 1;
-        let limit = self.plugin.limits.next_calls;
-        wasmtime::ensure!(
-            self.entry.browser_requests <= limit,
-            "it went over its limit of {limit} browser operations"
-        );
+        if operation == page_script::OPERATION {
+            return Ok(Err(Failure::Failed("Scripts are run through `page-script`.".into())));
+        }
+        self.count_browser_operation()?;
         let answer = self
             .stopwatch
             .pause_for(browser.request(&self.namespace, &operation, &arguments))

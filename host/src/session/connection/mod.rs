@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use self::routing::Routed;
 use super::pending::Pending;
 use super::{Outcome, Session, Sessions, tools};
-use crate::chain::{Call, Catalog, JsonObject, Reply};
+use crate::chain::{Call, Catalog, JsonObject, Numbers, Reply};
 use crate::pipeline::{Origin, Pipeline};
 use crate::plugin::ToolPolicy;
 use crate::store::{Journal, SessionRecord};
@@ -37,6 +37,7 @@ pub struct CallOptions {
 pub struct Connection {
     pub sessions: Arc<Sessions>,
     state: Mutex<State>,
+    numbers: Arc<Numbers>,
 }
 
 #[derive(Default)]
@@ -51,7 +52,7 @@ struct State {
 
 impl Connection {
     pub fn new(sessions: Arc<Sessions>) -> Self {
-        Self { sessions, state: Mutex::default() }
+        Self { sessions, state: Mutex::default(), numbers: Arc::default() }
     }
 
     pub fn current(&self) -> Option<Arc<Session>> {
@@ -149,6 +150,7 @@ impl Connection {
         let (mut reply, session) = match routed {
             Ok(Routed::Queue(session, mut call)) => {
                 policy.impose(&mut call);
+                call.numbers = Some(self.numbers.clone());
                 call.hints.extend(options.hints.iter().map(|name| (name.to_string(), "1".into())));
                 match session.submit(services.clone(), call, notice.clone(), options, timeout) {
                     Ok(queued) => return Pending::Queued(queued),

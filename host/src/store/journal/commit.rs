@@ -131,7 +131,7 @@ fn write(database: &Database, Commit { session, writes, turn, .. }: &Commit) -> 
     let mut counters = BTreeMap::new();
     for write in writes {
         match write {
-            Write::Request(request, reply) => history::write_request(connection, request, reply)?,
+            Write::Request(request, reply) => history::write_request(database, request, reply)?,
             Write::Aside(id) => history::write_aside(connection, id)?,
             Write::Cursor { plugin, name, at } => {
                 history::write_cursor(connection, plugin, name, &at.id)?
@@ -170,6 +170,7 @@ mod tests {
                 checkpoints_per_session: 1,
             },
             health: Arc::default(),
+            bases: Default::default(),
         };
         let fault = "CREATE TRIGGER fault BEFORE INSERT ON sessions WHEN new.id = 'faulty'
                      BEGIN SELECT raise(ABORT, 'refused'); END";

@@ -4,7 +4,7 @@ mod cursor;
 mod request;
 mod source;
 
-use page_tree::{Listing, Outline, Search, Tree, listing, section, title_line, url_line};
+use page_tree::{Listing, Outline, Search, listing, section, title_line, url_line};
 use pwproxy_sdk::{Call, Reply};
 use reply_budget::{Budget, no_such_page, page_footer};
 
@@ -56,7 +56,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn page(&self, snapshot: &Snapshot) -> Result<String, String> {
-        let tree = Tree::parse(&snapshot.tree);
+        let tree = snapshot.parse_whole(&snapshot.tree);
         let region =
             self.request.target.as_deref().map(|target| section(&tree, target)).transpose()?;
         let nodes = region.clone().unwrap_or(0..tree.len());
@@ -64,7 +64,7 @@ impl Reader<'_> {
         if let Some(search) = &self.request.search {
             return match view {
                 Listing::Compact => Ok(search
-                    .in_page(&Outline::within(&tree, nodes), self.budget)?
+                    .in_page(&Outline::for_search(&tree, nodes), self.budget)?
                     .with_footer(&search.query, &self.next(search))),
                 _ => self.search(search, &listing(&tree, nodes, view)),
             };

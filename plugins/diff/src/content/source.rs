@@ -57,7 +57,7 @@ impl Source {
         let reply = entry.reply()?;
         let wants_page =
             request.target.is_some() || request.view.is_some_and(|view| view != Listing::Full);
-        let page = reply.get().zip(reply.part(TREE)).map(|(page, tree)| Snapshot { page, tree });
+        let page = Snapshot::on(&reply);
         let content = match page {
             Some(page) if wants_page || !has_long_result(&reply, budget) => Content::Page(page),
             _ => Content::Reply { text: readable(&reply), media: media(&reply) },
@@ -89,7 +89,8 @@ fn newest(part: Option<&str>) -> Option<Entry> {
 }
 
 pub fn snapshot(entry: &Entry) -> Result<Option<Snapshot>, String> {
-    Ok(entry.get()?.zip(entry.part(TREE)?).map(|(page, tree)| Snapshot { page, tree }))
+    let screen = entry.get()?;
+    Ok(entry.get()?.zip(entry.part(TREE)?).map(|(page, tree)| Snapshot { page, tree, screen }))
 }
 
 fn has_long_result(reply: &Reply, budget: Budget) -> bool {

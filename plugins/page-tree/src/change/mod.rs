@@ -1,5 +1,6 @@
 //! What differs between two outlines of a page.
 
+mod excerpts;
 mod matching;
 mod show;
 
@@ -7,9 +8,11 @@ use std::collections::BTreeMap;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::Outline;
-use crate::outline::{Kind, Style, Zone};
+use crate::{Node, Outline, flags};
+use crate::outline::{Item, Kind, Style, Zone};
 use crate::view::Mark;
+
+const MAX_MOVES: usize = 5;
 
 /// The lines that are new, gone, or the same but for their ref.
 pub struct Change<'o, 't> {
@@ -20,6 +23,8 @@ pub struct Change<'o, 't> {
     /// For each old item, the new one with the same ref.
     same_element: Vec<Option<usize>>,
     pub(crate) marks: Vec<Mark>,
+    /// The new items that have gone from one list to another, each with where it is now.
+    moves: Vec<(usize, Node<'t>)>,
     /// Something modal has opened. What seems to be gone has only lost its name.
     is_newly_covered: bool,
 }
@@ -37,7 +42,14 @@ impl<'o, 't> Change<'o, 't> {
 
         let (old_lines, new_lines): (Vec<_>, Vec<_>) =
             (old.lines().collect(), new.lines().collect());
-        let pairs = matching::pairs(&keys(old, &same_element), &keys(new, &old_twins));
+        let moves = moves(old, new, &same_element);
+        let mut new_keys = keys(new, &old_twins);
+        for &(item, _) in &moves {
+            // In its new place it matches nothing, even if it has the same neighbours.
+            new_lines.binary_search(&item).into_iter().for_each(|line| new_keys[line] ^= 1);
+        }
+        let pairs = matching::pairs(&keys(old, &same_element), &new_keys);
+        let has_loaded_again = same_element.iter().all(Option::is_none);
         let mut kept = vec![None; old.items.len()];
         let mut marks = vec![Mark::Known; new.items.len()];
         new_lines.iter().for_each(|&index| marks[index] = Mark::Added);
@@ -47,14 +59,18 @@ impl<'o, 't> Change<'o, 't> {
             let item = &new.items[after];
             let has_new_ref =
                 item.reference().is_some() && item.reference() != old.items[before].reference();
-            marks[after] =
-                if has_new_ref && item.kind == Kind::Control { Mark::Renewed } else { Mark::Known };
+            marks[after] = match has_new_ref && item.kind == Kind::Control && !item.is_minor {
+                true if has_loaded_again => Mark::Renewed,
+                // It is another control, however it reads, and the old ref does not reach it.
+                true => Mark::Added,
+                false => Mark::Known,
+            };
         }
         for (item, mark) in new.items.iter().zip(&mut marks) {
-            *mark = if item.zone == Zone::Covered { Mark::Known } else { *mark };
+            *mark = if item.zone == Zone::Covered || item.is_detail { Mark::Known } else { *mark };
         }
         let is_newly_covered = new.is_covered() && !old.is_covered();
-        Self { old, new, kept, same_element, marks, is_newly_covered }
+        Self { old, new, kept, same_element, marks, moves, is_newly_covered }
     }
 
     /// How many lines are new or changed.
@@ -70,6 +86,7 @@ impl<'o, 't> Change<'o, 't> {
     fn is_gone(&self, index: usize) -> bool {
         self.kept[index].is_none()
             && !self.is_newly_covered
+            && !self.old.items[index].is_detail
             && self.old.items[index].zone != Zone::Covered
     }
 
@@ -77,6 +94,25 @@ impl<'o, 't> Change<'o, 't> {
     pub fn renewed(&self) -> usize {
         self.marks.iter().filter(|&&mark| mark == Mark::Renewed).count()
     }
+}
+
+/// Where an item lies, if that is a list or a place to drop things.
+fn holder<'t>(item: &Item<'t>) -> Option<Node<'t>> {
+    let holds = |node: &Node| matches!(node.role(), "list" | "listbox" | "rowgroup") || node.has(flags::PLACE);
+    item.node.ancestors().take(3).find(holds)
+}
+
+fn moves<'t>(old: &Outline<'t>, new: &Outline<'t>, same_element: &[Option<usize>]) -> Vec<(usize, Node<'t>)> {
+    let moved = |(was, twin): (&Item<'t>, &Option<usize>)| {
+        let (twin, from, to) = ((*twin)?, holder(was)?, holder(&new.items[(*twin)?])?);
+        let has = |outline: &Item, other: Node| other.reference().is_some_and(|it| crate::line_with_ref(outline.node.tree.source, it).is_some());
+        (from.reference() != to.reference() && has(was, to)).then_some((twin, to))
+    };
+    let mut moves: Vec<_> = old.items.iter().zip(same_element).filter_map(moved).take(MAX_MOVES * 20).collect();
+    moves.sort_unstable_by_key(|&(item, _)| item);
+    moves.dedup_by(|inner, outer| new.subtree(outer.0).contains(&inner.0));
+    moves.truncate(MAX_MOVES);
+    moves
 }
 
 /// A key for each line. `twins` numbers the elements that are on both pages.

@@ -1,11 +1,13 @@
 //! Writes a change: `-` for what is gone, `+` for what is new, and unsigned lines to place them.
 
+use std::collections::BTreeMap;
+
 use reply_budget::Size;
 
-use super::Change;
+use super::{Change, excerpts};
 use crate::outline::{Kind, Style, Zone};
 use crate::view::{Gone, Mark, Plan};
-use crate::{Outline, View, count};
+use crate::{Outline, View, clip, count, quote};
 
 /// When rows go and no more than this many stay, those are shown: they are what a filter found.
 const MAX_SURVIVORS: usize = 5;
@@ -14,6 +16,9 @@ const MAX_SURVIVORS: usize = 5;
 const MAX_RENEWED: usize = 15;
 
 const MAX_REPEATED_MESSAGES: usize = 4;
+
+/// A block with more lines than this is told to be gone by its first.
+const MAX_GONE_BLOCK_LINES: usize = 3;
 
 impl Change<'_, '_> {
     /// As much of the change as fits. What is gone gets at most `gone_bytes` of the room.
@@ -25,8 +30,19 @@ impl Change<'_, '_> {
         let (mut gone, mut pinned) = (Vec::<Gone>::new(), Vec::new());
         let mut unlisted = 0;
         let mut last_parent = None;
+        let mut excerpts = BTreeMap::new();
         for (index, before) in self.gone_lines() {
-            let line = old.items[index].line(Style { clip: 160, ..Style::CONTENT });
+            let style = Style { clip: 160, ..Style::CONTENT };
+            let edit = self.rewritten(index, before).filter(|after| !excerpts.contains_key(after));
+            let edit = edit.and_then(|after| Some((after, excerpts::of(&old.items[index].value, &new.items[after].value)?)));
+            let line = match edit {
+                None => self.gone_line(index, style),
+                Some((after, (taken, put))) => {
+                    excerpts.insert(after, put);
+                    let Some(taken) = taken else { continue };
+                    old.items[index].line_with(&clip(&taken, style.clip), style)
+                }
+            };
             let size = Size { bytes: line.len() + 4, lines: 1 };
             if unlisted > 0 || size.bytes > room_for_gone.bytes || room_for_gone.lines == 0 {
                 unlisted += 1;
@@ -68,10 +84,56 @@ impl Change<'_, '_> {
             pinned,
             placed_by: self.places(),
             gone: Some(gone),
+            excerpts,
         };
-        let (mut view, _) = plan.fit(room);
+        let moves = self.moves.iter().map(|&(item, to)| self.move_sentence(item, to) + "\n");
+        let moves = moves.collect::<String>();
+        let moves = if moves.len() * 2 < room.bytes && self.moves.len() * 2 < room.lines { moves } else { String::new() };
+        let (mut view, _) = plan.fit(room.minus(Size::of(&moves)));
+        view.text.insert_str(0, &moves);
         view.left_out += unlisted;
         view
+    }
+
+    fn move_sentence(&self, item: usize, to: crate::Node) -> String {
+        let moved = &self.new.items[item];
+        let what = quote(&clip(if moved.name.is_empty() { &moved.value } else { &moved.name }, 60));
+        let heading = self.new.section_headings()[item].filter(|_| to.name().is_empty());
+        let under = heading.map(|it| format!(" under {}", quote(&clip(&self.new.items[it].name, 60))));
+        format!("{what} moved to {to}{}.", under.unwrap_or_default())
+    }
+
+    /// The new item that an old one may have been edited into.
+    fn rewritten(&self, index: usize, before: usize) -> Option<usize> {
+        let is_alike = |&after: &usize| {
+            self.marks[after] == Mark::Added && self.new.items[after].kind == self.old.items[index].kind
+        };
+        let next = || self.new.lines_in(before..self.new.items.len()).next();
+        self.same_element[index].or_else(next).filter(is_alike)
+    }
+
+    /// Whether nothing is left of an item that says nothing itself, so that one line can stand for it.
+    fn is_gone_block(&self, index: usize) -> bool {
+        let (old, item) = (self.old, &self.old.items[index]);
+        let is_blank = item.name.is_empty() && item.value.is_empty();
+        let lines = if item.kind == Kind::Group { MAX_GONE_BLOCK_LINES } else { 1 };
+        is_blank
+            && old.size(index) > lines
+            && old.lines_in(old.subtree(index)).all(|line| self.kept[line].is_none() && self.same_element[line].is_none())
+    }
+
+    fn gone_line(&self, index: usize, style: Style) -> String {
+        let old = self.old;
+        if !self.is_gone_block(index) {
+            return old.items[index].line(style);
+        }
+        let says = |&line: &usize| !(old.items[line].name.is_empty() && old.items[line].value.is_empty());
+        let first = old.lines_in(old.subtree(index)).find(says).map(|line| old.items[line].line(style));
+        let own = Some(&old.items[index]).filter(|item| item.has_line()).map(|item| item.line(style));
+        let rest = old.size(index) - usize::from(first.is_some()) - usize::from(own.is_some());
+        let said: Vec<String> = own.into_iter().chain(first).collect();
+        let rest = (rest > 0).then(|| format!(" … and {}", count(rest, "more line")));
+        said.join(": ") + &rest.unwrap_or_default()
     }
 
     /// What an old item has become, changed or not.
@@ -84,8 +146,14 @@ impl Change<'_, '_> {
         let (old, new) = (self.old, self.new);
         let mut lines = Vec::new();
         let (mut before, mut resume) = (0, 0);
-        for index in old.lines() {
-            let item = &old.items[index];
+        for (index, item) in old.items.iter().enumerate() {
+            if index >= resume && self.is_gone(index) && self.is_gone_block(index) {
+                lines.push((index, before));
+                resume = item.end;
+            }
+            if !item.has_line() {
+                continue;
+            }
             if let Some(after) = self.kept[index] {
                 before = after + 1;
                 continue;
@@ -102,7 +170,7 @@ impl Change<'_, '_> {
             let has_grown = twin.filter(|_| item.kind == Kind::Control).is_some_and(|twin| {
                 let [old, new] = [item, &new.items[twin]].map(|item| item.line(Style::CONTENT));
                 let old = old.split(" [placeholder=").next().unwrap_or_default();
-                new.len() > old.len() && new.starts_with(old)
+                new.len() > old.len() && new.starts_with(old) && old.len() < 200
             });
             // Within a run of changed lines, an element's old line goes next to its new one.
             let is_next = |&twin: &usize| {
@@ -116,7 +184,8 @@ impl Change<'_, '_> {
                 .filter(|twin| twin.saturating_sub(before) <= 8)
                 .filter(is_next)
                 .unwrap_or(before);
-            if !has_grown {
+            let has_moved = twin.is_some_and(|twin| self.moves.iter().any(|it| it.0 == twin));
+            if !has_grown && !has_moved {
                 lines.push((index, before));
             }
         }

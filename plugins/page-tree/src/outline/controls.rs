@@ -1,7 +1,8 @@
 //! Drafts what can be pressed, chosen or filled in.
 
-use super::{Draft, Drafter, Kind, words};
-use crate::{Node, roles};
+use super::words::{self, Words};
+use super::{Draft, Drafter, Kind};
+use crate::{Node, flags, roles};
 
 /// A control with no more text than this is named by all of it; a larger one is a card.
 const MAX_NAME_BYTES: usize = 120;
@@ -15,7 +16,9 @@ fn is_native_option(node: Node) -> bool {
 
 impl<'t> Drafter<'t> {
     pub fn control(&mut self, node: Node<'t>) -> Option<Draft<'t>> {
-        let is_simple = |inner: Node| !inner.is_control() && inner.role() != "heading";
+        let is_simple = |inner: Node| {
+            !inner.is_control() && !inner.has(flags::LISTENS) && inner.role() != "heading"
+        };
         let is_small = node.descendants().all(is_simple)
             && node.text_up_to(MAX_NAME_BYTES + 1).len() <= MAX_NAME_BYTES;
         if is_small || node.subtree().len() == 1 || node.is_field() && is_plain_field(node) {
@@ -34,7 +37,9 @@ impl<'t> Drafter<'t> {
             card.name = card.take_first_text().unwrap_or_default();
         }
         // A pointer cursor around real controls adds nothing to them.
-        if card.name.is_empty() && !roles::is_widget(node.role()) {
+        let has_listener = node.attribute("clickable").or(node.attribute("draggable")).is_some();
+        card.is_minor = card.name.is_empty() && has_listener;
+        if card.name.is_empty() && !roles::is_widget(node.role()) && !has_listener {
             card.kind = Kind::Group;
         }
         Some(card)
@@ -47,17 +52,18 @@ impl<'t> Drafter<'t> {
         if options().next().is_some() {
             let selected = options().filter(|option| option.attribute("selected").is_some());
             control.value = selected.map(Node::text).collect::<Vec<_>>().join(" | ");
-            let value = options().map(Node::text).collect::<Vec<_>>().join(" | ");
+            let choice = |option: Node| match option.attribute("disabled") {
+                Some(_) if node.attribute("disabled").is_none() => option.text() + " [disabled]",
+                _ => option.text(),
+            };
+            let value = options().map(choice).collect::<Vec<_>>().join(" | ");
             if value != control.value {
                 control.children.push(Draft::new(node, Kind::Options).with_value(value).in_part());
             }
         } else if node.is_field() && !roles::is_tick(node.role()) {
-            control.value = node.value().into();
-            node.children()
-                .for_each(|child| words::join_node(&mut control.value, child, |_| false));
+            control.value = field_text(node);
         } else {
-            let mut content = words::tidy(&node.value());
-            node.children().for_each(|child| words::join_node(&mut content, child, |_| false));
+            let content = words::inside(node);
             if control.name.is_empty()
                 && (!roles::is_tick(node.role()) || words::has_words(&content))
             {
@@ -76,15 +82,18 @@ impl<'t> Drafter<'t> {
             control.value = node.property("url").unwrap_or_default().into();
         }
         let is_unreachable = node.reference().is_none() && node.attribute("disabled").is_none();
-        control.is_minor =
-            is_unreachable || control.name.is_empty() && !roles::is_widget(node.role());
+        let is_blank = control.name.is_empty() && !roles::is_widget(node.role());
+        let only_listens = node.has(flags::LISTENS) && !node.is_control();
+        control.is_minor = is_unreachable || is_blank && !roles::is_picture(node.role()) || only_listens;
         control
     }
 
     /// The controls in a node whose text is shown in another way.
     pub fn controls_in(node: Node<'t>) -> Vec<Draft<'t>> {
-        let controls =
-            node.descendants().filter(|&inner| inner.is_control() && !is_native_option(inner));
+        let is_operated = |inner: Node| inner.is_control() || inner.has(flags::LISTENS);
+        let controls = node
+            .descendants()
+            .filter(|&inner| is_operated(inner) && !is_native_option(inner) && !inner.is_unseen());
         // Each control repeats the text of those in it, so endless nesting would multiply a page.
         let mut open: Vec<Node> = Vec::new();
         let is_near_the_top = |control: &Node<'t>| {
@@ -96,11 +105,27 @@ impl<'t> Drafter<'t> {
     }
 }
 
+/// What a field holds, to the letter.
+fn field_text(field: Node) -> String {
+    if field.subtree().len() == 1 || field.value_node() != field {
+        return field.value_node().value().into();
+    }
+    let is_editor = field.attribute("editor").is_some();
+    let mut words = if is_editor { Words::in_lines() } else { Words::new(|_| false) };
+    words.add_siblings(field.children());
+    words.text
+}
+
 fn is_plain_field(field: Node) -> bool {
     field.descendants().all(|inner| !inner.is_control() || is_native_option(inner))
 }
 
 fn adds_words(content: &str, name: &str) -> bool {
+    // A sign such as ★ is all that some buttons show of their state.
+    let is_sign = |char: char| char > '\u{2000}' && !char.is_alphanumeric() && !"×✕✖…".contains(char);
+    if content.chars().any(|char| is_sign(char) && !name.contains(char)) {
+        return true;
+    }
     let mut words = content.split(|char: char| !char.is_alphanumeric());
     words.any(|word| !name.contains(word) && !name.to_lowercase().contains(&word.to_lowercase()))
 }

@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use super::Zone;
+use crate::layout::Sight;
 use crate::{Node, roles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,8 @@ pub(crate) struct Content<'t> {
     pub is_whole_node: bool,
     /// Whether it adds little, like a link whose words are already in a sentence.
     pub is_minor: bool,
+    /// Whether it is shown only when it is asked for, like each cell of a large grid.
+    pub is_detail: bool,
 }
 
 /// [`Content`] at its place in an outline.
@@ -56,6 +59,10 @@ impl Content<'_> {
         self.kind != Kind::Group
     }
 
+    pub fn sight(&self) -> Sight {
+        self.node.sight()
+    }
+
     pub fn reference(&self) -> Option<&str> {
         self.node.reference().filter(|_| self.is_whole_node)
     }
@@ -67,7 +74,7 @@ impl Content<'_> {
 
     /// A container that tells nothing about the place of what is in it.
     pub fn is_vague(&self) -> bool {
-        self.name.is_empty() && matches!(self.node.role(), "main" | "table")
+        self.name.is_empty() && matches!(self.node.role(), "main" | "table" | "generic") && self.kind == Kind::Region
     }
 
     pub fn is_page_title(&self) -> bool {

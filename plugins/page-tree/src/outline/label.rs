@@ -1,7 +1,7 @@
 //! Writes an item's line: `role "name" [ref=e12] [state]: value`.
 
 use super::{Content, Kind};
-use crate::{clip, inert, quote};
+use crate::{clip, inert, quote, roles};
 
 /// Text of at most this length may be something to drag or click, though nothing says so.
 const SHORT_TEXT_BYTES: usize = 40;
@@ -48,12 +48,11 @@ impl Content<'_> {
         if let Some(reference) = reference {
             line.extend([" [ref=", reference, "]"]);
         }
-        for state in self.node.attributes().filter(|_| self.is_whole_node) {
-            match state.split('=').next() {
-                Some("ref" | "cursor" | "active" | "level" | "aria-hidden") => {}
-                Some("box") if style.refs.is_none() => {}
-                _ => line.extend([" [", state, "]"]),
-            }
+        if self.is_whole_node {
+            self.add_states(&mut line, style);
+        }
+        if self.node.is_unseen() {
+            line.push_str(" [unseen]");
         }
         if !value.is_empty() {
             line.extend([": ", &inert(value)]);
@@ -63,6 +62,31 @@ impl Content<'_> {
             line.extend([" [placeholder=", &quote(&clip(&placeholder, 60)), "]"]);
         }
         line
+    }
+
+    fn add_states(&self, line: &mut String, style: Style) {
+        for state in self.node.attributes() {
+            let (name, amount) = state.split_once('=').unwrap_or((state, ""));
+            match name {
+                "ref" | "cursor" | "active" | "level" | "aria-hidden" | "inline" | "tight" => {}
+                "clickable" | "listens" | "editor" | "password" | "unseen" => {}
+                "struck" if self.value.contains("~~") => {}
+                "box" if style.refs.is_none() => {}
+                "total" if amount == "?" => line.push_str(" [has more rows: browser_scroll]"),
+                "total" => line.extend([" [has ", amount, " rows in all: browser_scroll]"]),
+                "cut" => line.extend([" [", amount, " more elements are too many to read]"]),
+                "unread" => line.push_str(" [did not answer: browser_snapshot]"),
+                _ => line.extend([" [", state, "]"]),
+            }
+        }
+        for name in ["range", "column", "error"] {
+            if let Some(value) = self.node.property(name) {
+                line.extend([" [", name, "=", &quote(&clip(&value, 120)), "]"]);
+            }
+        }
+        if roles::is_picture(self.node.role()) && self.node.role() != "audio" {
+            line.push_str(" [not text: browser_take_screenshot]");
+        }
     }
 
     pub fn is_cut(&self, style: Style) -> bool {

@@ -21,6 +21,7 @@ pub(crate) use label::{Style, TextRefs};
 pub(crate) use zones::Zone;
 
 use crate::Tree;
+use crate::layout::Sight;
 
 /// The items of a page or a part of one, in document order.
 pub struct Outline<'t> {
@@ -36,7 +37,23 @@ impl<'t> Outline<'t> {
 
     /// Only the nodes with these indexes, such as a [`crate::section`].
     pub fn within(tree: &'t Tree<'t>, nodes: Range<usize>) -> Self {
-        Self::flatten(tree, Drafter::new(tree, nodes.end).draft(nodes.start), &[])
+        let drafts = Drafter::new(tree, nodes.end).draft(nodes.start);
+        let is_asked_for = nodes.start > 0 && tree.get(nodes.start).is_some_and(|it| it.is_unseen());
+        if is_asked_for { Self::for_search(tree, nodes) } else { Self::flatten(tree, drafts, &[]) }
+    }
+
+    /// The same for a search, which also finds what no person can see. That comes last.
+    pub fn for_search(tree: &'t Tree<'t>, nodes: Range<usize>) -> Self {
+        let mut drafts = Drafter::new(tree, nodes.end).draft(nodes.start);
+        drafts.extend(tree.range(nodes).filter(|node| node.is_unseen()).filter_map(Drafter::alone));
+        Self::flatten(tree, drafts, &[])
+    }
+
+    /// Only what is on the screen.
+    pub fn in_view(tree: &'t Tree<'t>, nodes: Range<usize>) -> Self {
+        let mut drafts = Drafter::new(tree, nodes.end).draft(nodes.start);
+        keep_in_view(&mut drafts);
+        Self::flatten(tree, drafts, &[])
     }
 
     /// For a first view: dialogs and alerts come first, and the `focus` nodes rank with them.
@@ -74,9 +91,9 @@ impl<'t> Outline<'t> {
         self.items[self.subtree(index)].iter().any(|item| item.kind == Kind::Heading)
     }
 
-    /// Whether much of the page is hidden behind something modal.
+    /// Whether much of upstream's snapshot is hidden behind something modal, and so has lost its names.
     pub(crate) fn is_covered(&self) -> bool {
-        self.items.iter().filter(|item| item.zone == Zone::Covered).count() * 3 > self.items.len()
+        self.items.first().is_some_and(|item| item.node.tree.sights.is_none()) && self.items.iter().filter(|item| item.zone == Zone::Covered).count() * 3 > self.items.len()
     }
 
     /// Whether a dialog, or something else that is modal, stands over the page.
@@ -126,9 +143,20 @@ fn drop_skip_link(drafts: &mut Vec<Draft>) {
     }
 }
 
+fn keep_in_view(drafts: &mut Vec<Draft>) {
+    drafts.retain_mut(|draft| {
+        let is_in_view = matches!(draft.sight(), Sight::InView | Sight::InFront);
+        if draft.kind != Kind::Row || !is_in_view {
+            keep_in_view(&mut draft.children);
+        }
+        !draft.children.is_empty() || is_in_view && !matches!(draft.kind, Kind::Group)
+    });
+}
+
 fn take_urgent<'t>(drafts: &mut Vec<Draft<'t>>, urgent: &mut Vec<Draft<'t>>) {
     for mut draft in std::mem::take(drafts) {
-        if draft.kind == Kind::Region && zones::interrupts(draft.node) {
+        if draft.kind == Kind::Region && zones::interrupts(draft.node) && draft.node.sight() != Sight::Covered
+            || draft.node.sight() == Sight::InFront {
             urgent.push(draft);
         } else {
             take_urgent(&mut draft.children, urgent);

@@ -1,5 +1,6 @@
 //! Which part of the page each node is in.
 
+use crate::layout::Sight;
 use crate::{Node, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,8 +13,8 @@ pub(crate) enum Zone {
     /// In the banner, navigation or a sidebar.
     Frame,
     Footer,
-    /// Hidden from assistive technology, as a page is behind a modal dialog or menu. Its elements
-    /// lose their names meanwhile.
+    /// Under something else. Upstream's snapshot tells that only by hiding it from assistive
+    /// technology, and its elements lose their names meanwhile.
     Covered,
 }
 
@@ -24,7 +25,8 @@ pub(super) fn interrupts(node: Node) -> bool {
 
 /// Icons and other decoration are hidden in the same way, but hold no controls.
 fn is_covered(node: Node) -> bool {
-    node.subtree().len() > 2
+    node.tree.sights.is_none()
+        && node.subtree().len() > 2
         && node.attribute("aria-hidden").is_some()
         && node.descendants().any(Node::is_control)
 }
@@ -37,7 +39,8 @@ pub(super) fn of(tree: &Tree) -> Vec<Zone> {
     for node in tree.nodes() {
         let around = node.parent().map_or(outermost, |parent| zones[parent.index()]);
         zones.push(match (node.role(), around) {
-            _ if interrupts(node) => Zone::Urgent,
+            _ if node.sight() == Sight::Covered => Zone::Covered,
+            _ if interrupts(node) || node.sight() == Sight::InFront => Zone::Urgent,
             (_, Zone::Urgent | Zone::Covered) => around,
             _ if is_covered(node) => Zone::Covered,
             ("status", _) => Zone::Urgent,

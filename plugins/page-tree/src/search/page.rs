@@ -32,7 +32,7 @@ impl Search {
         if hits.is_empty() {
             hits = self.hidden_hits(outline);
         }
-        hits.sort_unstable_by_key(|hit| (hit.rank, hit.index));
+        hits.sort_unstable_by_key(|hit| (outline.items[hit.index].node.is_unseen(), hit.rank, hit.index));
         let headings = outline.section_headings();
         let room = self.room(budget);
         let width = 400.min(room.bytes / 3);
@@ -49,8 +49,9 @@ impl Search {
             let mut lines = self.around(outline, hit.index, place < RICH_MATCHES, room.lines / 3);
             lines.retain(|line| !written.contains(line));
             let row = outline.row(hit.index);
+            let item = &outline.items[hit.index];
             let section =
-                headings[hit.index].filter(|_| outline.items[hit.index].kind != Kind::Heading);
+                headings[hit.index].filter(|_| item.kind != Kind::Heading && !item.node.is_unseen());
             let region = outline.ancestors(hit.index).find(|&outer| {
                 outline.items[outer].kind == Kind::Region && !outline.items[outer].is_vague()
             });
@@ -93,7 +94,7 @@ impl Search {
             match holder {
                 Some(holder)
                     if outline.items[holder.index].kind != Kind::Region
-                        && outline.size(holder.index) <= MAX_CARD_LINES =>
+                        && (outline.size(holder.index) <= MAX_CARD_LINES || item.is_detail) =>
                 {
                     holder.rank = holder.rank.min(rank);
                 }
@@ -155,11 +156,12 @@ impl Search {
                 .chain(later.filter(is_major).take(after))
                 .collect();
         }
-        let own = outline.lines_in(outline.subtree(index)).take(MAX_CARD_LINES);
         let is_match = |line: &usize| {
-            item.kind == Kind::Text && self.query.find(&outline.items[*line].name).is_some()
+            let inner = &outline.items[*line];
+            (item.kind == Kind::Text || inner.is_detail) && self.query.find(&inner.name).is_some()
         };
-        let mut lines: BTreeSet<_> = own.filter(|line| is_major(line) || is_match(line)).collect();
+        let own = outline.lines_in(outline.subtree(index)).filter(|line| is_major(line) || is_match(line));
+        let mut lines: BTreeSet<_> = own.take(MAX_CARD_LINES).collect();
         let is_card = |&outer: &usize| {
             outline.size(outer) <= MAX_CARD_LINES && outline.items[outer].kind != Kind::Region
         };

@@ -19,11 +19,13 @@ pub struct Query {
 enum Matcher {
     /// In lower case.
     Text(String),
+    /// Text in quotes, as it was given and as the words inside them.
+    Quoted([String; 2]),
     Pattern(Regex),
 }
 
 impl Query {
-    /// Text, `/pattern/` or `/pattern/flags`. Case is ignored unless a pattern starts with `(?-i)`.
+    /// Text, which may be in quotes, `/pattern/` or `/pattern/flags`. Case is ignored unless a pattern starts with `(?-i)`.
     ///
     /// The error is a sentence that is fit for a reply.
     pub fn parse(source: &str) -> Result<Self, String> {
@@ -42,7 +44,10 @@ impl Query {
                 && flags.chars().all(|flag| "gimsu".contains(flag))
         };
         let matcher = match source.strip_prefix('/').and_then(|rest| rest.rsplit_once('/')).filter(is_pattern) {
-            None => Matcher::Text(lower(source)),
+            None => match within_quotes(source) {
+                Some(words) => Matcher::Quoted([source, words].map(lower)),
+                None => Matcher::Text(lower(source)),
+            },
             Some((pattern, flags)) => RegexBuilder::new(pattern)
                 .case_insensitive(true)
                 .dot_matches_new_line(flags.contains('s'))
@@ -67,9 +72,11 @@ impl Query {
             Matcher::Pattern(pattern) => {
                 return pattern.find_at(text, from).map(|found| found.range());
             }
-            Matcher::Text(wanted) => wanted,
+            Matcher::Text(wanted) => std::slice::from_ref(wanted),
+            Matcher::Quoted(both) => both,
         };
-        let at = lower(&text[from..]).find(wanted.as_str())?;
+        let haystack = lower(&text[from..]);
+        let (at, wanted) = wanted.iter().find_map(|it| Some((haystack.find(it.as_str())?, it)))?;
         // A few letters change their length with their case, so both ends are counted again.
         let mut lowered = 0;
         let mut letters = text[from..].char_indices().map(|(place, char)| {
@@ -85,7 +92,7 @@ impl Query {
     /// The length in bytes up to which a match in a long line is sure to be found.
     pub(super) fn reach(&self) -> usize {
         match &self.matcher {
-            Matcher::Text(wanted) => 256.max(wanted.len() * 3),
+            Matcher::Text(wanted) | Matcher::Quoted([wanted, _]) => 256.max(wanted.len() * 3),
             Matcher::Pattern(_) => 2048,
         }
     }
@@ -103,10 +110,18 @@ impl Query {
     }
 }
 
-/// Lower case that does not depend on a letter's neighbours, as that of a Greek sigma does.
+/// People put a phrase in quotes to say that they mean just those words.
+fn within_quotes(source: &str) -> Option<&str> {
+    let pairs = [('"', '"'), ('\'', '\''), ('“', '”'), ('„', '“'), ('‘', '’'), ('«', '»'), ('「', '」')];
+    let inside = |(open, close): (char, char)| source.strip_prefix(open)?.strip_suffix(close);
+    pairs.into_iter().find_map(inside).map(str::trim).filter(|words| !words.is_empty())
+}
+
+/// Lower case that does not depend on a letter's neighbours, as that of a Greek sigma does. A phrase is
+/// found across the end of a line.
 fn lower(text: &str) -> String {
     let lower = text.to_lowercase();
-    if lower.contains('ς') { lower.replace('ς', "σ") } else { lower }
+    if lower.contains(['ς', '\n']) { lower.replace('ς', "σ").replace('\n', " ") } else { lower }
 }
 
 /// About `max_bytes` of the text around a match, with an ellipsis where it is cut.

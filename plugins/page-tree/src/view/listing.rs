@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::markdown::markdown;
-use crate::outline::{Kind, Style};
+use crate::outline::{Item, Kind, Style};
 use crate::{Outline, Tree, count};
+
+/// A row or a small grid is listed with each of its cells.
+const MAX_LINES_WITH_DETAILS: usize = 120;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Listing {
@@ -27,8 +30,10 @@ pub fn listing(tree: &Tree, nodes: Range<usize>, kind: Listing) -> String {
         return full(tree, nodes);
     }
     let outline = Outline::within(tree, nodes);
+    let has_details = outline.line_count() <= MAX_LINES_WITH_DETAILS;
+    let is_listed = |item: &Item| item.has_line() && (has_details || !item.is_detail);
     let mut shown: Vec<_> =
-        outline.items.iter().map(|item| item.has_line() && kind == Listing::Compact).collect();
+        outline.items.iter().map(|item| is_listed(item) && kind == Listing::Compact).collect();
     match kind {
         Listing::Markdown => return markdown(&outline),
         Listing::Structure => return structure(&outline),

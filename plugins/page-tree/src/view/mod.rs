@@ -8,6 +8,8 @@ mod rank;
 mod render;
 mod series;
 
+use std::collections::BTreeMap;
+
 use reply_budget::Size;
 
 pub use listing::{Listing, listing};
@@ -62,6 +64,8 @@ pub(crate) struct Plan<'o, 't> {
     pub placed_by: Vec<Option<usize>>,
     /// For a diff, the lines that are gone.
     pub gone: Option<Vec<Gone>>,
+    /// What to show of the long texts of which only a part has changed.
+    pub excerpts: BTreeMap<usize, String>,
 }
 
 impl Outline<'_> {
@@ -78,9 +82,9 @@ impl Outline<'_> {
             *folded |= folds.depth.is_some_and(|depth| item.level >= depth.max(1));
         }
         let mark = |has_line| if has_line { Mark::Unseen } else { Mark::Known };
-        let marks = self.items.iter().map(|item| mark(item.has_line())).collect();
+        let marks = self.items.iter().map(|item| mark(item.has_line() && !item.is_detail)).collect();
         let plan =
-            Plan { outline: self, marks, folded, pinned: vec![], placed_by: vec![], gone: None };
+            Plan { outline: self, marks, folded, pinned: vec![], placed_by: vec![], gone: None, excerpts: BTreeMap::new() };
         let (mut view, shown) = plan.fit(room);
         let is_open = |block: usize| self.subtree(block).skip(1).any(|index| shown[index]);
         view.navigation =

@@ -8,6 +8,7 @@ use super::queue::{Queue, content_queue};
 use super::series::Member;
 use super::{Mark, Plan};
 use crate::Outline;
+use crate::layout::Sight;
 use crate::outline::{Item, Kind, Zone};
 
 /// A row or card of at most this many lines is shown whole or not at all.
@@ -22,10 +23,15 @@ const MINOR_SPACING: usize = 600;
 /// A form is sent by one of the last buttons, so this many of them go first.
 const LAST_BUTTONS: usize = 3;
 
+/// About as much as standing one screen of text further down.
+const OFF_SCREEN_HANDICAP: usize = 600;
+
 /// Lines that are taken together.
 struct Unit {
     /// Renewed lines have queues of their own, so that they never hold up a change.
     queue: (Queue, bool),
+    /// What is on the screen goes first in its queue.
+    is_off_screen: bool,
     /// The lowest goes first in its queue; ties go in document order.
     precedence: usize,
     /// How many bytes of the content come before it.
@@ -42,7 +48,7 @@ pub(super) fn cost(item: &Item) -> usize {
 pub(super) fn rank(plan: &Plan, series: &[Option<Member>], room: Size) -> Vec<(usize, usize)> {
     let limit = room.lines;
     let mut units = units(plan, series);
-    units.sort_unstable_by_key(|unit| (unit.queue, unit.precedence, unit.lines.last().copied()));
+    units.sort_unstable_by_key(|unit| (unit.queue, unit.is_off_screen, unit.precedence, unit.lines.last().copied()));
     let mut ranked = Vec::new();
     for queue in units.chunk_by(|first, second| first.queue == second.queue) {
         let mut spent = 0;
@@ -55,7 +61,8 @@ pub(super) fn rank(plan: &Plan, series: &[Option<Member>], room: Size) -> Vec<(u
                 unit.lines.iter().map(|&index| cost(&plan.outline.items[index])).sum();
             let (queue, is_renewed) = unit.queue;
             let score = (spent + bytes / 2) * if is_renewed { 400 } else { 100 } / queue.share()
-                + queue.handicap(unit.distance);
+                + queue.handicap(unit.distance)
+                + if unit.is_off_screen { OFF_SCREEN_HANDICAP } else { 0 };
             ranked.extend(unit.lines.iter().map(|&index| (score, index)));
             spent += bytes;
         }
@@ -80,6 +87,8 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
         .filter(|&index| ends_form(&outline.items[index]))
         .take(LAST_BUTTONS)
         .collect();
+    let is_in_view = |item: &Item| item.zone == Zone::Main && item.sight() == Sight::InView && !matches!(item.kind, Kind::Group | Kind::Region);
+    let first_in_view = outline.items.iter().position(is_in_view).unwrap_or_default();
     let has_fields = outline.items.iter().any(|item| item.is_entry() && item.zone == Zone::Main);
     // Where the current record ends, and the current member of a series that is spare, folded or one of very many.
     let (mut taken_until, mut spare_until, mut folded_until, mut long_until) = (0, 0, 0, 0);
@@ -131,6 +140,7 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
                 (Queue::Landmark, 0)
             }
             _ if item.is_minor || is_namesake => (Queue::Minor, usize::from(zone != Zone::Urgent)),
+            Zone::Covered if item.sight() == Sight::Covered => (Queue::Spare, 1),
             Zone::Footer | Zone::Covered => (Queue::Minor, 2),
             Zone::Urgent if index >= spare_until => {
                 (Queue::Urgent, usize::from(item.kind != Kind::Control && item.value.len() > 240))
@@ -149,9 +159,13 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
             _ => (content_queue(item), 1 + usize::from(zone == Zone::Outside)),
         };
         let size: usize = lines.iter().map(|&line| cost(&outline.items[line])).sum();
-        units.push(Unit { queue: (queue, is_renewed), precedence, distance, lines });
-        distance +=
-            if zone == Zone::Main && !item.is_minor && index >= spare_until { size } else { 0 };
+        // A form is filled and sent as a whole, wherever the screen ends.
+        let is_off_screen = item.sight() == Sight::OffScreen && !(queue == Queue::Field || queue == Queue::Button && precedence == 0);
+        let is_above = is_off_screen && index < first_in_view;
+        let own_distance = if is_above { first_in_view * 20 } else { distance };
+        units.push(Unit { queue: (queue, is_renewed), is_off_screen, precedence, distance: own_distance, lines });
+        let counts = zone == Zone::Main && !item.is_minor && index >= spare_until && !is_above;
+        distance += if counts { size } else { 0 };
     }
     units
 }

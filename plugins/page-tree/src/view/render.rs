@@ -4,7 +4,8 @@ use reply_budget::Size;
 
 use super::series::Member;
 use super::{Mark, Plan, View};
-use crate::count;
+use crate::{clip, count};
+use crate::layout::Sight;
 use crate::outline::{Kind, Style};
 
 /// A gap of so little text is counted, but a line to mark it would cost as much as the text.
@@ -41,6 +42,8 @@ struct Writer<'p, 'o, 't> {
     open: Vec<usize>,
     last_shown: Option<usize>,
     gap: Option<Gap>,
+    /// Where the last line stands.
+    sight: Sight,
 }
 
 impl Plan<'_, '_> {
@@ -54,7 +57,7 @@ impl Plan<'_, '_> {
     ) -> Option<View> {
         let items = &self.outline.items;
         let mut out =
-            Writer { plan: self, view: View::default(), open: vec![], last_shown: None, gap: None };
+            Writer { plan: self, view: View::default(), open: vec![], last_shown: None, gap: None, sight: Sight::InView };
         let mut gone = self.gone.iter().flatten().peekable();
         for index in 0..=items.len() {
             while let Some(line) = gone.next_if(|line| line.before <= index) {
@@ -110,12 +113,32 @@ impl Writer<'_, '_, '_> {
         let mark = self.plan.marks[index];
         let style =
             if mark == Mark::Known { Style { clip: style.clip.min(120), ..style } } else { style };
-        self.write(if mark == Mark::Added { '+' } else { ' ' }, self.open.len(), &item.line(style));
-        self.view.left_out += usize::from(mark != Mark::Known && item.is_cut(style));
+        self.mark_sight(index);
+        let excerpt = self.plan.excerpts.get(&index);
+        let line = excerpt.map_or_else(|| item.line(style), |it| item.line_with(&clip(it, style.clip), style));
+        self.write(if mark == Mark::Added { '+' } else { ' ' }, self.open.len(), &line);
+        self.view.left_out += usize::from(mark != Mark::Known && excerpt.is_none() && item.is_cut(style));
         self.last_shown = Some(index);
         if item.end > index + 1 {
             self.open.push(index);
         }
+    }
+
+    /// Says where the lines from here on stand. A container may reach across that border.
+    fn mark_sight(&mut self, index: usize) {
+        let item = &self.plan.outline.items[index];
+        let sight = if item.sight() == Sight::InFront { Sight::InView } else { item.sight() };
+        let is_container = item.kind == Kind::Region && sight != Sight::OffScreen;
+        let is_part = self.open.last().is_some_and(|&open| self.plan.outline.items[open].kind != Kind::Region);
+        if is_container || is_part || std::mem::replace(&mut self.sight, sight) == sight {
+            return;
+        }
+        let words = match sight {
+            Sight::OffScreen => "(off screen)",
+            Sight::Covered => "(covered)",
+            _ => "(on screen)",
+        };
+        self.write(' ', self.open.len(), words);
     }
 
     fn skip(&mut self, index: usize, is_member: bool) {

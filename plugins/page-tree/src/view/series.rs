@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Mark, Plan};
 use crate::Outline;
+use crate::layout::Sight;
 use crate::outline::Kind;
 
 const MIN_MEMBERS: usize = 5;
@@ -50,7 +51,10 @@ pub(super) fn find(plan: &Plan, room: Size) -> Vec<Option<Member>> {
             let allowance = if is_added { room.bytes * 2 / 3 } else { room.bytes / 4 };
 
             let mut spent = 0;
-            for (place, &member) in series.iter().enumerate() {
+            // The examples start where the screen does.
+            let first = series.iter().position(|&it| outline.items[it].sight() != Sight::OffScreen);
+            let (above, rest) = series.split_at(first.unwrap_or_default());
+            for (place, &member) in rest.iter().chain(above).enumerate() {
                 let lines = outline.lines_in(outline.subtree(member));
                 spent += lines.map(|index| super::rank::cost(&outline.items[index])).sum::<usize>();
                 let node = outline.items[member].node;

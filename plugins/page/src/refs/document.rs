@@ -1,32 +1,33 @@
-//! The refs of one document.
+//! The refs and the tree of one top document.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use element_identity::{Abridged, Acted, Elements, displaced};
-use page_tree::{Node, Tree, ref_span, scan};
+use page_tree::{ref_span, scan};
+use pwproxy_sdk::script::TOP;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
+use serde::{Deserialize, Serialize};
 
-use super::{UpstreamRef, number, saved};
+use super::{Frame, UpstreamRef};
 
-/// A page that keeps replacing its content would otherwise fill the memory.
-const MAX_HIDDEN: usize = 20_000;
+/// A page that keeps replacing its content, or its frames, would otherwise fill the memory.
+const MAX_ABSENT_NODES: usize = 20_000;
+const MAX_ABSENT_FRAMES: usize = 50;
 
-type Numbers = FxHashMap<UpstreamRef, u64>;
-
-#[derive(Default)]
+/// No page text is stored of it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Document {
     pub name: String,
-    /// Our number for each ref of the last snapshot.
-    pub live: Numbers,
     /// The numbers that were given out for it.
     pub issued: Vec<Range<u64>>,
-    /// The last snapshot, with our refs. A document read from the store has none yet.
-    pub tree: Option<String>,
-    snapshot_hash: u64,
-    /// Number and fingerprint of elements that left the snapshot, as those of a closed menu do.
-    hidden: BTreeMap<UpstreamRef, (u64, u64)>,
+    pub frames: BTreeMap<u32, Frame>,
+    /// Where the reader cannot run: our number for each ref of upstream's.
+    #[serde(with = "super::saved::runs")]
+    pub upstreams: FxHashMap<UpstreamRef, u64>,
+    /// There is none while the top frame's text is the whole tree.
+    #[serde(skip)]
+    whole: Option<String>,
 }
 
 impl Document {
@@ -34,138 +35,94 @@ impl Document {
         Self { name: name.into(), ..Self::default() }
     }
 
+    /// With our refs.
+    pub fn tree(&self) -> &str {
+        let top = || self.frames.get(&TOP).map(|it| it.text.as_str());
+        let text = self.whole.as_deref().or_else(top).unwrap_or_default();
+        text.strip_suffix('\n').unwrap_or(text)
+    }
+
     pub fn has_issued(&self, number: u64) -> bool {
         self.issued.iter().any(|range| range.contains(&number))
     }
 
-    pub fn upstream(&self, number: u64) -> Option<UpstreamRef> {
-        self.live.iter().find(|&(_, &it)| it == number).map(|(&upstream, _)| upstream)
-    }
-
-    /// Makes a snapshot the last one, taking new numbers from `next`. Says whether any ref changed.
-    pub fn adopt(&mut self, snapshot: &str, acted: &Acted, next: &mut u64) -> bool {
-        let hash = xxh3_64(snapshot.as_bytes());
-        if self.tree.is_some() && self.snapshot_hash == hash {
-            return false;
-        }
-        let first = *next;
-        let earlier = self.tree.take().or_else(|| self.recover_tree());
-        let was_live = std::mem::take(&mut self.live);
-        let known =
-            |it: &UpstreamRef| was_live.get(it).or_else(|| Some(&self.hidden.get(it)?.0)).copied();
-        let (mut tree, mut live) = renumber(snapshot, known, next);
-
-        if let Some(earlier) = earlier {
-            let retired = self.retire(&earlier, &was_live, &tree, &live, acted);
-            if !retired.is_empty() {
-                let kept =
-                    |it: &UpstreamRef| live.get(it).copied().filter(|it| !retired.contains(it));
-                (tree, live) = renumber(snapshot, kept, next);
-            }
-        }
+    pub fn issue(&mut self, numbers: Range<u64>) {
         match self.issued.last_mut() {
-            Some(last) if last.end == first => last.end = *next,
-            _ if *next > first => self.issued.push(first..*next),
-            _ => {}
+            Some(last) if last.end == numbers.start => last.end = numbers.end,
+            _ => self.issued.push(numbers),
         }
-        (self.tree, self.live, self.snapshot_hash) = (Some(tree), live, hash);
-        self.live != was_live
     }
 
-    /// After a reload, a ref can be kept only if history still shows what it stood for.
-    fn recover_tree(&mut self) -> Option<String> {
-        if self.live.is_empty() {
-            return None;
+    /// Puts each frame's text under its `<iframe>`.
+    pub fn assemble(&mut self, has_answered: impl Fn(u32) -> bool) {
+        let absent: Vec<u32> = self.frames.keys().copied().filter(|&it| !has_answered(it)).collect();
+        for (age, number) in absent.into_iter().rev().enumerate() {
+            self.frames.get_mut(&number).into_iter().for_each(Frame::forget_text);
+            self.frames.retain(|&it, _| it != number || age < MAX_ABSENT_FRAMES);
         }
-        let tree = saved::last_tree(&self.name);
-        let lines = tree.iter().flat_map(|it| it.lines());
-        let shown: BTreeSet<u64> =
-            lines.filter_map(|line| number(&line[ref_span(line)?])).collect();
-        self.live.retain(|_, number| shown.contains(number));
-        tree
+        let is_alone = self.frames.get(&TOP).is_none_or(|top| top.children.is_empty() && !top.is_pdf);
+        self.whole = (!is_alone).then(|| {
+            let mut whole = String::new();
+            self.write(TOP, "", &mut whole);
+            whole
+        });
     }
 
-    /// The numbers whose nodes now stand for something else. It also notes what has been hidden.
-    fn retire(
-        &mut self,
-        earlier: &str,
-        was_live: &Numbers,
-        tree: &str,
-        live: &Numbers,
-        acted: &Acted,
-    ) -> BTreeSet<u64> {
-        let abridged = Abridged::new(earlier, tree);
-        let (earlier, tree) = (Tree::parse(&abridged.before), Tree::parse(&abridged.after));
-        let (before, after) = (Elements::new(&earlier), Elements::new(&tree));
-        let mut retired: BTreeSet<u64> =
-            displaced(&before, &after, acted).into_iter().filter_map(number_of).collect();
-        let left_out =
-            abridged.also_displaced(|it| number(it).is_some_and(|it| retired.contains(&it)));
-        // Merging sorted sets is much quicker than inserting one number at a time.
-        retired.append(&mut left_out.into_iter().filter_map(number).collect());
-
-        let back: BTreeMap<u64, u64> =
-            self.hidden.extract_if(.., |it, _| live.contains_key(it)).map(|(_, it)| it).collect();
-        for (node, number, &fingerprint) in listed(&tree, &back) {
-            if after.fingerprint(node) != Some(fingerprint) {
-                retired.insert(number);
+    fn write(&self, number: u32, indent: &str, whole: &mut String) {
+        let Some(frame) = self.frames.get(&number) else { return };
+        if frame.is_pdf {
+            let first = frame.number(1).unwrap_or_default();
+            return whole.push_str(&format!("{indent}- embed \"PDF document\" [ref=e{first}]\n"));
+        }
+        for line in scan::whole_lines(&frame.text) {
+            let own = line.trim_start_matches(' ');
+            let span = (own.starts_with("- iframe") || own.starts_with("- 'iframe")).then(|| ref_span(line.trim_end()));
+            let Some(span) = span.flatten() else {
+                whole.extend([indent, line]);
+                continue;
+            };
+            let id = line[span.start + 1..span.end].parse().ok().and_then(|it| frame.id(it));
+            let child = frame.children.iter().find(|child| Some(child.id) == id).and_then(|it| it.frame);
+            match child.filter(|it| self.frames.get(it).is_some_and(|it| it.version.is_some())) {
+                Some(child) => {
+                    whole.extend([indent, line.trim_end().trim_end_matches(':'), ":\n"]);
+                    self.write(child, &" ".repeat(indent.len() + line.len() - own.len() + 2), whole);
+                }
+                None => whole.extend([indent, &line[..=span.end], " [unread]", &line[span.end + 1..]]),
             }
         }
+    }
 
-        let gone: BTreeMap<u64, UpstreamRef> = was_live
-            .iter()
-            .filter(|(it, _)| !live.contains_key(it))
-            .map(|(&it, &number)| (number, it))
-            .collect();
-        if self.hidden.len() + gone.len() > MAX_HIDDEN {
-            self.hidden.clear();
+    /// The refs of a snapshot of upstream's that have no number yet.
+    pub fn unknown_in(&self, snapshot: &str) -> Vec<UpstreamRef> {
+        upstream_refs(snapshot).filter(|it| !self.upstreams.contains_key(it)).collect()
+    }
+
+    /// Makes such a snapshot its tree. All its refs must have numbers.
+    pub fn adopt(&mut self, snapshot: &str) {
+        let (mut tree, mut present) = (String::with_capacity(snapshot.len()), FxHashMap::default());
+        for line in scan::whole_lines(snapshot) {
+            let known = ref_span(line.trim_end()).and_then(|span| {
+                let upstream = UpstreamRef::parse(&line[span.clone()])?;
+                Some((span, upstream, *self.upstreams.get(&upstream)?))
+            });
+            match known {
+                Some((span, upstream, number)) => {
+                    present.insert(upstream, number);
+                    tree.extend([&line[..span.start], "e", itoa::Buffer::new().format(number), &line[span.end..]]);
+                }
+                None => tree.push_str(line),
+            }
         }
-        for (node, number, &upstream) in listed(&earlier, &gone).take(MAX_HIDDEN) {
-            self.hidden.extend(before.fingerprint(node).map(|it| (upstream, (number, it))));
+        // Those of a closed menu are kept, so that it has them again when it opens.
+        if self.upstreams.len() > present.len() + MAX_ABSENT_NODES {
+            self.upstreams = present;
         }
-        retired
+        self.frames.values_mut().for_each(Frame::forget_text);
+        self.whole = Some(tree);
     }
 }
 
-fn number_of(node: Node) -> Option<u64> {
-    number(node.reference()?)
-}
-
-/// The nodes whose numbers are in a map, with their entries.
-fn listed<'t, T>(
-    tree: &'t Tree,
-    map: &'t BTreeMap<u64, T>,
-) -> impl Iterator<Item = (Node<'t>, u64, &'t T)> {
-    let entries = tree.nodes().filter_map(|node| {
-        let number = number_of(node)?;
-        Some((node, number, map.get(&number)?))
-    });
-    entries.take(map.len())
-}
-
-/// The snapshot with our refs: the known ones, and new ones for the rest.
-fn renumber(
-    snapshot: &str,
-    known: impl Fn(&UpstreamRef) -> Option<u64>,
-    next: &mut u64,
-) -> (String, Numbers) {
-    let mut tree = String::with_capacity(snapshot.len());
-    let mut numbers = Vec::new();
-    for line in scan::whole_lines(snapshot) {
-        let Some(span) = ref_span(line.trim_end()) else {
-            tree.push_str(line);
-            continue;
-        };
-        let upstream = UpstreamRef::parse(&line[span.clone()]);
-        let number = upstream.as_ref().and_then(&known).unwrap_or_else(|| {
-            *next += 1;
-            *next - 1
-        });
-        numbers.extend(upstream.map(|it| (it, number)));
-        tree.push_str(&line[..span.start]);
-        tree.push('e');
-        tree.push_str(itoa::Buffer::new().format(number));
-        tree.push_str(&line[span.end..]);
-    }
-    (tree, numbers.into_iter().collect())
+pub fn upstream_refs(snapshot: &str) -> impl Iterator<Item = UpstreamRef> {
+    snapshot.lines().filter_map(|line| UpstreamRef::parse(&line[ref_span(line)?]))
 }

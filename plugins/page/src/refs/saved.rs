@@ -1,30 +1,15 @@
 //! What refs need in order to outlive the plugin: the counter, and the last document's table.
 //!
-//! No page text is stored here. A store that fails costs refs, and never the call.
+//! A store that fails costs refs, and never the call.
 
 use pwproxy_sdk::kv::{self, Scope};
-use pwproxy_sdk::parts::{Page, TREE};
-use pwproxy_sdk::{history, log, session};
-use serde::{Deserialize, Serialize};
+use pwproxy_sdk::{log, session};
+use serde::Serialize;
 
-use super::UpstreamRef;
-use super::document::Document;
-use super::upstream_ref::Frame;
+use super::Document;
 
 const NEXT: &str = "next-ref@1";
-const DOCUMENT: &str = "document@1";
-
-#[derive(Serialize, Deserialize)]
-struct Table {
-    name: String,
-    issued: Vec<(u64, u64)>,
-    /// Refs mostly count up side by side, so they are stored as runs.
-    runs: Vec<Run>,
-}
-
-/// Upstream's frame and first element, our first number, and the length.
-#[derive(Serialize, Deserialize)]
-struct Run(Frame, u32, u64, u32);
+const DOCUMENT: &str = "document@2";
 
 pub fn load_next() -> u64 {
     kv::load(Scope::Session, NEXT).map_or_else(
@@ -42,34 +27,12 @@ pub fn save_next(next: u64) {
 }
 
 pub fn load_document() -> Option<Document> {
-    let table: Table = kv::load(Scope::Session, DOCUMENT).ok()??;
-    let mut document = Document::new(&table.name);
-    document.issued = table.issued.into_iter().map(|(start, end)| start..end).collect();
-    for Run(frame, element, number, length) in table.runs {
-        let refs =
-            (element..element.checked_add(length)?).map(|element| UpstreamRef { frame, element });
-        document.live.extend(refs.zip(number..));
-    }
-    Some(document)
+    kv::load(Scope::Session, DOCUMENT).ok()?
 }
 
 pub fn save_document(document: &Document) {
-    let mut runs: Vec<Run> = Vec::new();
-    let mut live: Vec<_> = document.live.iter().map(|(&it, &number)| (it, number)).collect();
-    live.sort_unstable_by_key(|it| it.0);
-    for (UpstreamRef { frame, element }, number) in live {
-        match runs.last_mut() {
-            Some(run)
-                if (run.0, run.1 + run.3, run.2 + u64::from(run.3)) == (frame, element, number) =>
-            {
-                run.3 += 1
-            }
-            _ => runs.push(Run(frame, element, number, 1)),
-        }
-    }
-    let issued = document.issued.iter().map(|it| (it.start, it.end)).collect();
-    if !save(DOCUMENT, &Table { name: document.name.clone(), issued, runs }) {
-        // An older table would bring retired refs back.
+    if !save(DOCUMENT, document) {
+        // An older table would give the newer nodes a second ref each.
         forget_document();
     }
 }
@@ -78,15 +41,41 @@ pub fn forget_document() {
     _ = kv::delete(Scope::Session, DOCUMENT);
 }
 
-/// The last tree in history, if it is of this document.
-pub fn last_tree(name: &str) -> Option<String> {
-    let entry = history::recent(Some(TREE), 1).ok()?.pop()?;
-    entry.get::<Page>().ok()?.filter(|page| page.document == name)?;
-    entry.part(TREE).ok()?
-}
-
 fn save(key: &str, value: &impl Serialize) -> bool {
     kv::save(Scope::Session, key, value)
         .inspect_err(|reason| log::warn(format!("{key} is not saved: {reason}")))
         .is_ok()
+}
+
+/// Upstream's refs and ours mostly count up side by side, so they are stored as runs.
+pub mod runs {
+    use rustc_hash::FxHashMap;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::refs::UpstreamRef;
+
+    type Numbers = FxHashMap<UpstreamRef, u64>;
+
+    /// Upstream's frame and first element, our first number, and the length.
+    type Run = (Option<u32>, u32, u64, u32);
+
+    pub fn serialize<S: Serializer>(numbers: &Numbers, out: S) -> Result<S::Ok, S::Error> {
+        let mut runs: Vec<Run> = Vec::new();
+        let mut all: Vec<_> = numbers.iter().map(|(&it, &number)| (it, number)).collect();
+        all.sort_unstable();
+        for (UpstreamRef { frame, element }, number) in all {
+            match runs.last_mut() {
+                Some(run) if (run.0, run.1 + run.3, run.2 + u64::from(run.3)) == (frame, element, number) => run.3 += 1,
+                _ => runs.push((frame, element, number, 1)),
+            }
+        }
+        runs.serialize(out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Numbers, D::Error> {
+        let spread = |(frame, first, number, length): Run| {
+            (first..first.saturating_add(length)).map(move |element| UpstreamRef { frame, element }).zip(number..)
+        };
+        Ok(Vec::<Run>::deserialize(from)?.into_iter().flat_map(spread).collect())
+    }
 }

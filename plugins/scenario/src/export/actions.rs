@@ -44,11 +44,15 @@ pub fn action(step: &Step) -> Statements {
         "reload" => just("page.reload()".into()),
         "click" => {
             let method = if arguments["doubleClick"] == true { "dblclick" } else { "click" };
-            on_target(format!("{method}({})", options(arguments, &["button", "modifiers"])))
+            on_target(format!("{method}({})", options(&placed(arguments), &["button", "modifiers", "position"])))
         }
-        "hover" => on_target("hover()".into()),
+        "hover" => on_target(format!("hover({})", options(&placed(arguments), &["position"]))),
+        "type" if arguments["target"].is_null() => {
+            let enter = (arguments["submit"] == true).then(|| "await page.keyboard.press(\"Enter\");".into());
+            Ok([format!("await page.keyboard.type({});", value("text"))].into_iter().chain(enter).collect())
+        }
         "type" => {
-            let method = if arguments["slowly"] == true { "pressSequentially" } else { "fill" };
+            let method = if arguments["slowly"] == true || arguments["caret"] == true { "pressSequentially" } else { "fill" };
             let mut statements = on_target(format!("{method}({})", value("text")))?;
             if arguments["submit"] == true {
                 statements.push("await target.press(\"Enter\");".into());
@@ -56,9 +60,33 @@ pub fn action(step: &Step) -> Statements {
             Ok(statements)
         }
         "select_option" => on_target(format!("selectOption({})", value("values"))),
-        "fill_form" => arguments["fields"].as_array().into_iter().flatten().map(field).collect(),
-        "press_key" => just(format!("page.keyboard.press({})", value("key"))),
-        "drag" => just(format!("({}).dragTo({})", element("startTarget")?, element("endTarget")?)),
+        "fill_form" => {
+            let fields = || arguments["fields"].as_array().into_iter().flatten();
+            let last = fields().next_back().filter(|_| arguments["submit"] == true);
+            let submit = last.map(|it| {
+                let field = one(it["target"].as_str().unwrap_or_default())?;
+                Ok(format!("await ({field}).evaluate((field: HTMLInputElement) => field.form?.requestSubmit());"))
+            });
+            fields().map(field).chain(submit).collect()
+        }
+        "press_key" => {
+            let focus = if arguments["target"].is_string() { on_target("focus()".into())? } else { Vec::new() };
+            let press = format!("await page.keyboard.press({});", value("key"));
+            let press = match arguments["repeat"].as_u64() {
+                Some(times @ 2..) => format!("for (let count = 0; count < {times}; count++) {press}"),
+                _ => press,
+            };
+            Ok(focus.into_iter().chain([press]).collect())
+        }
+        "drag" => {
+            let places = options(&placed(arguments), &["sourcePosition", "targetPosition"]);
+            let places = if places.is_empty() { places } else { format!(", {places}") };
+            just(format!("({}).dragTo({}{places})", element("startTarget")?, element("endTarget")?))
+        }
+        "scroll" if arguments["gather"].is_null() => {
+            let hover = if arguments["target"].is_string() { on_target("hover()".into())? } else { Vec::new() };
+            Ok(hover.into_iter().chain([wheel(arguments)]).collect())
+        }
         "handle_dialog" => just("expect.poll(dialogsLeft).toBe(0)".into()),
         "file_upload" if arguments["paths"].is_null() => just("chooser".into()),
         "file_upload" => just(format!("(await chooser).setFiles({})", value("paths"))),
@@ -99,6 +127,32 @@ pub fn action(step: &Step) -> Statements {
     }
 }
 
+/// The arguments, with each offset also as Playwright takes it.
+fn placed(arguments: &Value) -> Value {
+    let mut placed = arguments.clone();
+    for (ours, theirs) in [("offset", "position"), ("startOffset", "sourcePosition"), ("endOffset", "targetPosition")] {
+        if let Some([x, y]) = arguments[ours].as_array().map(Vec::as_slice) {
+            placed[theirs] = serde_json::json!({ "x": x, "y": y });
+        }
+    }
+    placed
+}
+
+fn wheel(arguments: &Value) -> String {
+    const SCREEN_PX: f64 = 650.0;
+    const FAR_PX: f64 = 1e7;
+    let distance = SCREEN_PX * arguments["screens"].as_f64().unwrap_or(1.0);
+    let (x, y) = match arguments["direction"].as_str() {
+        Some("up") => (0.0, -distance),
+        Some("left") => (-distance, 0.0),
+        Some("right") => (distance, 0.0),
+        Some("top") => (0.0, -FAR_PX),
+        Some("bottom") => (0.0, FAR_PX),
+        _ => (0.0, distance),
+    };
+    format!("await page.mouse.wheel({x}, {y});")
+}
+
 fn field(field: &Value) -> Result<String, String> {
     let value = code(&field["value"]);
     let method = match field["type"].as_str() {
@@ -112,12 +166,16 @@ fn field(field: &Value) -> Result<String, String> {
 }
 
 fn wait(arguments: &Value) -> String {
-    let milliseconds = arguments["time"].as_f64().map(|seconds| (seconds * 1000.0).round() as u64);
+    let seconds = arguments["timeout"].as_f64().or(arguments["time"].as_f64());
+    let milliseconds = seconds.map(|seconds| (seconds * 1000.0).round() as u64);
     let conditions: Vec<String> = [("text", ""), ("textGone", "!")]
         .into_iter()
         .filter(|(name, _)| arguments[name].is_string())
         .map(|(name, not)| format!("{not}(await shows(page, {}))", code(&arguments[name])))
         .collect();
+    if conditions.is_empty() && arguments["quiet"] == true {
+        return "page.waitForLoadState(\"networkidle\")".into();
+    }
     if conditions.is_empty() {
         return format!("page.waitForTimeout({})", milliseconds.unwrap_or_default());
     }

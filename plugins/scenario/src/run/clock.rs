@@ -75,7 +75,17 @@ impl Clock {
         let time = arguments["time"].as_f64().filter(|seconds| *seconds > 0.0);
         let time = time.map(|seconds| ((seconds * 1000.0) as u64).min(LONGEST_WAIT_MS));
         let awaits_text = ["/text", "/textGone"].iter().any(|it| !step.argument(it).is_empty());
+        let timeout = arguments["timeout"].as_f64().filter(|seconds| *seconds > 0.0);
         let needed = match step.tool() {
+            "browser_wait_for" if timeout.is_some() || arguments["quiet"] == true => {
+                let wanted = timeout.map_or(time.unwrap_or(ACTION_MS), |seconds| (seconds * 1000.0) as u64);
+                if (PAUSE_MS..=wanted).contains(&room) {
+                    let mut shortened = arguments.clone();
+                    shortened["timeout"] = (room as f64 / 1000.0).into();
+                    return Fit::Shortened(shortened);
+                }
+                wanted
+            }
             "browser_wait_for" if awaits_text && time_is_timeout => {
                 if (PAUSE_MS..=time.unwrap_or(ACTION_MS)).contains(&room) {
                     let mut shortened = arguments.clone();

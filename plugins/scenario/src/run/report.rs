@@ -1,7 +1,7 @@
 //! One reply for many steps: how far they got, what each had to say, and the page at the end.
 
 use page_tree::{clip, quote};
-use pwproxy_sdk::parts::{CODE, Look, Page, Part, TREE};
+use pwproxy_sdk::parts::{CODE, Look, Page, Part, Screen, TREE};
 use pwproxy_sdk::{Reply, Result};
 
 use super::outcome::{Answered, Outcome, Stop};
@@ -42,7 +42,7 @@ pub fn reply(plan: &[Planned], outcome: &Outcome, success: &str) -> Result<Reply
     }
     copy_images_and_code(outcome, &reply)?;
 
-    for name in [Page::NAME, TREE] {
+    for name in [Page::NAME, TREE, Screen::NAME] {
         if let Some(part) = outcome.latest.as_ref().and_then(|latest| latest.part(name)) {
             reply.set_part(name, &part);
         }
@@ -50,7 +50,8 @@ pub fn reply(plan: &[Planned], outcome: &Outcome, success: &str) -> Result<Reply
     // Whoever takes over from a replay has seen none of its pages, so a diff would say little.
     let hands_back =
         (outcome.stop.as_ref()).is_some_and(|stop| plan[stop.index].replayed().is_some());
-    let look = look.and_then(|it| it.reply.get::<Look>()).or(hands_back.then(Look::default));
+    let gathered = last_with_page.filter(|it| plan[it.index].step.tool() == "browser_scroll");
+    let look = look.or(gathered).and_then(|it| it.reply.get::<Look>()).or(hands_back.then(Look::default));
     if let Some(look) = look.filter(|_| reply.has_part(TREE)) {
         reply.put(&look)?;
     }

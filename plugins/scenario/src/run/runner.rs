@@ -93,7 +93,8 @@ impl<'a> Runner<'a> {
             }
         };
         if step.tool.is_some() {
-            let wants_tree = is_last || step.expect.needs_tree() || is_look(step);
+            let gathers = step.tool() == "browser_scroll" && !step.arguments["gather"].is_null();
+            let wants_tree = is_last || step.expect.needs_tree() || is_look(step) || gathers;
             let arguments = shortened.as_ref().unwrap_or(&step.arguments);
             match self.call(index, planned, arguments, wants_tree)? {
                 None => {}
@@ -121,11 +122,14 @@ impl<'a> Runner<'a> {
         let mut patience = Patience::new(planned.replayed().map_or(0, |_| self.wait_ms));
         let (call, reply, pause) = loop {
             let call = self.derive(step.tool(), arguments, wants_tree)?;
+            if planned.replayed().is_some() {
+                call.set_hint(hints::FRESH_TARGETS, "1");
+            }
             let reply = self.send(&call);
             // Only a refusal proves that nothing was done. Any other failure is never repeated.
             let is_late = reply.is_error()
-                && (reply.get::<Refused>())
-                    .is_some_and(|it| matches!(it.reason, Refusal::NoMatch | Refusal::Stale));
+                && reply.text().starts_with("Nothing was done.")
+                && reply.get::<Refused>().is_some_and(|it| matches!(it.reason, Refusal::NoMatch | Refusal::Stale | Refusal::Unready));
             let pause = if is_late { self.pause(&mut patience, false)? } else { Pause::GivenUp };
             if pause != Pause::Taken {
                 break (call, reply, pause);

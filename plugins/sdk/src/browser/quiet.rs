@@ -32,6 +32,8 @@ pub enum Busy {
     Changes,
     /// A script runs without yielding, so the page cannot be asked.
     Script,
+    /// The application shows a spinner, a progress bar or an empty shell.
+    Working,
     #[serde(other)]
     Other,
 }

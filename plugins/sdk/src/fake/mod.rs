@@ -7,7 +7,9 @@ pub mod http;
 pub mod kv;
 pub mod log;
 pub mod next;
+pub mod numbers;
 pub mod output_files;
+pub mod page_script;
 pub mod secrets;
 pub mod session;
 pub mod types;
@@ -20,6 +22,7 @@ use serde_json::Value;
 use crate::browser::Answer;
 
 pub(crate) type Browser = Box<dyn FnMut(&str, &Value) -> Answer<Value>>;
+pub(crate) type Script = Box<dyn FnMut(u32, &str, &Value) -> page_script::Outcome>;
 pub(crate) type Network = Box<dyn FnMut(&str, &str, &[u8]) -> Result<http::Response, String>>;
 
 #[derive(Default)]
@@ -43,7 +46,10 @@ pub(crate) struct Host {
     pub secrets: BTreeMap<String, (String, String)>,
     pub files: BTreeMap<String, String>,
     pub browser: Option<Browser>,
+    pub script: Option<Script>,
     pub network: Option<Network>,
+    /// Each with the id of the session that took them.
+    pub numbers: Vec<(std::ops::Range<u64>, String)>,
 }
 
 thread_local! {

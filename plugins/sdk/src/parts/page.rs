@@ -25,13 +25,13 @@ impl Part for Page {
     const NAME: &'static str = "page@1";
 }
 
-/// How long the [`TREE`] beside it holds. Without this part, the tree may be out of date at once.
+/// How long the [`TREE`] beside it holds, for a look with [`crate::hints::CHANGES`]. Without this part, the tree may be out of date at once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Freshness {
     /// The tree is current while [`crate::browser::changes`] gives this token.
     pub token: String,
-    /// Whether it is an earlier snapshot, used again because of [`crate::hints::UNCHANGED`].
+    /// Whether nothing had changed, so that it is the earlier tree again.
     pub reused: bool,
 }
 
@@ -51,6 +51,9 @@ pub struct Look {
     pub search: Option<String>,
     /// At most this many matches.
     pub max_results: Option<usize>,
+    /// Only as much of the target as a first view would show.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub brief: bool,
 }
 
 impl Part for Look {

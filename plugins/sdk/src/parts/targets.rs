@@ -8,7 +8,7 @@ use super::Part;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Resolved {
-    /// For each target: upstream's ref, a selector unchanged, or none if it would be refused.
+    /// For each target: what upstream takes for it, a selector unchanged, or none if it would be refused.
     pub targets: Vec<Option<String>>,
 }
 
@@ -39,6 +39,10 @@ pub enum Refusal {
     NoMatch,
     /// More than one element fits.
     Ambiguous,
+    /// What the element is about has changed without the agent's knowing.
+    Changed,
+    /// The element is covered, disabled or out of sight, or cannot do what was asked.
+    Unready,
     /// A reason that only a later version knows.
     #[serde(other)]
     Other,

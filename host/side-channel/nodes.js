@@ -1,0 +1,142 @@
+// Lets upstream's tools act on a node that a page script has named, in the way that the script says.
+'use strict';
+
+const adapter = require('./adapter');
+const { unlessBlocked } = require('./blocking');
+const { frameNumbered } = require('./frames');
+
+/**
+ * @typedef {import('playwright-core').Frame} Frame
+ * @typedef {import('playwright-core').Locator} Locator
+ * @typedef {import('playwright-core').Page} Page
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {NonNullable<Parameters<Locator['click']>[0]>} Options
+ *
+ * @typedef {object} Spot
+ * @property {number} id What the script's `element` method knows it by.
+ * @property {Point} [offset] From the corner of its padding box.
+ * @property {Point} [point] The same in the viewport. The script vouches that the element is there and ready.
+ *
+ * @typedef {object} Wishes
+ * @property {string} script
+ * @property {number} frame
+ * @property {string} [selector] For the code that upstream echoes.
+ * @property {number} [zoom] For a screenshot.
+ * @property {Input} [instead] What to do in place of filling, ticking or choosing.
+ *
+ * @typedef {{click?: true, drag?: Spot, key?: string, times?: number, fill?: string, choose?: number[]}} Input
+ * @typedef {Spot & Wishes} Node
+ */
+
+/** Many libraries start a drag only once the pointer has moved a little, and follow it step by step. */
+const DRAG_START_PX = 6;
+const DRAG_STEPS = 4;
+
+/** @param {string} target */
+function parse(target) {
+  if (!target.startsWith(adapter.NODE_PREFIX)) return undefined;
+  return /** @type {Node} */ (JSON.parse(target.slice(adapter.NODE_PREFIX.length)));
+}
+
+/**
+ * @param {Page} page
+ * @param {Node} node
+ */
+function frameOf(page, node) {
+  const frame = frameNumbered(page, node.frame);
+  if (!frame) throw new Error('The frame of that element is gone.');
+  return frame;
+}
+
+/** @type {(page: Page, node: Node) => Locator} */
+const locatorOf = (page, node) => frameOf(page, node).locator(adapter.nodeSelector(node.script, node.id));
+
+/** @type {(page: Page, node: Node, options: Options) => Promise<void>} */
+async function click(page, node, { modifiers = [], ...options }) {
+  if (!node.point) return locatorOf(page, node).click({ ...options, modifiers, position: node.offset ?? undefined });
+  const { button, clickCount } = options;
+  for (const key of modifiers) await page.keyboard.down(key);
+  try {
+    await page.mouse.click(node.point.x, node.point.y, { button, clickCount });
+  } finally {
+    for (const key of modifiers) await page.keyboard.up(key);
+  }
+}
+
+/** @type {(page: Page, from: Node, to: Node, options: Options) => Promise<void>} */
+async function drag(page, from, to, { timeout }) {
+  if (!from.point || !to.point) {
+    const options = { timeout, sourcePosition: from.offset ?? undefined, targetPosition: to.offset ?? undefined, steps: DRAG_STEPS };
+    return locatorOf(page, from).dragTo(locatorOf(page, to), options);
+  }
+  const [start, end] = [from.point, to.point];
+  const share = Math.min(1, DRAG_START_PX / Math.hypot(end.x - start.x, end.y - start.y));
+  await page.mouse.move(start.x, start.y);
+  await page.mouse.down();
+  await page.mouse.move(start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share);
+  await page.mouse.move(end.x, end.y, { steps: DRAG_STEPS });
+  // What the last move has brought under the pointer hears of it only with the next.
+  await page.mouse.move(end.x, end.y);
+  await page.mouse.up();
+}
+
+/** @type {(page: Page, node: Node, input: Input, options: Options) => Promise<unknown>} */
+async function perform(page, node, input, options) {
+  if (input.click) return click(page, node, options);
+  if (input.drag) return drag(page, node, { ...node, offset: undefined, point: undefined, ...input.drag }, options);
+  if (input.fill !== undefined) return locatorOf(page, node).fill(input.fill, options);
+  if (input.choose) return locatorOf(page, node).selectOption(input.choose.map((index) => ({ index })), options);
+  for (let count = 0; input.key && count < (input.times ?? 1); count++) await page.keyboard.press(input.key);
+}
+
+/**
+ * A locator for the node, whose actions follow the script's wishes.
+ * @type {(page: Page, node: Node) => Locator}
+ */
+function standIn(page, node) {
+  const locator = locatorOf(page, node);
+  const { instead, point, zoom } = node;
+  /** @type {Record<string, unknown>} */
+  const own = {
+    node,
+    click: (/** @type {Options} */ options) => click(page, node, options),
+    dblclick: (/** @type {Options} */ options) => click(page, node, { ...options, clickCount: 2 }),
+    hover: (/** @type {Options} */ options) =>
+      unlessBlocked(page, () =>
+        point ? page.mouse.move(point.x, point.y) : locator.hover({ ...options, position: node.offset }),
+      ),
+    dragTo: (/** @type {Locator & {node?: Node}} */ end, /** @type {Options} */ options) =>
+      end.node ? drag(page, node, end.node, options) : locator.dragTo(end, options),
+  };
+  if (zoom) own.screenshot = (/** @type {object} */ options) => adapter.zoomedScreenshot(locator, zoom, options);
+  for (const method of instead ? ['fill', 'pressSequentially', 'selectOption', 'setChecked'] : [])
+    own[method] = (/** @type {unknown} */ _value, /** @type {Options} */ options) =>
+      unlessBlocked(page, () => perform(page, node, instead ?? {}, options));
+  return Object.assign(Object.create(locator), own);
+}
+
+/**
+ * The way into a frame, as the start of a selector.
+ * @param {Frame} frame
+ * @returns {string}
+ */
+function wayInto(frame) {
+  const parent = frame.parentFrame();
+  if (!parent) return '';
+  const siblings = parent.childFrames();
+  const which = siblings.length > 1 ? ` >> nth=${siblings.indexOf(frame)}` : '';
+  return `${wayInto(parent)}iframe${which} >> internal:control=enter-frame >> `;
+}
+
+/** @param {Page} page */
+function watch(page) {
+  adapter.resolveTargets(page, async (target) => {
+    const node = parse(target);
+    if (!node) return undefined;
+    const selector = wayInto(frameOf(page, node)) + (node.selector ?? '*');
+    const named = node.selector ? page.locator(selector) : await locatorOf(page, node).normalize();
+    return { locator: standIn(page, node), resolved: named.toString(), selector };
+  });
+}
+
+module.exports = { frameOf, parse, watch };

@@ -1,0 +1,186 @@
+// What each tool does with its target.
+
+import { focusedElement, oneLine } from '../dom/access.js';
+import { FIELDS, TICKS } from '../dom/roles.js';
+import { acceptEffects } from '../identity/promise.js';
+import { entries } from '../tree/entry.js';
+import { current } from '../tree/model.js';
+import { check, find, handleOf, identityOfElement, ready, send, until } from './aim.js';
+import { choose } from './choose.js';
+import { Refusal } from './refusal.js';
+import { selectorOf } from './selector.js';
+import { slide } from './slide.js';
+
+/**
+ * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('./aim.js').Aimed} Aimed
+ * @typedef {import('./aim.js').Point} Point
+ *
+ * @typedef {object} Intent
+ * @property {keyof typeof GESTURES} gesture
+ * @property {number} [id] Without one, it is the element that has the focus.
+ * @property {boolean} [isChecked]
+ * @property {Point} [offset]
+ * @property {{id: number, isChecked: boolean, offset?: Point}} [end]
+ * @property {string} [text]
+ * @property {string} [type] What the agent takes a field for.
+ * @property {string[]} [values]
+ * @property {number} [zoom]
+ * @property {boolean} [onlyReads] A picture of something else does no harm.
+ * @property {boolean} [isLast] False if another field follows.
+ * @property {boolean} [isExact] Whether Playwright is to name it, which is slow.
+ *
+ * @typedef {{did?: 'filled' | 'altered' | 'checked' | 'unchecked' | 'chosen' | 'moved' | 'ignored', value?: string}} Outcome
+ * @typedef {(aimed: Aimed, intent: Intent) => import('./aim.js').Gesture<Outcome | void>} Way
+ */
+
+const CLICK = { needs: { pointer: true, enabled: true }, instead: { click: true } };
+
+/** @param {Entry} entry */
+const takesText = (entry) => entry.editable || entry.tag === 'textarea' || (entry.tag === 'input' && !TICKS.has(entry.role) && entry.role !== 'button');
+
+/**
+ * The field that is meant by its label, or by a wrapper that has only the one.
+ * @param {Aimed} aimed
+ * @returns {Aimed}
+ */
+function fieldOf(aimed) {
+  const { entry } = aimed.identity;
+  if (takesText(entry) || entry.tag === 'select' || (FIELDS.has(entry.role) && entry.role !== 'combobox' && entry.role !== 'textbox')) return aimed;
+  const inside = entry.pieces.flatMap((piece) => (typeof piece === 'string' ? [] : piece.all((node) => node.entry !== entry && FIELDS.has(node.role))));
+  const field = entry.dom.closest('label')?.control ?? (inside.length === 1 && entry.role !== 'combobox' ? inside[0].entry.element : null);
+  check(aimed);
+  return field && entries.get(field)?.live ? { identity: identityOfElement(field), isChecked: aimed.isChecked } : aimed;
+}
+
+/**
+ * Gives an element the focus. One that did not have it gets the caret at its end.
+ * @param {Entry} entry
+ */
+function focus({ element, dom, editable }) {
+  const had = focusedElement();
+  if (had && (had === element || dom.contains(had))) return;
+  const focusable = 'a[href], button, input, select, textarea, [tabindex], [contenteditable]';
+  const target = /** @type {HTMLInputElement | null} */ (dom.matches(focusable) ? dom : (dom.querySelector(focusable) ?? dom.closest(focusable)));
+  target?.focus();
+  if (editable) {
+    getSelection()?.selectAllChildren(element);
+    getSelection()?.collapseToEnd();
+  } else if (typeof target?.selectionStart === 'number') {
+    target.setSelectionRange(target.value.length, target.value.length);
+  }
+}
+
+/** @type {Way} */
+function* tick(aimed, { text = '' }) {
+  const wanted = /^(true|on|yes|checked|1)$/i.test(text.trim());
+  if (!wanted && !/^(false|off|no|unchecked|0|)$/i.test(text.trim())) throw new Refusal('unsuited', { remark: 'it takes true or false' });
+  const isRight = () => (aimed.identity.entry.states.includes('[checked]') === wanted ? true : undefined);
+  check(aimed);
+  if (!isRight() && !wanted && aimed.identity.entry.role === 'radio') throw new Refusal('unsuited', { remark: 'a radio button is cleared by choosing another' });
+  if (!isRight()) {
+    yield* send(aimed, CLICK);
+    acceptEffects('mutations');
+  }
+  const hasTaken = yield* until(() => (aimed.identity.entry.live ? isRight() : true), 300);
+  return { did: !hasTaken ? 'ignored' : wanted ? 'checked' : 'unchecked' };
+}
+
+/** @type {Way} */
+function* type(given, { text = '' }) {
+  const aimed = fieldOf(given);
+  const { entry } = aimed.identity;
+  if (entry.role === 'slider') return { did: 'moved', value: yield* slide(aimed, text) };
+  if (!takesText(entry)) {
+    check(aimed);
+    const advice = entry.tag === 'select' || /box$/.test(entry.role) ? 'browser_select_option' : 'browser_click, or type with caret=true';
+    throw new Refusal('unsuited', { remark: `it takes no text. Use ${TICKS.has(entry.role) ? 'browser_click' : advice}` });
+  }
+  yield* send(aimed, { needs: { enabled: true, editable: true } });
+  const field = /** @type {HTMLInputElement} */ (aimed.identity.entry.element);
+  aimed.identity.entry.typedInto = true;
+  return { did: typeof field.value !== 'string' || field.type === 'password' || oneLine(field.value) === oneLine(text) ? 'filled' : 'altered' };
+}
+
+/** @type {Way} */
+function* field(given, intent) {
+  const aimed = fieldOf(given);
+  const { entry } = aimed.identity;
+  if (TICKS.has(entry.role)) return yield* tick(aimed, intent);
+  const isChoice = entry.tag === 'select' || entry.role === 'listbox' || (entry.role === 'combobox' && !takesText(entry));
+  const isList = entry.tag === 'input' && entry.dom.hasAttribute('list');
+  if (isChoice || (intent.type === 'combobox' && !isList && (entry.role === 'combobox' || !takesText(entry) || entry.dom.hasAttribute('readonly')))) {
+    yield* choose(aimed, [intent.text ?? '']);
+    return { did: 'chosen' };
+  }
+  // A value that was given as a choice has not been checked for being a password.
+  if (/^(checkbox|radio|combobox)$/.test(intent.type ?? '') && !isList) throw new Refusal('unsuited', { remark: `it is no ${intent.type}` });
+  return yield* type(aimed, intent);
+}
+
+/**
+ * Sends the form of a field: by its own button, or else by Enter.
+ * @type {Way}
+ */
+function* submit(given) {
+  const aimed = fieldOf(given);
+  const { form } = /** @type {HTMLInputElement} */ (aimed.identity.entry.element);
+  const sends = (/** @type {import('../tree/node.js').Node} */ { entry: { dom } }) =>
+    /^(submit|image)$/.test(/** @type {HTMLInputElement} */ (dom).type) && /** @type {HTMLInputElement} */ (dom).form === form;
+  const buttons = form ? current().all((node) => node.role === 'button' && sends(node) && !node.has('unseen')) : [];
+  const button = buttons.find(({ entry }) => entry.dom.getAttribute('type') === 'submit') ?? buttons[0];
+  if (button) return yield* send({ identity: button.identity, isChecked: aimed.isChecked }, CLICK);
+  if (aimed.identity.entry.tag !== 'input') throw new Refusal('unsuited', { remark: 'its form has no submit button. Click the one that sends it' });
+  yield* send(aimed, { needs: {}, instead: { key: 'Enter' }, prepare: focus });
+}
+
+/** @satisfies {Record<string, Way>} */
+const GESTURES = {
+  click: (aimed, { offset }) => send(aimed, { needs: { pointer: true, enabled: true, offset: offset ?? undefined } }),
+  hover: (aimed, { offset }) => send(aimed, { needs: { pointer: true, offset }, isHarmless: true }),
+  *drag(aimed, { offset, end }) {
+    const target = { identity: yield* find(end?.id ?? 0), isChecked: Boolean(end?.isChecked) };
+    yield* send(aimed, {
+      needs: { pointer: true, offset },
+      *end() {
+        try {
+          return { identity: target.identity, ...(yield* ready(target, { pointer: true, offset: end?.offset })) };
+        } catch (error) {
+          throw error instanceof Refusal ? Object.assign(error, { isOfEnd: true }) : error;
+        }
+      },
+    });
+  },
+  type,
+  field,
+  submit,
+  *caret(aimed) {
+    yield* send(aimed, { needs: { enabled: true }, prepare: focus });
+    aimed.identity.entry.typedInto = true;
+  },
+  key: (aimed) => send(aimed, { needs: {}, prepare: focus }),
+  *select(aimed, { values = [] }) {
+    yield* choose(fieldOf(aimed), values);
+  },
+  /** For a tool that does its own waiting, such as a script or a screenshot. */
+  *name({ identity, isChecked }, { zoom, isExact, offset, onlyReads }) {
+    check({ identity, isChecked: isChecked && !onlyReads });
+    const selector = isExact ? undefined : selectorOf(identity.entry, current());
+    yield { nodes: [{ id: handleOf(identity), selector, zoom, offset }], isLast: true };
+  },
+};
+
+/**
+ * @param {Intent} intent
+ * @returns {import('./aim.js').Gesture<Outcome | void>}
+ */
+export function* perform(intent) {
+  const focused = intent.id === undefined ? focusedElement() : null;
+  if (intent.id === undefined && !focused) throw new Refusal('unsuited', { remark: 'nothing has the focus. Give a target' });
+  const identity = focused ? identityOfElement(focused) : yield* find(intent.id ?? 0);
+  /** @type {Way} */
+  const way = GESTURES[intent.gesture];
+  const outcome = yield* way({ identity, isChecked: intent.isChecked ?? false }, intent);
+  if (intent.isLast === false) acceptEffects('styles');
+  return outcome;
+}

@@ -1,0 +1,115 @@
+// What the agent has been told, what has happened behind its back since, and so whether a ref still
+// means what the agent takes it to mean.
+
+import { refresh } from '../tree/model.js';
+import { noteMotion } from './motion.js';
+import { reconcile } from './reconcile.js';
+import { recordsAround } from './records.js';
+import { hasOtherSubject } from './subject.js';
+import { kindOf } from './tokens.js';
+
+/**
+ * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').Identity} Identity
+ * @typedef {import('../tree/node.js').Node} Node
+ * @typedef {Parameters<typeof refresh>[0]} Reach
+ */
+
+const MOST_SPANS = 8;
+
+/** @type {Node | undefined} The latest tree whose identities are in order. */
+let settled;
+/** @type {Node | undefined} The latest tree of all. */
+let sampled;
+/** @type {[Node, Node][]} The changes that were not the agent's doing, since it was last told. */
+let spans = [];
+/** Counts the trees that the agent has been told of. */
+let replies = 0;
+/** The highest id that it can have been told of in those. */
+let highestTold = 0;
+
+/** @param {Entry} entry */
+const hasActedIn = (entry) => entry.actedAt === replies;
+
+/** @param {Entry | null | undefined} entry */
+export function noteActionIn(entry) {
+  for (; entry; entry = entry.parent) entry.actedAt = replies;
+}
+
+/**
+ * Looks at the page between the agent's calls, to learn what moves by itself.
+ * @returns {import('./tokens.js').Difference | undefined}
+ */
+export function sample(reach = /** @type {Reach} */ ('mutations')) {
+  const [before, after] = [sampled, (sampled = refresh(reach))];
+  return before && before !== after ? noteMotion(before, after) : undefined;
+}
+
+/**
+ * The page as it is now, with all that has changed taken as none of the agent's doing.
+ * @param {Reach} reach
+ */
+export function catchUp(reach) {
+  sample(reach);
+  const [before, now] = [settled, /** @type {Node} */ (sampled)];
+  sampled = settled = before ? reconcile(before, now, { isUnseen: true, hasActedIn: () => false }) : now;
+  if (!before || before === settled) return settled;
+  const last = spans.at(-1);
+  if (last && spans.length >= MOST_SPANS) last[1] = settled;
+  else spans.push([before, settled]);
+  return settled;
+}
+
+/**
+ * The same, with the changes taken as the effect of the agent's own call.
+ * @param {Reach} reach
+ */
+export function acceptEffects(reach) {
+  const now = refresh(reach);
+  return (sampled = settled = settled ? reconcile(settled, now, { isUnseen: false, hasActedIn }) : now);
+}
+
+/** @param {number} highestId */
+export function noteTold(highestId) {
+  [spans, highestTold] = [[], highestId];
+  replies++;
+}
+
+/**
+ * @param {Node} root
+ * @param {Identity} identity
+ */
+export const pathOf = (root, identity) => root.pathTo((node) => node.identity === identity);
+
+/**
+ * A description finds a control that the agent has no ref for. If it knew just one of that name, it
+ * means that one.
+ * @param {Node} root
+ * @param {Node[]} path
+ */
+function soleNamesake(root, path) {
+  const kind = kindOf(path[path.length - 1]);
+  const [was, is] = [root, path[0]].map((tree) => tree.all((node) => node.isControl && kindOf(node) === kind));
+  return was.length === 1 && is.length === 1 ? pathOf(root, was[0].identity) : undefined;
+}
+
+/**
+ * Whether the subject of a control has changed unseen.
+ * @param {Identity} identity
+ * @param {import('./subject.js').Pardon} [pardon]
+ */
+export function isBroken(identity, pardon, since = 0) {
+  return spans.slice(since).some(([before, after]) => {
+    const path = pathOf(after, identity);
+    const was = path && (pathOf(before, identity) ?? soleNamesake(before, path));
+    if (was) return hasOtherSubject(was, path, pardon);
+    // It was hidden when the agent was last told, so nobody has said what it is about now.
+    return Boolean(path) && identity.id > 0 && identity.id <= highestTold && recordsAround(path ?? []).length === 0;
+  });
+}
+
+/** Marks this moment, for `isBroken` to look only at what comes after. */
+export function now() {
+  if (spans.length >= MOST_SPANS - 1) spans.splice(0, 2, [spans[0][0], spans[1][1]]);
+  return spans.length;
+}

@@ -1,0 +1,196 @@
+// Finds the series of a page: rows, cards, columns, and records that take several rows.
+
+import { CELLS, TABLES, TYPED_INTO } from '../dom/roles.js';
+import { isTicking, withoutNumbers } from './motion.js';
+import { kindOf, tokensOf } from './tokens.js';
+
+/**
+ * @typedef {import('../tree/node.js').Node} Node
+ * @typedef {import('./tokens.js').Token} Token
+ * @typedef {{records: Record[], of: Map<Node, Record>}} Series `of` has the record of each member.
+ */
+
+/** A larger block is a part of the page, however like its siblings. */
+const MAX_RECORD_NODES = 400;
+const MAX_RUN = 12;
+/** Blocks with no control are a series only from this many. */
+const FEWEST_PLAIN = 5;
+const ROWS = new Set(['row', 'listitem', 'article', 'treeitem', 'option']);
+
+export class Record {
+  /** @type {Token[] | undefined} */
+  #tokens;
+
+  /**
+   * @param {(Node | string)[]} members
+   * @param {Node} parent
+   */
+  constructor(members, parent) {
+    this.members = members;
+    // Its loose texts need a node. The parent would keep all its siblings in memory.
+    this.parent = members.find((member) => typeof member !== 'string') ?? parent;
+    this.nodes = members.filter((member) => typeof member !== 'string');
+  }
+
+  /** What it says, without the records in it, unless it has nothing else. */
+  get tokens() {
+    if (this.#tokens) return this.#tokens;
+    const skips = (/** @type {Node} */ node, /** @type {Node} */ parent) => !this.nodes.includes(node) && isRecordIn(node, parent);
+    const own = tokensOf(this.members, this.parent, { skips });
+    const all = own.some(({ kind }) => kind === 'data' || kind === 'title') ? own : tokensOf(this.members, this.parent);
+    return (this.#tokens = all.filter(({ kind }) => kind !== 'news'));
+  }
+
+  /** Equal for two that a person would take for the same. */
+  key() {
+    const { tokens } = this;
+    const ticking = tokens.map(isTicking);
+    const hasMore = tokens.some(({ kind }, index) => !ticking[index] && kind !== 'label' && kind !== 'state');
+    return tokens.map(({ text }, index) => (ticking[index] && hasMore ? withoutNumbers(text) : text)).join('\n');
+  }
+}
+
+/**
+ * The kinds of control in a node.
+ * @param {Node | string} node
+ * @returns {string[]}
+ */
+export function kindsIn(node) {
+  if (typeof node === 'string' || node.size > MAX_RECORD_NODES || !(node.isControl || node.holdsControl)) return [];
+  return (node.kindsWithin ??= [...new Set(node.all((inner) => inner.isControl && !inner.entry.parent?.holdsUndrawn).map(kindOf))]);
+}
+
+/** @param {Node} node */
+export const formOf = ({ entry, role }) => `${role} ${entry.tag} ${entry.hasAttributes ? (entry.dom.classList[0] ?? '') : ''}`;
+
+/**
+ * The kind of control that most of these have, if two have any.
+ * @param {(Node | string)[]} siblings
+ */
+function mostRepeated(siblings) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  let [best, most] = ['', 1];
+  for (const sibling of siblings) {
+    for (const kind of kindsIn(sibling)) {
+      const count = (counts.get(kind) ?? 0) + 1;
+      counts.set(kind, count);
+      if (count > most) [best, most] = [kind, count];
+    }
+  }
+  return best;
+}
+
+/**
+ * Where a control comes again and again, what stands between belongs to one of them. If the ends of the
+ * list do not show which, it belongs to both.
+ * @param {(Node | string)[]} siblings
+ * @param {number[]} anchors
+ */
+function runsAround(siblings, anchors) {
+  const stride = anchors[1] - anchors[0];
+  const isRegular = stride > 1 && anchors.every((at, index) => at === anchors[0] + index * stride) && siblings.length >= anchors.length * stride;
+  const usual = /** @type {Node} */ (siblings[anchors[0]]);
+  const isAnchor = new Set(anchors);
+  const standsAlone = (/** @type {Node | string} */ other) =>
+    !isRegular && typeof other !== 'string' && formOf(other) === formOf(usual) && other.children.length === usual.children.length;
+  const belongs = (/** @type {number} */ at) => at in siblings && !isAnchor.has(at) && !standsAlone(siblings[at]);
+  const hasGaps = anchors.slice(0, -1).some((at) => belongs(at + 1));
+  const [first, last] = [anchors[0], anchors[anchors.length - 1]];
+  const room = { before: first, after: siblings.length - 1 - last };
+  const reach = (/** @type {number} */ from, /** @type {1 | -1} */ step, /** @type {number} */ most) => {
+    let at = from;
+    while (hasGaps && Math.abs(at - from) < most && belongs(at + step)) at += step;
+    return at;
+  };
+  const most = isRegular ? { before: Math.min(room.before, stride - 1), after: Math.min(room.after, stride - 1) } : { before: room.before && MAX_RUN, after: room.after && MAX_RUN };
+  const runs = anchors.map((at) => siblings.slice(reach(at, -1, most.before), reach(at, 1, most.after) + 1));
+  return [...runs, ...siblings.filter((other, at) => !isAnchor.has(at) && standsAlone(other)).map((other) => [other])];
+}
+
+/** @param {Node} table */
+export function rowsOf(table) {
+  return table.nodes().flatMap((child) => (child.role === 'row' ? [child] : child.nodes().filter(({ role }) => role === 'row')));
+}
+
+/**
+ * A table whose one row repeats a control has a record in each column.
+ * @param {Node} table
+ */
+function columnsOf(table) {
+  const rows = table.size > MAX_RECORD_NODES ? [] : rowsOf(table);
+  const isOnlyRowWith = (/** @type {string} */ kind) => rows.filter((row) => kindsIn(row).includes(kind)).length === 1;
+  const full = rows.find((row) => {
+    const kind = mostRepeated(row.children);
+    return kind && isOnlyRowWith(kind);
+  });
+  const even = rows.filter((row) => row.children.length === full?.children.length);
+  return even.length > 1 ? even[0].children.map((_, column) => even.map((row) => row.children[column])) : [];
+}
+
+/**
+ * @param {Node} parent
+ * @returns {(Node | string)[][]}
+ */
+function groupsIn(parent) {
+  const { children } = parent;
+  const columns = TABLES.has(parent.role) ? columnsOf(parent) : [];
+  if (columns.length > 0) return columns;
+  const nodes = parent.nodes().filter(({ size }) => size <= MAX_RECORD_NODES);
+  if (nodes.length === 0 || parent.entry.holdsUndrawn || nodes.some(({ role }) => CELLS.has(role))) return [];
+  const kind = nodes.length > 1 && parent.holdsControl ? mostRepeated(children) : '';
+  const anchors = kind ? children.flatMap((child, at) => (kindsIn(child).includes(kind) ? at : [])) : [];
+  const forms = new Set(anchors.map((at) => /** @type {Node} */ (children[at])).map(({ role, entry }) => role + entry.tag));
+  if (forms.size === 1) return runsAround(children, anchors);
+
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  const blocks = nodes.length > 1 ? nodes.filter((node) => node.role === 'generic' || node.role === 'link') : [];
+  for (const node of blocks) counts.set(formOf(node), (counts.get(formOf(node)) ?? 0) + 1);
+  const isCard = (/** @type {Node} */ node) =>
+    counts.size > 0 &&
+    (counts.get(formOf(node)) ?? 0) >= (node.isControl || node.holdsControl ? 3 : FEWEST_PLAIN) &&
+    !kindsIn(node).some((inner) => TYPED_INTO.has(inner.split(' ')[0]));
+  return nodes.filter((node) => ROWS.has(node.role) || isCard(node)).map((node) => [node]);
+}
+
+/** @type {WeakMap<Node, Record>} A row that has not changed need not be read again. */
+const singles = new WeakMap();
+
+/**
+ * @param {Node} parent
+ * @returns {Series | null}
+ */
+export function seriesIn(parent) {
+  if (parent.series !== undefined) return parent.series;
+  /** @type {Series} */
+  const series = { records: [], of: new Map() };
+  for (const members of parent.size > 1 ? groupsIn(parent) : []) {
+    const [first] = members;
+    const only = members.length === 1 && typeof first !== 'string' ? first : undefined;
+    // A control that is all of its record says what it does, and not what it is about.
+    if (only?.isControl && only.size === 1 && !ROWS.has(only.role) && !/^(generic|link)$/.test(only.role)) continue;
+    const record = (only && singles.get(only)) ?? new Record(members, parent);
+    if (only) singles.set(only, record);
+    series.records.push(record);
+    for (const node of record.nodes) if (!series.of.has(node)) series.of.set(node, record);
+  }
+  return (parent.series = series.records.length > 0 ? series : null);
+}
+
+/** @type {(node: Node, parent: Node) => boolean} */
+export const isRecordIn = (node, parent) => seriesIn(parent)?.of.has(node) ?? false;
+
+/**
+ * The records around the last node of a path, the innermost first.
+ * @param {Node[]} path
+ * @returns {{record: Record, series: Series, holder: Node}[]}
+ */
+export function recordsAround(path) {
+  return path.flatMap((holder, depth) => {
+    const series = seriesIn(holder);
+    // The members of a column are further down than its table's children.
+    const record = series && path.slice(depth + 1, depth + 4).map((node) => series.of.get(node)).find(Boolean);
+    return record ? { record, series, holder } : [];
+  }).reverse();
+}

@@ -1,0 +1,212 @@
+// What a control is about, and whether that differs between two trees.
+//
+// In a series it is the control's record, and what introduces the series. For a lone control it is its
+// dialog, or else the smallest marked block around it that shows a record, or else the page.
+
+import { CELLS, DIALOGS, FIELDS, TABLES, TYPED_INTO } from '../dom/roles.js';
+import { MOVES_TO_BE_SURE, hasSuccessor, isTicking, parentsOfChanged, survivorOf } from './motion.js';
+import { isRecordIn, kindsIn, recordsAround, rowsOf, seriesIn } from './records.js';
+import { difference, differenceOfNodes, flatten, kindOf, tokensOf } from './tokens.js';
+
+/**
+ * @typedef {import('../tree/node.js').Node} Node
+ * @typedef {import('./tokens.js').Token} Token
+ * @typedef {import('./tokens.js').Difference} Difference
+ * @typedef {(token: Token) => boolean} Pardon Says which lost texts are no change.
+ */
+
+const MARKED = /^(main|region|article|tabpanel|complementary|form|group)$/;
+const SURROUNDINGS = /^(navigation|banner|contentinfo|complementary)$/;
+/** A block that starts with a heading and is larger than this is a section, and no header of the next. */
+const MAX_HEADER_NODES = 12;
+/** Counting a larger block's texts would only say that it has many. */
+const MAX_COUNTED_NODES = 2000;
+
+/** @type {(node: Node | string | undefined) => Node | undefined} */
+function leadingHeading(node) {
+  if (node === undefined || typeof node === 'string') return undefined;
+  return node.role === 'heading' ? node : leadingHeading(node.children[0]);
+}
+
+/**
+ * The headings and names above the last node of a path, the outermost first.
+ * @param {Node[]} path
+ */
+export function titlesAbove(path) {
+  return path.slice(0, -1).flatMap((outer, depth) => {
+    const inner = path[depth + 1];
+    const named = outer.name && outer.namedBy === 'label' ? [{ text: outer.name, kind: /** @type {const} */ ('title'), node: outer, inSeries: false }] : [];
+    const series = seriesIn(outer);
+    for (let at = outer.children.indexOf(inner) - 1; at >= 0; at--) {
+      const sibling = outer.children[at];
+      const isHeader = typeof sibling !== 'string' && sibling.size <= MAX_HEADER_NODES && !series?.of.has(sibling);
+      const heading = isHeader && (sibling.role === 'heading' || !leadingHeading(inner)) ? leadingHeading(sibling) : undefined;
+      if (heading) return [...named, ...tokensOf([heading], outer)];
+    }
+    return named;
+  });
+}
+
+/**
+ * The texts by which a block shows a record, as against those of any blank form.
+ * @param {Node} block
+ */
+function dataIn(block) {
+  const tokens = tokensOf([block], block);
+  const bare = (/** @type {string} */ text) => text.replace(/[\s:*]+$/, '');
+  const labels = new Set(block.all(({ role }) => FIELDS.has(role)).map(({ name }) => bare(name)).concat(block.name));
+  return tokens.filter(({ kind, text, node }) => (kind === 'data' && !node.isControl && !labels.has(bare(text))) || (kind === 'value' && node.role !== 'option' && !node.entry.typedInto));
+}
+
+/** @param {Node} block */
+const showsRecord = (block) => block.size > MAX_COUNTED_NODES || dataIn(block).length > 0;
+
+/**
+ * How deep in a path the region of its last node is.
+ * @param {Node[]} path
+ */
+function depthOfRegion(path) {
+  const bounds = (/** @type {Node} */ node, /** @type {number} */ depth) =>
+    DIALOGS.has(node.role) ||
+    (depth < path.length - 1 && (MARKED.test(node.role) || (node.role === 'generic' && leadingHeading(node))) && showsRecord(node));
+  return Math.max(0, path.findLastIndex(bounds));
+}
+
+/** @param {Node[]} path */
+function headerAbove(path) {
+  const depth = path.findLastIndex(({ role }) => CELLS.has(role));
+  const table = path.findLast(({ role }) => TABLES.has(role));
+  const head = depth > 0 && table ? rowsOf(table)[0] : undefined;
+  const header = head?.children[path[depth - 1].children.indexOf(path[depth])];
+  return head && typeof header === 'object' && header.role === 'columnheader' ? tokensOf([header], head) : [];
+}
+
+/**
+ * What of a region counts for a control.
+ * @param {Node[]} path
+ * @returns {import('./tokens.js').Rules & {peers: number}}
+ */
+function rulesFor(path) {
+  const [control, onPath] = [path[path.length - 1], new Set(path)];
+  const [kind, around] = [kindOf(control), recordsAround(path)];
+  const own = new Set(around.flatMap(({ record }) => record.nodes));
+  const roles = (/** @type {Node} */ node) => kindsIn(node).map((it) => it.split(' ')[0]).join();
+  const [{ record, series, holder } = { record: undefined, series: undefined, holder: undefined }] = around;
+  const hasKind = (/** @type {import('./records.js').Record} */ other) => other.nodes.some((node) => kindsIn(node).includes(kind));
+  const isRepeated = Boolean(series?.records.some((other) => other !== record && hasKind(other)));
+  const ownRoles = record && !TYPED_INTO.has(control.role) && record.tokens.some((it) => it.kind === 'data') ? record.nodes.map(roles).join() : undefined;
+  const others = new Set(around.flatMap((it, level) => (level > 0 || isRepeated ? it.series.records : it.series.records.filter((other) => other.nodes.map(roles).join() === ownRoles))).flatMap((it) => it.nodes));
+  const isInMain = path.some(({ role }) => role === 'main');
+  return {
+    peers: series?.records.length ?? 0,
+    skips: (node, parent) =>
+      !onPath.has(node) &&
+      !own.has(node) &&
+      (others.has(node) || node.role === 'navigation' || (isInMain && SURROUNDINGS.test(node.role)) || (isRepeated && isRecordIn(node, parent) && kindsIn(node).includes(kind))),
+    // What follows a series is its count or its pages, and not what it is about.
+    endsAfter: (node, parent) => isRepeated && (node === holder || (parent === holder && node === series?.records.at(-1)?.members.at(-1) && !TABLES.has(holder.role))),
+    isRecord: isRecordIn,
+  };
+}
+
+/** @param {string} text */
+const numbersIn = (text) => (text.match(/\d+/g) ?? []).map(Number);
+
+/**
+ * Whether a text has followed the length of the series that it counts.
+ * @param {Token} token
+ * @param {Token[]} gained
+ * @param {number} growth
+ */
+export function isItsCount(token, gained, growth) {
+  const was = numbersIn(token.text);
+  const follows = (/** @type {Token} */ other) =>
+    hasSuccessor(token, [other]) && numbersIn(other.text).every((number, at) => number === was[at] || number === was[at] + growth);
+  return growth !== 0 && gained.some(follows);
+}
+
+/**
+ * The lost texts that are a change of meaning. Buttons come and go with the pointer, so a lost label
+ * counts only if another came.
+ * @param {Difference} change
+ */
+export function replaced({ lost, gained }) {
+  const hasNewLabel = gained.some(({ kind }) => kind === 'label');
+  const isUnclear = (/** @type {Token} */ { kind, text }) => kind === 'news' || (kind === 'label' && !hasNewLabel) || /^[|_▌█▍\s]$/.test(text);
+  return lost.filter((token) => !isUnclear(token));
+}
+
+/**
+ * Pardons what has been seen to move by itself, if it is a small part of the region and not right
+ * beside the control.
+ * @param {Node[]} path
+ * @param {Node} region
+ * @param {Token[]} lost
+ * @returns {Pardon}
+ */
+function movingParts(path, region, lost) {
+  const parents = parentsOfChanged(region);
+  const length = (/** @type {Token[]} */ tokens) => tokens.reduce((sum, { text }) => sum + text.length, 0);
+  const moves = (/** @type {Token} */ token) => (survivorOf(token, parents)?.identity.moves ?? 0) >= MOVES_TO_BE_SURE;
+  if (!lost.some(moves)) return () => false;
+  const isSmall = region.size > MAX_COUNTED_NODES || length(lost) * 2 < length(dataIn(region));
+  const near = path.slice(0, -1).findLast(showsRecord) ?? region;
+  const isNear = (/** @type {Token} */ { node }) => near !== region && near.pathTo((it) => it === node) !== undefined;
+  // Lines of a log stand for nothing that a control is about.
+  const isLog = (/** @type {Token} */ token) => token.node.entry.look.spaces !== 'collapse' || token.node.entry.inPaneY;
+  return (token) => moves(token) && (isLog(token) && lost.length < 3 ? !isNear(token) || isSmall : isSmall && !isNear(token));
+}
+
+/**
+ * Whether a control is about something else in the second tree.
+ * @param {Node[]} before The path to it.
+ * @param {Node[]} after
+ * @param {Pardon} [pardon]
+ */
+export function hasOtherSubject(before, after, pardon = () => false) {
+  if (before[0] === after[0]) return false;
+  const [was, is] = [before[before.length - 1], after[after.length - 1]];
+  const url = was.property('url');
+  if (url !== is.property('url')) return true;
+  // An address says what a link does, and a search is about nothing yet.
+  const standsAlone = (url && !/^(#$|#!$|javascript:)/.test(url)) || was.role === 'searchbox' || before.some(({ role }) => role === 'search');
+  if (standsAlone && !(url?.startsWith('#') && recordsAround(before).length > 0 && !url.includes('/')))
+    return replaced(difference(tokensOf([was], was), tokensOf([is], is))).some((token) => token.kind !== 'state' && !isTicking(token) && !pardon(token));
+
+  const depth = depthOfRegion(before);
+  const region = before[depth];
+  const later = after.find(({ identity }) => identity === region.identity) ?? after[Math.max(0, after.length - (before.length - depth))];
+  const rules = { before: rulesFor(before), after: rulesFor(after) };
+  const growth = rules.after.peers - rules.before.peers;
+  const frame = (/** @type {Node[]} */ path) => [...titlesAbove(path), ...headerAbove(path)];
+  const changes = [differenceOfNodes(region, later, (side) => rules[side]), difference(frame(before), frame(after))];
+
+  const [{ record } = { record: undefined }] = recordsAround(before);
+  const identifies = (/** @type {Token} */ token) => (token.kind === 'data' || token.kind === 'title' || token.kind === 'value') && !isTicking(token);
+  const mayTick = !record || record.tokens.some(identifies) || !record.tokens.some(isTicking);
+  for (const change of changes) {
+    const hasGrown = (/** @type {Token} */ { text, node }) => node.entry.look.spaces !== 'collapse' && change.gained.some((it) => it.text.startsWith(`${text}\n`));
+    const lost = replaced(change).filter(
+      (token) => !pardon(token) && !(mayTick && isTicking(token) && hasSuccessor(token, change.gained)) && !isItsCount(token, change.gained, growth) && !hasGrown(token),
+    );
+    if (change.isReordered || (lost.length > 0 && !lost.every(movingParts(before, region, lost)))) return true;
+  }
+  return dialogHasGained(before, after, pardon);
+}
+
+/**
+ * A question such as "Delete these?" is about all that stands in it.
+ * @param {Node[]} before
+ * @param {Node[]} after
+ * @param {Pardon} pardon
+ */
+function dialogHasGained(before, after, pardon) {
+  const dialogOf = (/** @type {Node[]} */ path) =>
+    path.findLast(({ role }) => DIALOGS.has(role)) ?? path.findLast(({ entry }) => entry.look.position === 'fixed' && entry.size < MAX_COUNTED_NODES / 10);
+  const [was, is] = [dialogOf(before), dialogOf(after)];
+  if (!was || !is || was === is) return false;
+  // A row of a list in a dialog is about that row.
+  if (recordsAround(after.slice(after.indexOf(is))).some(({ record }) => record.tokens.some(({ kind }) => kind === 'data'))) return false;
+  const { gained, lost } = difference(flatten([was], was), flatten([is], is));
+  return gained.some((token) => /^(data|title|value|state)$/.test(token.kind) && !hasSuccessor(token, lost) && !pardon(token));
+}
