@@ -26,7 +26,7 @@ function watchListeners({ wrap }, key) {
   const { addEventListener, dispatchEvent } = EventTarget.prototype;
   const { composedPath, preventDefault, stopImmediatePropagation } = Event.prototype;
   const { querySelectorAll } = Element.prototype;
-  const [NativeElement, Custom, Input, Range] = [Element, CustomEvent, InputEvent, StaticRange];
+  const [NativeElement, Custom, Focus] = [Element, CustomEvent, FocusEvent];
 
   const named = KINDS.flatMap(([kind, names]) => names.split(' ').map((name) => /** @type {const} */ ([name, kind])));
   const kindOfType = new Map(named.map(([name, kind]) => [name.toLowerCase(), kind]));
@@ -160,9 +160,8 @@ function watchListeners({ wrap }, key) {
   /** @param {Element} element */
   function tell(element) {
     const root = !told.has(element) && closedRoots.get(element);
-    // Of all that an event can carry, only a range takes a closed root from one world to another.
-    const range = root && new Range({ startContainer: root, startOffset: 0, endContainer: root, endOffset: 0 });
-    if (range) send(window, new Input(`${key}root`, { targetRanges: [range] }));
+    // A custom event's detail takes no node from one world to another.
+    if (root) send(window, new Focus(`${key}root`, { relatedTarget: root }));
     const kinds = kindsOf(element);
     if (kinds !== (told.get(element) ?? 0)) send(element, new Custom(`${key}listens`, { detail: kinds, composed: true }));
     if (kinds || root || told.has(element)) told.set(element, kinds);

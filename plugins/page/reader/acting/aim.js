@@ -3,7 +3,8 @@
 // A gesture is a generator. It yields what the plugin is to do next, and goes on when that is done.
 
 import { focusedElement, holds, parentOf } from '../dom/access.js';
-import { acceptEffects, catchUp, isBroken, noteActionIn, pathOf } from '../identity/promise.js';
+import { hasTickedAgain } from '../identity/motion.js';
+import { acceptEffects, catchUp, isBroken, noteActionIn, pathOf, wasHealedUnseen } from '../identity/promise.js';
 import { recordsAround } from '../identity/records.js';
 import { noteScrolledByUs } from '../screen.js';
 import { Identity, entries, entryOf } from '../tree/entry.js';
@@ -73,7 +74,7 @@ export function check({ identity, isChecked }) {
   const { entry } = identity;
   const path = entry.identity === identity && entry.live ? pathOf(current(), identity) : undefined;
   if (isChecked ? !path : !entry.element.isConnected) throw new Refusal('gone');
-  if (!path || !isChecked || !isBroken(identity)) return;
+  if (!path || !isChecked || !isBroken(identity, identity.refusals > 0 ? hasTickedAgain : undefined)) return;
   const isHopeless = ++identity.refusals > 1 && recordsAround(path).length === 0;
   throw new Refusal('changed', isHopeless ? { selector: cssOf(entry.dom) } : {});
 }
@@ -234,9 +235,7 @@ export function* send(aimed, { needs, instead, isLast = true, isHarmless, prepar
     const dragging = ending && instead && { drag: ending.place };
     const nodes = [{ ...place, selector, instead: dragging ?? instead }];
     if (ending && !instead) nodes.push({ ...ending.place, selector: selectorOf(ending.identity.entry, current()), instead });
-    const healed = isChecked && identity.healed;
-    identity.healed = false;
-    yield { nodes, isLast, healed };
+    yield { nodes, isLast, healed: isChecked && wasHealedUnseen(identity) };
 
     const stop = disarm();
     progress.hasActed ||= !stop || stop === 'interrupted';

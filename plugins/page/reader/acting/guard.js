@@ -3,6 +3,7 @@
 
 import { holds } from '../dom/access.js';
 import { relayInput } from '../dom/probe.js';
+import { hasTickedAgain } from '../identity/motion.js';
 import { acceptEffects, catchUp, isBroken, noteActionIn, now, pathOf } from '../identity/promise.js';
 
 /**
@@ -26,16 +27,29 @@ export const SIDE_EFFECTS = 'pointerover pointerout pointermove mouseover mouseo
 /** An input that never comes must not keep a person from their own browser. */
 const LIFETIME_MS = 8000;
 
-/** @type {(Order & {element: Element, endElement?: Element, since: number, until: number, hasBegun: boolean, isOver: boolean, stop?: Stop}) | undefined} */
+/** @type {(Order & {element: Element, endElement?: Element, undo: () => void, since: number, until: number, hasBegun: boolean, isOver: boolean, stop?: Stop}) | undefined} */
 let guard;
 /** @type {Event | undefined} The latest that the page was let hear. */
 let passing;
 let hasForeignChange = false;
 
+/**
+ * A way to give a field back what it holds now.
+ * @param {Element} field
+ */
+function keepValueOf(field) {
+  if (field instanceof HTMLSelectElement) {
+    const chosen = [...field.selectedOptions];
+    return () => [...field.options].forEach((option) => (option.selected = chosen.includes(option)));
+  }
+  const value = field instanceof HTMLInputElement && field.type !== 'file' ? field.value : undefined;
+  return () => void (value === undefined || Reflect.set(field, 'value', value));
+}
+
 /** @param {Order} order */
 export function arm(order) {
   const [element, endElement] = [order.identity.entry.element, order.end?.entry.element];
-  guard = { ...order, element, endElement, since: now(), until: performance.now() + LIFETIME_MS, hasBegun: false, isOver: false };
+  guard = { ...order, element, endElement, undo: keepValueOf(element), since: now(), until: performance.now() + LIFETIME_MS, hasBegun: false, isOver: false };
   hasForeignChange = false;
   relayInput(true);
 }
@@ -70,7 +84,7 @@ function hasChanged({ identity, end, element, endElement, since, hasBegun, input
     was?.isConnected === true && (it.entry.element !== was || it.entry.identity !== it);
   if (isOwn) return end ? isElsewhere(end, endElement) : isElsewhere(identity, element);
   if (identity.entry.element !== element || !pathOf(root, identity)) return !hasBegun || element.isConnected;
-  return isBroken(identity, ({ kind }) => hasBegun && (kind === 'value' || kind === 'state'), since);
+  return isBroken(identity, (token) => (hasBegun && (token.kind === 'value' || token.kind === 'state')) || (identity.refusals > 0 && hasTickedAgain(token)), since);
 }
 
 /**
@@ -88,9 +102,13 @@ export function admits(type, target, isTrusted) {
   const isOnTarget = () => area.some((element) => target instanceof Node && holds(element, target));
   // A field that loses the focus to ours says so first.
   if (type === 'change' && !isOnTarget()) return true;
+  // Playwright has set the value before its first event, and that is no change of subject.
+  const redo = isTrusted || hasBegun ? undefined : keepValueOf(guard.element);
+  if (redo) guard.undo();
   if (hasChanged(guard)) guard.stop = hasBegun ? 'interrupted' : 'changed';
   else if (!hasBegun && !isOnTarget()) guard.stop = 'missed';
   if (guard.stop) return false;
+  redo?.();
   noteActionIn(identity.entry);
   guard.hasBegun = true;
   guard.until = performance.now() + LIFETIME_MS;

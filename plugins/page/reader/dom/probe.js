@@ -37,8 +37,7 @@ export function connect(probeKey, listen, onNews, onClosedRoot) {
     listening.set(element, event.detail);
     onNews(element);
   });
-  listen(`${key}root`, (/** @type {InputEvent} */ event) => {
-    const root = event.getTargetRanges()[0]?.startContainer;
+  listen(`${key}root`, (/** @type {FocusEvent} */ { relatedTarget: root }) => {
     if (!(root instanceof ShadowRoot)) return;
     closedRoots.set(root.host, root);
     onClosedRoot(root);

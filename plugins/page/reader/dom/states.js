@@ -122,12 +122,11 @@ export function propertiesOf(entry) {
  * The name that an element gives itself, before any label or content.
  * @param {Entry} entry
  */
-export function ownLabelOf({ dom, tag, hasAttributes, hasAria }) {
+export function ownLabelOf({ dom, tag, hasAria }) {
   const element = /** @type {any} */ (dom);
   const stated = hasAria && element.getAttribute('aria-label')?.trim();
   if (stated) return oneLine(stated);
   if (element instanceof SVGElement) return oneLine(element.querySelector(':scope > title')?.textContent ?? '');
-  if (!hasAttributes) return '';
   if (tag === 'option' || tag === 'optgroup') return oneLine(element.label);
   return tag === 'img' || tag === 'area' ? oneLine(element.alt) : '';
 }

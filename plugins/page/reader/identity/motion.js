@@ -9,12 +9,15 @@ import { differenceOfNodes } from './tokens.js';
  */
 
 const CLOCK_LIKE = /\d:\d\d|\d ?%|\d ?(m?s|secs?|seconds?|m|mins?|minutes?|[kMG]i?B|fps)\b|\bago\b/i;
-/** A bare number that changes more slowly may be the next record's. */
-const FAST_MS = 1600;
+/** A number that rests for longer than this has to show its rhythm anew. */
+const [CLOCK_REST_MS, NUMBER_REST_MS] = [70_000, 1600];
+const [CLOCK_TICKS, NUMBER_TICKS] = [3, 5];
+/** Numbers that change along with words in a block of this size, or with more words than this, are other data. */
+const [NEIGHBOURHOOD_NODES, MOST_WORDS_LOST] = [80, 5];
 const MOST_SHAPES = 5000;
 export const MOVES_TO_BE_SURE = 3;
 
-/** @type {Map<string, {count: number, at: number, gap: number}>} */
+/** @type {Map<string, {count: number, at: number}>} How often each has ticked in a row. */
 const ticks = new Map();
 
 /** @param {string} text */
@@ -24,10 +27,10 @@ export const withoutNumbers = (text) => text.replace(/\d[\d.,]*/g, '0').replace(
  * The same for a part in every row, and in a node that is drawn anew at each tick.
  * @param {Token} token
  */
-const shapeOf = ({ text, node }) => `${node.entry.tag} ${node.entry.dom.getAttribute('class')} ${placeOf(node)} ${withoutNumbers(text)}`;
-
-/** @param {Node} node */
-const placeOf = ({ entry }) => `${entry.depth} ${/** @type {HTMLTableCellElement} */ (entry.dom).cellIndex}`;
+function shapeOf({ text, node: { entry } }) {
+  const { cellIndex } = /** @type {HTMLTableCellElement} */ (entry.dom);
+  return `${entry.tag} ${entry.dom.getAttribute('class')} ${entry.depth} ${cellIndex} ${withoutNumbers(text)}`;
+}
 
 /**
  * Whether only its numbers differ in one of the texts that came.
@@ -43,22 +46,39 @@ export function hasSuccessor({ text }, gained) {
 export const isClockLike = ({ text }) => CLOCK_LIKE.test(text);
 
 /** @param {Token} token */
+const ticksOf = (token) => (ticks.size > 0 && /\d/.test(token.text) && ticks.get(shapeOf(token))?.count) || 0;
+
+/** @param {Token} token */
 export function isTicking(token) {
-  const seen = ticks.size > 0 && /\d/.test(token.text) ? ticks.get(shapeOf(token)) : undefined;
-  return seen !== undefined && seen.count >= 2 && (isClockLike(token) || (seen.gap < FAST_MS && token.kind !== 'title'));
+  const count = ticksOf(token);
+  return count >= CLOCK_TICKS && (isClockLike(token) || (count >= NUMBER_TICKS && token.kind !== 'title'));
 }
 
 /**
- * The nearest node around a text that is still in the page.
+ * Enough for an agent that has been shown one tick, and has asked again.
+ * @param {Token} token
+ */
+export const hasTickedAgain = (token) => isClockLike(token) && ticksOf(token) >= 2;
+
+/**
+ * Lines of a log stand for nothing that a control is about.
+ * @param {Token} token
+ */
+export const isLogged = ({ kind, node: { entry } }) => kind === 'news' || entry.look.spaces !== 'collapse';
+
+/**
+ * From a text's node outwards, as far as the tree has changed.
  * @param {Token} token
  * @param {Map<Node, Node>} parents
  */
-export function survivorOf({ node }, parents) {
-  /** @type {Node | undefined} */
-  let outer = node;
-  while (outer && outer.identity.entry.node?.identity !== outer.identity) outer = parents.get(outer);
-  return outer;
+export function nodesAround({ node }, parents) {
+  const around = [];
+  for (let /** @type {Node | undefined} */ outer = node; outer; outer = parents.get(outer)) around.push(outer);
+  return around;
 }
+
+/** @param {Node} node */
+const survives = ({ identity }) => identity.entry.node?.identity === identity;
 
 /**
  * The parent of every node of a tree that a later one does not have.
@@ -73,6 +93,17 @@ export function parentsOfChanged(root, parents = /** @type {Map<Node, Node>} */ 
 }
 
 /**
+ * A move counts for the smallest block that holds all of it. What is in that block has not moved by itself.
+ * @param {Node[][]} places The nodes around each lost text.
+ */
+function noteMove(places) {
+  const block = places[0]?.find((node) => survives(node) && places.every((around) => around.includes(node)));
+  if (!block) return;
+  block.identity.moves++;
+  for (const around of places) for (const inner of around.slice(0, around.indexOf(block))) inner.identity.moves = 0;
+}
+
+/**
  * Notes a change that the page made by itself.
  * @param {Node} before
  * @param {Node} after
@@ -82,16 +113,20 @@ export function noteMotion(before, after) {
   const change = differenceOfNodes(before, after);
   const [now, parents] = [performance.now(), parentsOfChanged(before)];
   const successors = new Set(change.gained.map(({ text }) => withoutNumbers(text)));
-  const [shapes, movers] = [new Set(), new Set()];
-  for (const token of change.lost) {
-    if (!/\d/.test(token.text) || !successors.has(withoutNumbers(token.text))) movers.add(survivorOf(token, parents)?.identity);
-    else shapes.add(shapeOf(token));
-  }
-  for (const identity of movers) if (identity) identity.moves++;
+  const isNumber = (/** @type {Token} */ { text }) => /\d/.test(text) && successors.has(withoutNumbers(text));
+  const words = change.lost.filter((token) => !isNumber(token));
+  const [logged, worded] = [true, false].map((wanted) => words.filter((token) => isLogged(token) === wanted).map((token) => nodesAround(token, parents)));
+  for (const block of new Set(logged.map((around) => around.find(survives)))) if (block) block.identity.moves++;
+  noteMove(worded);
+
   if (ticks.size > MOST_SHAPES) ticks.clear();
-  for (const shape of shapes) {
+  for (const token of ticks.size > 0 ? words : []) ticks.delete(shapeOf(token));
+  const stirred = new Set(worded.flat().filter(({ size }) => size <= NEIGHBOURHOOD_NODES));
+  for (const [shape, token] of new Map(change.lost.filter(isNumber).map((token) => [shapeOf(token), token]))) {
     const last = ticks.get(shape);
-    ticks.set(shape, { count: (last?.count ?? 0) + 1, at: now, gap: now - (last?.at ?? -Infinity) });
+    const goesOn = last && now - last.at < (isClockLike(token) ? CLOCK_REST_MS : NUMBER_REST_MS);
+    const isOtherData = worded.length > MOST_WORDS_LOST || nodesAround(token, parents).some((node) => stirred.has(node));
+    ticks.set(shape, { count: isOtherData ? 0 : goesOn ? last.count + 1 : 1, at: now });
   }
   return change;
 }

@@ -52,7 +52,7 @@ export function sample(reach = /** @type {Reach} */ ('mutations')) {
 export function catchUp(reach) {
   sample(reach);
   const [before, now] = [settled, /** @type {Node} */ (sampled)];
-  sampled = settled = before ? reconcile(before, now, { isUnseen: true, hasActedIn: () => false }) : now;
+  sampled = settled = before ? reconcile(before, now, { isUnseen: true, reply: replies, hasActedIn: () => false }) : now;
   if (!before || before === settled) return settled;
   const last = spans.at(-1);
   if (last && spans.length >= MOST_SPANS) last[1] = settled;
@@ -66,7 +66,17 @@ export function catchUp(reach) {
  */
 export function acceptEffects(reach) {
   const now = refresh(reach);
-  return (sampled = settled = settled ? reconcile(settled, now, { isUnseen: false, hasActedIn }) : now);
+  return (sampled = settled = settled ? reconcile(settled, now, { isUnseen: false, reply: replies, hasActedIn }) : now);
+}
+
+/**
+ * Says so once.
+ * @param {Identity} identity
+ */
+export function wasHealedUnseen(identity) {
+  const { healedAt } = identity;
+  identity.healedAt = -1;
+  return healedAt === replies;
 }
 
 /** @param {number} highestId */

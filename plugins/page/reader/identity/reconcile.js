@@ -13,7 +13,7 @@ import { difference, kindOf } from './tokens.js';
  * @typedef {import('./records.js').Record} Record
  * @typedef {import('./tokens.js').Token} Token
  * @typedef {{record: Record, key: string, series: Record[], depth: number}} Listed
- * @typedef {{isUnseen: boolean, hasActedIn: (entry: Entry) => boolean}} Occasion
+ * @typedef {{isUnseen: boolean, reply: number, hasActedIn: (entry: Entry) => boolean}} Occasion
  */
 
 const MOST_DEPARTED = 10_000;
@@ -158,14 +158,15 @@ class Plan {
     }
   }
 
-  apply() {
+  /** @param {Occasion} occasion */
+  apply({ isUnseen, reply }) {
     /** @type {Entry[]} */
     const changed = [];
     for (const { entry } of this.taken) if (!this.given.has(entry) && entry.identity && this.taken.has(entry.identity)) this.given.set(entry, null);
     for (const [entry, identity] of this.given) {
       if (identity === entry.identity) continue;
       entry.identity = identity ?? new Identity(entry);
-      if (identity) Object.assign(identity, { entry, healed: true });
+      if (identity) Object.assign(identity, { entry, healedAt: isUnseen ? reply : -1 });
       changed.push(entry);
     }
     return recompose(changed);
@@ -272,5 +273,5 @@ export function reconcile(before, after, occasion) {
   followRecords(olds, news, occasion, plan);
   const inRecords = new Set([...olds, ...news].flatMap(({ record }) => record.nodes));
   followLoneNodes(gone, fresh, inRecords, occasion, plan);
-  return plan.apply();
+  return plan.apply(occasion);
 }

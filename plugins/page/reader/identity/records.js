@@ -135,7 +135,11 @@ function columnsOf(table) {
 function groupsIn(parent) {
   const { children } = parent;
   const columns = TABLES.has(parent.role) ? columnsOf(parent) : [];
-  if (columns.length > 0) return columns;
+  if (columns.length > 0) {
+    // Its rows cut across the records.
+    for (const group of parent.nodes()) group.series = null;
+    return columns;
+  }
   const nodes = parent.nodes().filter(({ size }) => size <= MAX_RECORD_NODES);
   if (nodes.length === 0 || parent.entry.holdsUndrawn || nodes.some(({ role }) => CELLS.has(role))) return [];
   const kind = nodes.length > 1 && parent.holdsControl ? mostRepeated(children) : '';

@@ -4,7 +4,7 @@
 // dialog, or else the smallest marked block around it that shows a record, or else the page.
 
 import { CELLS, DIALOGS, FIELDS, TABLES, TYPED_INTO } from '../dom/roles.js';
-import { MOVES_TO_BE_SURE, hasSuccessor, isTicking, parentsOfChanged, survivorOf } from './motion.js';
+import { MOVES_TO_BE_SURE, hasSuccessor, isLogged, isTicking, nodesAround, parentsOfChanged } from './motion.js';
 import { isRecordIn, kindsIn, recordsAround, rowsOf, seriesIn } from './records.js';
 import { difference, differenceOfNodes, flatten, kindOf, tokensOf } from './tokens.js';
 
@@ -147,14 +147,13 @@ export function replaced({ lost, gained }) {
 function movingParts(path, region, lost) {
   const parents = parentsOfChanged(region);
   const length = (/** @type {Token[]} */ tokens) => tokens.reduce((sum, { text }) => sum + text.length, 0);
-  const moves = (/** @type {Token} */ token) => (survivorOf(token, parents)?.identity.moves ?? 0) >= MOVES_TO_BE_SURE;
+  const moves = (/** @type {Token} */ token) =>
+    nodesAround(token, parents).some((node) => node.identity.moves >= MOVES_TO_BE_SURE && !path.includes(node));
   if (!lost.some(moves)) return () => false;
   const isSmall = region.size > MAX_COUNTED_NODES || length(lost) * 2 < length(dataIn(region));
   const near = path.slice(0, -1).findLast(showsRecord) ?? region;
   const isNear = (/** @type {Token} */ { node }) => near !== region && near.pathTo((it) => it === node) !== undefined;
-  // Lines of a log stand for nothing that a control is about.
-  const isLog = (/** @type {Token} */ token) => token.node.entry.look.spaces !== 'collapse' || token.node.entry.inPaneY;
-  return (token) => moves(token) && (isLog(token) && lost.length < 3 ? !isNear(token) || isSmall : isSmall && !isNear(token));
+  return (token) => moves(token) && (isLogged(token) && lost.length < 3 ? !isNear(token) || isSmall : isSmall && !isNear(token));
 }
 
 /**

@@ -15,8 +15,8 @@ const NO_LOOK = new Look();
 export class Identity {
   /** Given when it is first written out. */
   id = 0;
-  /** Whether it has changed elements since it was last acted on. */
-  healed = false;
+  /** The number of the reply after which it last changed elements unseen. */
+  healedAt = -1;
   /** How often what is in it has been seen to change by itself. */
   moves = 0;
   refusals = 0;
