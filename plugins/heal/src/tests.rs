@@ -1,13 +1,15 @@
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
-use pwproxy_sdk::parts::{Freshness, Page, TREE, Typed};
+use pwproxy_sdk::parts::{Page, Screen, TREE};
 use pwproxy_sdk::{history, testing};
 
 use super::*;
 
 thread_local! {
-    /// The page as it is. It is its own token too.
+    /// The page as it is.
     static PAGE: RefCell<(Page, String)> = RefCell::default();
+    /// Whether the reader reads it, and not upstream.
+    static HAS_READER: Cell<bool> = Cell::default();
 }
 
 fn show(tree: &str) {
@@ -24,50 +26,50 @@ fn rows(rows: &[(&str, &str)]) -> String {
 fn with_page(reply: Reply) -> Reply {
     PAGE.with_borrow(|(page, tree)| {
         reply.put(page).unwrap();
-        reply.put(&Freshness { token: format!("{page:?}{tree}"), reused: false }).unwrap();
         reply.set_part(TREE, tree);
     });
+    if HAS_READER.get() {
+        reply.put(&Screen::default()).unwrap();
+    }
     reply
 }
 
 /// `heal`, having shown the agent a tree.
 struct Bench {
     heal: Heal,
-    snapshots: u32,
+    /// For each snapshot, whether it said that the agent would be told of it.
+    snapshots: Vec<bool>,
     /// The arguments of the actions that got through.
     actions: Vec<Value>,
 }
 
 impl Bench {
     fn seeing(tree: &str) -> Self {
-        testing::set_browser(|_, _| {
-            Ok(Some(PAGE.with_borrow(|(page, tree)| format!("{page:?}{tree}")).into()))
-        });
         show(tree);
-        let mut bench = Self { heal: Heal::default(), snapshots: 0, actions: Vec::new() };
+        let mut bench = Self { heal: Heal::default(), snapshots: Vec::new(), actions: Vec::new() };
         bench.call("browser_snapshot", json!({}));
         bench
     }
 
-    fn call_with(
-        &mut self,
-        tool: &str,
-        arguments: Value,
-        mut act: impl FnMut(usize) -> Reply,
-    ) -> Reply {
+    fn reading(tree: &str) -> Self {
+        HAS_READER.set(true);
+        Self::seeing(tree)
+    }
+
+    fn call_with(&mut self, tool: &str, arguments: Value, mut act: impl FnMut() -> Reply) -> Reply {
         let mut next = |call: &Call| {
             if call.tool() == "browser_snapshot" {
-                self.snapshots += 1;
+                self.snapshots.push(call.hint(hints::FRESH_TARGETS).is_some());
                 return with_page(Reply::new(""));
             }
             self.actions.push(call.arguments().clone());
-            with_page(act(self.actions.len()))
+            with_page(act())
         };
         self.heal.handle(testing::call(tool, arguments), &mut next).unwrap()
     }
 
     fn call(&mut self, tool: &str, arguments: Value) -> Reply {
-        self.call_with(tool, arguments, |_| Reply::new("Done."))
+        self.call_with(tool, arguments, || Reply::new("Done."))
     }
 
     /// The target that a click got through with, or why it did not.
@@ -89,13 +91,13 @@ fn stale(pointer: &str) -> Reply {
 }
 
 #[test]
-fn a_live_ref_on_an_unchanged_page_costs_no_snapshot_and_is_described() {
-    let mut bench = Bench::seeing(&rows(&[("Alice", "e1")]));
+fn a_ref_of_the_readers_costs_no_snapshot_and_is_described() {
+    let mut bench = Bench::reading(&rows(&[("Alice", "e1")]));
     let reply = bench.call("browser_click", json!({ "target": "[ref=e1]" }));
     let description = Some(r#"button "Delete" in row "Alice""#.into());
     let targets = vec![Target { pointer: "/target".into(), reference: "e1".into(), description }];
     assert_eq!(
-        (reply.get(), reply.text(), bench.snapshots),
+        (reply.get(), reply.text(), bench.snapshots.len()),
         (Some(Targets { targets }), "Done.".into(), 1)
     );
 }
@@ -126,12 +128,43 @@ fn another_persons_row_is_refused_with_candidates() {
 }
 
 #[test]
-fn a_twin_that_came_and_stayed_is_not_the_element() {
+fn twins_are_not_healed_but_work_on_the_page_that_the_agent_was_shown() {
     let mut bench = Bench::seeing(&rows(&[("milk", "e1")]));
     show(&rows(&[("milk", "e2"), ("milk", "e3")]));
     assert_eq!(bench.click("e1"), Err(Refusal::Ambiguous));
-    show(&rows(&[("milk", "e4")]));
-    assert_eq!(bench.click("e1"), Err(Refusal::Ambiguous));
+    assert_eq!(bench.click("e3"), Ok("e3".into()));
+    show(&rows(&[("milk", "e3")]));
+    assert_eq!(bench.click("e2"), Err(Refusal::Ambiguous));
+}
+
+#[test]
+fn without_the_reader_a_reused_node_is_refused_once_or_its_record_followed() {
+    let mut bench = Bench::seeing(&rows(&[("Alice", "e1"), ("Bob", "e2")]));
+    show(&rows(&[("Bob", "e1"), ("Alice", "e2")]));
+    assert_eq!(bench.click("e1"), Ok("e2".into()));
+    show(&rows(&[("Carol", "e1"), ("Alice", "e2")]));
+    assert_eq!(bench.click("e1"), Err(Refusal::Changed));
+    assert_eq!(bench.click("e1"), Ok("e1".into()));
+}
+
+#[test]
+fn a_ref_that_the_reader_refuses_is_explained_and_not_healed_by_its_text() {
+    let mut bench = Bench::reading(&rows(&[("Alice", "e1")]));
+    show(&rows(&[("Alice", "e2")]));
+    let reply = bench.call_with("browser_click", json!({ "target": "e1" }), || stale("/target"));
+    let expected = "Ref e1 was button \"Delete\" in row \"Alice\", which is gone or has changed. Candidates now:\n\
+        button \"Delete\" [ref=e2] in row \"Alice\"";
+    assert_eq!((reply.text(), bench.actions), (expected.into(), vec![json!({ "target": "e1" })]));
+}
+
+#[test]
+fn the_reader_learns_that_the_agent_is_told_only_if_a_description_is_refused() {
+    let mut bench = Bench::reading(&rows(&[("Alice", "e1")]));
+    bench.snapshots.clear();
+    assert_eq!(bench.click("Delete"), Ok("e1".into()));
+    assert_eq!(bench.snapshots, [false]);
+    assert_eq!(bench.click("Menu"), Err(Refusal::NoMatch));
+    assert_eq!(bench.snapshots, [false, false, true]);
 }
 
 #[test]
@@ -139,7 +172,7 @@ fn nothing_is_healed_across_a_navigation() {
     let mut bench = Bench::seeing(&rows(&[("Alice", "e1")]));
     show(&rows(&[("Alice", "e2")]));
     PAGE.with_borrow_mut(|it| it.0.url = "/team/2".into());
-    assert_eq!(bench.click("e1"), Err(Refusal::Elsewhere));
+    assert_eq!(bench.click("e1"), Err(Refusal::Stale));
     show(&rows(&[("Alice", "e3")]));
     PAGE.with_borrow_mut(|it| it.0.document = "two".into());
     assert_eq!(bench.click("e2"), Err(Refusal::Elsewhere));
@@ -154,51 +187,12 @@ fn history_says_what_a_ref_was_after_a_reload() {
 }
 
 #[test]
-fn a_timeout_is_never_retried_and_a_lost_race_only_a_few_times() {
+fn neither_a_timeout_nor_a_refusal_is_retried() {
     let mut bench = Bench::seeing(&rows(&[("Alice", "e1")]));
-    bench.call_with("browser_click", json!({ "target": "e1" }), |_| Reply::error("Timeout"));
+    bench.call_with("browser_click", json!({ "target": "e1" }), || Reply::error("Timeout"));
     assert_eq!(bench.actions.len(), 1);
-    let reply = bench.call_with("browser_click", json!({ "target": "e1" }), |_| stale("/target"));
-    assert_eq!((bench.actions.len(), reply.is_error()), (2 + MAX_RETRIES, true));
-}
-
-#[test]
-fn a_form_goes_on_from_the_field_that_was_replaced() {
-    let mut bench = Bench::seeing("- textbox \"City\" [ref=e1]\n- textbox \"Street\" [ref=e2]");
-    let fields = json!({ "fields": [{ "target": "e1" }, { "target": "e2" }] });
-    let reply = bench.call_with("browser_fill_form", fields, |attempt| {
-        show("- textbox \"City\" [ref=e3]: Oslo\n- textbox \"Street\" [ref=e4]");
-        let reply = if attempt == 1 { stale("/fields/1/target") } else { Reply::new("Done.") };
-        reply.put(&Typed { public: vec!["/fields/0/value".into()] }).unwrap();
-        reply
-    });
-    assert_eq!(bench.actions[1..], [json!({ "fields": [{ "target": "e4" }] })]);
-    assert_eq!(reply.get::<Typed>().unwrap().public, ["/fields/0/value", "/fields/1/value"]);
-    assert_eq!(reply.get::<Targets>().unwrap().targets.len(), 2);
-}
-
-#[test]
-fn each_field_of_a_row_is_checked_just_before_its_turn() {
-    let list = |items: [(&str, &str); 2]| {
-        items
-            .map(|(text, it)| format!("- listitem:\n  - checkbox [ref={it}]\n  - text: {text}\n"))
-            .concat()
-    };
-    let mut bench = Bench::seeing(&list([("milk", "e1"), ("rent", "e2")]));
-    let fields = json!({ "fields": [{ "target": "e1" }, { "target": "e2" }] });
-    let reply = bench.call_with("browser_fill_form", fields, |_| {
-        show(&list([("rent", "e3"), ("milk", "e4")]));
-        Reply::new("Done.")
-    });
-    assert_eq!(bench.actions, ["e1", "e3"].map(|it| json!({ "fields": [{ "target": it }] })));
-    assert_eq!(reply.text().lines().count(), 2);
-
-    let fields = json!({ "fields": [{ "target": "e3" }, { "target": "e4" }] });
-    let reply = bench.call_with("browser_fill_form", fields, |_| {
-        show(&list([("rent", "e3"), ("eggs", "e5")]));
-        Reply::new("Done.")
-    });
-    assert!(reply.text().starts_with("The first field was filled.\nRef e4 was checkbox"));
+    let reply = bench.call_with("browser_click", json!({ "target": "e1" }), || stale("/target"));
+    assert_eq!((bench.actions.len(), reply.is_error()), (2, true));
 }
 
 #[test]

@@ -107,3 +107,23 @@ fn a_cap_longer_than_a_call_is_refused() {
     let error = Settle::new(Config { cap_ms: 60_000 }).err().unwrap();
     assert_eq!(error.to_string(), "`cap_ms` is 60000, but can be at most 30000");
 }
+
+#[test]
+fn an_input_that_more_will_follow_gets_a_brief_wait_and_no_note() {
+    let caps = Rc::new(RefCell::new(Vec::new()));
+    let seen = Rc::clone(&caps);
+    testing::set_browser(move |_, arguments| {
+        seen.borrow_mut().push(arguments["cap_ms"].clone());
+        busy_with(json!([{ "kind": "animations" }]))
+    });
+    for milliseconds in ["100", "0"] {
+        let call = testing::call("browser_click", json!({}));
+        call.set_hint(hints::BRIEF_WAIT, milliseconds);
+        let mut settle: Settle = testing::plugin(json!({}));
+        assert_eq!(
+            settle.handle(call, &mut |_: &Call| Reply::new("Done.")).unwrap().text(),
+            "Done."
+        );
+    }
+    assert_eq!(caps.take(), [100]);
+}

@@ -1,5 +1,6 @@
 mod actions;
 mod reading;
+mod screens;
 
 use pwproxy_sdk::{Value, history, json, testing};
 

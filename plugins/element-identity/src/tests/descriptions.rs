@@ -4,9 +4,7 @@ use page_tree::Tree;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{
-    Acted, Description, Elements, Later, displaced, find_again, may_be_selector, typed_ref,
-};
+use crate::{Description, Elements, Search, find_again, may_be_selector, placed, typed_ref};
 
 const PAGE: &str = r#"- main [ref=e1]:
   - text: Email
@@ -157,6 +155,59 @@ fn any_page() -> impl Strategy<Value = String> {
     })
 }
 
+fn refs_of(description: &str, source: &str) -> Vec<String> {
+    let tree = Tree::parse(source);
+    let found = Description::parse(description).unwrap().find(&Elements::new(&tree));
+    found.iter().map(|it| it.reference().unwrap().into()).collect()
+}
+
+#[test]
+fn a_guessed_name_finds_its_control_but_is_not_stored() {
+    let source = "- row:\n  - cell \"Alice\"\n  - button \"trash\" [guessed] [ref=e1]";
+    assert_eq!(refs_of("button \"trash\" in row \"Alice\"", source), ["e1"]);
+    let tree = Tree::parse(source);
+    let (elements, node) = (Elements::new(&tree), tree.find("e1").unwrap());
+    assert_eq!(Description::of(&elements, node).unwrap().to_string(), "button in row \"Alice\"");
+    assert_eq!(placed(&elements, node), "button \"trash\" [ref=e1] in row \"Alice\"");
+}
+
+#[test]
+fn an_unseen_element_fits_only_if_no_other_does() {
+    let unseen = "- button \"Save\" [unseen] [ref=e1]\n";
+    assert_eq!(refs_of("Save", unseen), ["e1"]);
+    assert_eq!(refs_of("Save", &format!("{unseen}- button \"Save\" [ref=e2]")), ["e2"]);
+}
+
+#[test]
+fn a_description_from_upstreams_snapshot_fits_the_readers_tree() {
+    let source = "- textbox \"Notes\" [editor] [ref=e1]\n- link \"Inbox(3)\" [ref=e2]";
+    assert_eq!(refs_of("generic \"Notes\"", source), ["e1"]);
+    assert_eq!(refs_of("link \"Inbox (3)\"", source), ["e2"]);
+}
+
+#[test]
+fn a_ref_of_a_long_table_is_described_as_if_all_of_it_were_read() {
+    // The rows 100 and 200 share a name, and the rows 150 and 250 are twins.
+    let row = |n: usize| {
+        let (name, state) = match n {
+            200 => (100, "paid"),
+            250 => (150, "open"),
+            _ => (n, "open"),
+        };
+        format!(
+            "  - row:\n    - cell \"Order {name}\"\n    - cell \"{state}\"\n    - button \"Cancel\" [ref=e{n}]\n"
+        )
+    };
+    let source = format!("- table:\n{}", (1..=300).map(row).collect::<String>());
+    let tree = Tree::parse(&source);
+    let elements = Elements::new(&tree);
+    for reference in ["e1", "e77", "e100", "e150", "e200", "e300"] {
+        let whole = Description::of(&elements, tree.find(reference).unwrap());
+        assert_eq!(whole.is_none(), reference == "e150");
+        assert_eq!(Description::of_ref(&source, reference), whole, "{reference}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -173,12 +224,17 @@ proptest! {
     }
 
     #[test]
-    fn any_two_pages_compare_and_an_unchanged_one_keeps_its_refs(one in any_page(), other in any_page()) {
+    fn an_element_is_found_again_only_in_its_role_and_on_its_own_page_only_as_itself(one in any_page(), other in any_page()) {
         let (one, other) = (Tree::parse(&one), Tree::parse(&other));
         let (before, after) = (Elements::new(&one), Elements::new(&other));
-        displaced(&before, &after, &Acted { on: vec!["e1".into()], on_focus: true });
-        one.nodes().for_each(|node| _ = find_again(&before, node, &[Later { tree: &other, acted_on: &[] }]));
-        prop_assert_eq!(displaced(&before, &Elements::new(&one), &Acted::default()), []);
+        for was in one.nodes() {
+            if let Search::Found(node) = find_again(&before, was, &after) {
+                prop_assert_eq!(node.role(), was.role());
+            }
+            if let Search::Found(node) = find_again(&before, was, &before) {
+                prop_assert_eq!(node, was);
+            }
+        }
     }
 
     #[test]

@@ -2,9 +2,7 @@
 
 use page_tree::Tree;
 
-use crate::{
-    Abridged, Acted, Description, Elements, Later, Search, displaced, find_again, typed_ref,
-};
+use crate::{Description, Elements, Search, find_again, typed_ref};
 
 const TARGETS: [&str; 10] = [
     r#"button "Delete" in row "Alice" in table "Orders""#,
@@ -52,20 +50,15 @@ fn the_description_of_an_element_finds_it_alone() {
 }
 
 #[test]
-fn an_unchanged_page_keeps_its_refs_and_a_healed_ref_keeps_its_role() {
+fn a_healed_ref_keeps_its_role() {
     fuzz::check(30, |case| {
         let page = case.page();
         let (old, new) = (page.snapshot(), case.edited(&page).snapshot());
-        let abridged = Abridged::with_runs_from(3, &old, &old);
-        assert_eq!(abridged.before, abridged.after);
-
         let redrawn = new.replace("[ref=e", "[ref=f1e");
         let (old, redrawn) = (Tree::parse(&old), Tree::parse(&redrawn));
         let before = Elements::new(&old);
-        assert_eq!(displaced(&before, &Elements::new(&old), &Acted::default()), []);
         let was = old.get(case.number(..old.len())).unwrap();
-        let later = [Later { tree: &redrawn, acted_on: &[] }];
-        if let Search::Found(node) = find_again(&before, was, &later) {
+        if let Search::Found(node) = find_again(&before, was, &Elements::new(&redrawn)) {
             assert_eq!(node.role(), was.role());
         }
     });

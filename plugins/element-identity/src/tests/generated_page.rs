@@ -177,11 +177,6 @@ impl Page {
         format!("e{}", self.refs[&node].1)
     }
 
-    /// Makes the nodes of these refs get new ones, as the `page` plugin does.
-    pub fn retire(&mut self, is_retired: impl Fn(&str) -> bool) {
-        self.refs.retain(|_, (_, number)| !is_retired(&format!("e{number}")));
-    }
-
     pub fn is_unique(&self, id: usize) -> bool {
         let record = self.records.iter().find(|it| it.id == id);
         record.is_some_and(|record| {

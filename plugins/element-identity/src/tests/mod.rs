@@ -1,4 +1,3 @@
-mod abridged;
 mod descriptions;
 mod fuzzed;
 mod generated;

@@ -79,6 +79,58 @@ fn two_changes_among_thousands_of_equal_lines_are_found() {
     assert_eq!((change.added(), change.removed()), (2, 2));
 }
 
+#[test]
+fn a_control_that_was_replaced_among_lasting_ones_is_new() {
+    let page = |number: u32| format!("- button \"Go\" [ref=e1]\n- button \"Stop\" [ref=e{number}]");
+    assert_eq!(change(&page(2), &page(3)).text, "+ button \"Stop\" [ref=e3]");
+}
+
+#[test]
+fn of_a_long_paragraph_only_the_changed_part_is_shown() {
+    let words = "Ünïcödé wörds ".repeat(60);
+    let page = |middle: &str| format!("- paragraph [ref=e1]: {words}{middle}{words}end");
+    let text = change(&page("Monday "), &page("Friday ")).text;
+    let around = |day| format!("…Ünïcödé wörds Ünïcödé wörds {day} Ünïcödé wörds Ünïcödé…");
+    assert_eq!(
+        text,
+        format!("- text: {}\n+ text [ref=e1]: {}", around("Monday"), around("Friday"))
+    );
+    let added = change(&page(""), &page("Friday "));
+    assert_eq!((added.text.lines().count(), added.left_out), (1, 0));
+    assert!(
+        added.text.starts_with("+ text [ref=e1]: …") && added.text.contains(" Friday "),
+        "{}",
+        added.text
+    );
+}
+
+#[test]
+fn a_card_that_went_to_another_list_is_told_as_a_move() {
+    let card = |name: &str, number: u32| format!("  - listitem [ref=e{number}]: {name}\n");
+    let board = |open: &str, done: &str| {
+        format!("- list \"Open\" [ref=e1]:\n{open}- list \"Done\" [ref=e2]:\n{done}")
+    };
+    let (milk, rent, dog) = (card("milk", 3), card("rent", 4), card("dog", 5));
+    let before = board(&(milk.clone() + &rent), &dog);
+    let text = change(&before, &board(&milk, &(rent.clone() + &dog))).text;
+    assert!(text.starts_with("\"rent\" moved to list \"Done\" [ref=e2].\n"), "{text}");
+    assert!(!text.lines().any(|line| line.starts_with('-')), "{text}");
+    let sorted = change(&before, &board(&(rent + &milk), &dog)).text;
+    assert!(!sorted.is_empty() && !sorted.contains("moved"), "{sorted}");
+}
+
+#[test]
+fn a_symbol_is_a_change_and_unseen_text_is_none() {
+    let page = |mark: &str, unseen: &str| {
+        format!(
+            "- listitem [ref=e1]:\n  - generic [ref=e2]: Build\n  - text: {mark}\n- paragraph [unseen] [ref=e3]: {unseen}"
+        )
+    };
+    let text = change(&page("✅", "a"), &page("❌", "a")).text;
+    assert_eq!(text, "  listitem [ref=e1]: Build\n-   text: ✅\n+   text: ❌");
+    assert_eq!(change(&page("✅", "a"), &page("✅", "b")), View::default());
+}
+
 /// What becomes of a node: it stays (0 to 5), goes, gets a new ref, or is replaced.
 fn edited() -> impl Strategy<Value = (String, String)> {
     (sketches(400), sketches(40), prop::collection::vec(0..9u8, 400)).prop_map(
@@ -110,12 +162,19 @@ proptest! {
         // Only what the change marks is read from the new page.
         let mut kept = old.lines().filter(|&index| change.kept[index].is_some()).map(|index| entry(&old, index));
         let rebuilt: Vec<_> = new.lines().filter_map(|index| match change.marks[index] {
-            Mark::Added => Some(entry(&new, index)),
-            Mark::Renewed => kept.next().map(|(level, line, _)| (level, line, entry(&new, index).2)),
+            Mark::Added if !change.kept.contains(&Some(index)) => Some(entry(&new, index)),
+            // A control that reads as before is marked only for its new ref.
+            Mark::Added | Mark::Renewed => kept.next().map(|(level, line, _)| (level, line, entry(&new, index).2)),
             _ => kept.next(),
         }).collect();
         prop_assert_eq!(kept.next(), None);
-        prop_assert_eq!(rebuilt, new.lines().map(|index| entry(&new, index)).collect::<Vec<_>>());
+        prop_assert_eq!(rebuilt.len(), new.lines().count());
+        for (rebuilt, index) in rebuilt.into_iter().zip(new.lines()) {
+            let (level, line, reference) = entry(&new, index);
+            prop_assert_eq!((rebuilt.0, rebuilt.1), (level, line));
+            // The new ref of a minor control, such as a link in a sentence, is not worth a line.
+            prop_assert!(rebuilt.2 == reference || new.items[index].is_minor);
+        }
 
         let view = change.view(ROOM, 400);
         prop_assert!(ROOM.holds(&view.text));

@@ -3,6 +3,7 @@
 use fuzz::{Case, SNAPSHOTS, assert_starts_no_line};
 use reply_budget::{Budget, Size};
 
+use crate::view::Mark;
 use crate::{
     Change, Folds, Listing, Outline, Query, Search, Tree, anchored, listing, ref_span, scan,
     section,
@@ -122,12 +123,19 @@ fn a_change_fits_balances_and_shows_only_refs_of_the_new_page() {
         let change = Change::between(&old, &new);
         // Lines behind something modal are not counted.
         if !sources.iter().any(|source| source.contains("[aria-hidden]")) {
-            assert_eq!(old.line_count() + change.added(), new.line_count() + change.removed());
+            // A control that only has a new ref counts as added, and its old line not as removed.
+            let replaced =
+                change.kept.iter().flatten().filter(|&&it| change.marks[it] == Mark::Added);
+            let added = change.added() - replaced.count();
+            assert_eq!(old.line_count() + added, new.line_count() + change.removed());
         }
         let room = any_room(case);
         let view = change.view(room, 400);
         assert!(room.holds(&view.text), "{room:?}: {}", view.text);
-        assert!(fuzz::lines(&view.text).all(|it| it.is_empty() || it.starts_with(['+', '-', ' '])));
+        // Only the sentences about moves, which come first, have no sign.
+        let is_move = |it: &&str| it.starts_with('"') && it.contains("\" moved to ");
+        let mut signed = fuzz::lines(&view.text).skip_while(is_move);
+        assert!(signed.all(|it| it.is_empty() || it.starts_with(['+', '-', ' '])), "{}", view.text);
         after.assert_forges_no_ref(&view.text);
     });
 }

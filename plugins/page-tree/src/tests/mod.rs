@@ -1,8 +1,10 @@
+mod abridged;
 mod changes;
 mod fuzzed;
 mod listings;
 mod pages;
 mod parsing;
+mod reader;
 mod searches;
 mod views;
 

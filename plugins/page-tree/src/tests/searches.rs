@@ -82,6 +82,17 @@ fn a_match_far_into_a_long_line_is_shown() {
 }
 
 #[test]
+fn a_phrase_in_quotes_finds_its_words_with_or_without_them() {
+    let page = "- paragraph: At the north pier\n- paragraph: \"North\\npier\"\n- paragraph: North of the pier";
+    for query in ["\"North pier\"", "'North pier'", "“North pier”", "「North pier」"] {
+        assert!(find(query, page).starts_with("2 matches"), "{query}");
+    }
+    let span = |query: &str, text: &str| Query::parse(query).unwrap().find(text);
+    assert_eq!(span("\"a\"", "a \"a\""), Some(2..5));
+    assert_eq!((span("\"\"", "a"), span("\"", "a\"")), (None, Some(1..2)));
+}
+
+#[test]
 fn a_bad_query_says_what_is_wrong() {
     let error = |query: &str| Query::parse(query).err().unwrap();
     assert!(error("/(a/").starts_with("Invalid regex \"/(a/\": "));

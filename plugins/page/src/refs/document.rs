@@ -102,13 +102,13 @@ impl Document {
     pub fn adopt(&mut self, snapshot: &str) {
         let (mut tree, mut present) = (String::with_capacity(snapshot.len()), FxHashMap::default());
         for line in scan::whole_lines(snapshot) {
-            let known = ref_span(line.trim_end()).and_then(|span| {
-                let upstream = UpstreamRef::parse(&line[span.clone()])?;
-                Some((span, upstream, *self.upstreams.get(&upstream)?))
-            });
-            match known {
-                Some((span, upstream, number)) => {
-                    present.insert(upstream, number);
+            match ref_span(line.trim_end()) {
+                Some(span) => {
+                    let upstream = UpstreamRef::parse(&line[span.clone()]);
+                    let known = upstream.and_then(|it| Some((it, *self.upstreams.get(&it)?)));
+                    present.extend(known);
+                    // A ref that cannot be read gets 0, which is never given out.
+                    let number = known.map_or(0, |it| it.1);
                     tree.extend([&line[..span.start], "e", itoa::Buffer::new().format(number), &line[span.end..]]);
                 }
                 None => tree.push_str(line),

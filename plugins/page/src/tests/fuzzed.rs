@@ -3,10 +3,11 @@
 use fuzz::{Case, assert_starts_no_line};
 use page_tree::Tree;
 use pwproxy_sdk::browser::{Modal, PageEvent, Tab};
-use pwproxy_sdk::parts::{CODE, Refusal};
+use pwproxy_sdk::parts::CODE;
 use pwproxy_sdk::{json, output_files, serde_json, testing};
 
 use super::upstream::{Bench, CLICKED};
+use crate::refs::{Element, UpstreamRef};
 use crate::sections::{Expected, Sections, Snapshot};
 
 /// What Playwright MCP 0.0.86 answered in one session.
@@ -135,8 +136,9 @@ fn each_ref_leads_to_its_own_element_and_nothing_else_is_rewritten() {
         assert_eq!(tree.len(), page.elements.len());
         for (node, element) in tree.nodes().zip(&page.elements) {
             assert_eq!((&*node.name(), &*node.value()), (&*element.name, &*element.value));
-            let upstream = node.reference().map(|it| bench.plugin.refs.upstream(Some("one"), it));
-            assert_eq!(upstream.map(|it| it.unwrap().to_string()), element.reference);
+            let upstream = node.reference().map(|it| bench.plugin.refs.find(it).unwrap().1);
+            let expected = element.reference.as_deref().map(|it| UpstreamRef::parse(it).unwrap());
+            assert_eq!(upstream, expected.map(Element::Upstream));
         }
     });
 }
@@ -150,8 +152,8 @@ fn a_damaged_snapshot_keeps_no_ref_that_was_not_given_out() {
         bench.tree();
         bench.load("one", &case.mutant(&[intact]));
         for reference in Tree::parse(&bench.tree()).nodes().filter_map(|node| node.reference()) {
-            let refusal = bench.plugin.refs.upstream(Some("one"), reference).err();
-            assert!(matches!(refusal, None | Some(Refusal::Stale)), "{reference}");
+            // One that cannot be read becomes `e0`, which is refused.
+            assert_eq!(bench.plugin.refs.find(reference).is_ok(), reference != "e0", "{reference}");
         }
     });
 }

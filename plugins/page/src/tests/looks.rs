@@ -1,6 +1,6 @@
 use pwproxy_sdk::browser::Modal;
-use pwproxy_sdk::parts::{Freshness, Look, TREE};
-use pwproxy_sdk::{hints, json, testing};
+use pwproxy_sdk::parts::{Look, TREE};
+use pwproxy_sdk::{json, testing};
 
 use super::upstream::Bench;
 
@@ -81,20 +81,6 @@ fn the_text_holds_the_page_if_no_plugin_will_show_it() {
     let mut bench = Bench::showing(PAGE);
     let reply = bench.send(testing::call("browser_snapshot", json!({ "depth": 1 })));
     assert_eq!(reply.text(), "\"\" http://app.test/\n- main [ref=e1]:\n  - list [ref=e2]:");
-}
-
-#[test]
-fn the_last_snapshot_is_used_again_only_on_advice_and_for_its_own_document() {
-    let mut bench = Bench::showing(PAGE);
-    let is_reused = |bench: &mut Bench| {
-        let call = testing::call("browser_snapshot", json!({}));
-        call.set_hint(hints::UNCHANGED, "");
-        bench.send(call).get::<Freshness>().unwrap().reused
-    };
-    assert!(!is_reused(&mut bench) && is_reused(&mut bench));
-    bench.load("two", PAGE);
-    assert!(!is_reused(&mut bench));
-    assert_eq!(bench.browser.borrow().snapshots, 2);
 }
 
 #[test]

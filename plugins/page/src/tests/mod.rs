@@ -1,5 +1,9 @@
+mod acting;
+mod arguments;
+mod frames;
 mod fuzzed;
 mod looks;
+mod reader;
 mod refs;
 mod replies;
 mod sections;

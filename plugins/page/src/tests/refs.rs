@@ -1,15 +1,11 @@
 use pwproxy_sdk::browser::Tab;
 use pwproxy_sdk::kv::{self, Scope};
-use pwproxy_sdk::parts::{Refusal, Refused, Resolved, TREE};
-use pwproxy_sdk::{Event, Plugin, Replacement, hints, history, json, testing};
+use pwproxy_sdk::parts::{Refusal, Refused, Resolved};
+use pwproxy_sdk::{Event, Plugin, Replacement, hints, json, testing};
 
 use super::upstream::Bench;
 
 const FORM: &str = "- textbox \"Name [ref=e9]\" [ref=f2e7]\n- 'button \"a: b\" [ref=f2e9]'";
-
-fn row(name: &str) -> String {
-    format!("- row:\n  - cell \"{name}\"\n  - button \"Delete\" [ref=e5]")
-}
 
 #[test]
 fn refs_are_short_and_mapped_in_every_argument() {
@@ -72,34 +68,33 @@ fn a_damaged_counter_does_not_start_again_at_one() {
 }
 
 #[test]
-fn refs_outlive_a_reload_of_the_plugin_and_are_still_checked() {
-    let mut bench = Bench::showing(&row("Alice"));
-    let reply = bench.call("browser_snapshot", json!({}));
-    history::store(&testing::call("browser_snapshot", json!({})), &json!({}), &reply).unwrap();
-    assert_eq!(Bench::showing(&row("Alice")).click("e1"), Ok("e5".into()));
-    assert_eq!(Some(Bench::showing(&row("Alice")).tree()), reply.part(TREE));
-    assert!(Bench::showing(&row("Bob")).tree().ends_with("[ref=e2]"));
+fn refs_outlive_a_reload_of_the_plugin() {
+    let tree = Bench::showing(FORM).tree();
+    let mut reloaded = Bench::showing(FORM);
+    assert_eq!(reloaded.tree(), tree);
+    assert_eq!(reloaded.click("e2"), Ok("f2e9".into()));
 }
 
 #[test]
-fn a_reused_node_gets_a_new_ref() {
-    let mut bench = Bench::showing(&row("Alice"));
+fn a_ref_of_another_session_is_refused_with_that_sessions_id() {
+    Bench::showing(FORM).tree();
+    testing::enter_session(1);
+    let mut other = Bench::showing(FORM);
+    assert!(other.tree().ends_with("[ref=e4]'"));
+    assert_eq!(other.click("e1"), Err(Refusal::Invalid));
+    let text = other.call("browser_click", json!({ "target": "e1" })).text();
+    assert!(text.ends_with("another session. To use it, add session_id=\"ffffffff\"."), "{text}");
+}
+
+#[test]
+fn a_hidden_node_is_stale_and_has_its_ref_again_when_it_comes_back() {
+    let mut bench = Bench::showing(FORM);
+    let open = bench.tree();
+    bench.load("one", "- text: closed");
     bench.tree();
-    bench.load("one", &row("Bob"));
-    assert!(bench.tree().ends_with("[ref=e2]"));
     assert_eq!(bench.click("e1"), Err(Refusal::Stale));
-    assert_eq!(bench.click("e2"), Ok("e5".into()));
-}
-
-#[test]
-fn a_hidden_node_has_its_ref_again_only_if_it_comes_back_the_same() {
-    let mut bench = Bench::showing("");
-    for (shown, reference) in [("Alice", "e1"), ("Alice", "e1"), ("Bob", "e2")] {
-        bench.load("one", &row(shown));
-        assert!(bench.tree().ends_with(&format!("[ref={reference}]")));
-        bench.load("one", "- text: closed");
-        bench.tree();
-    }
+    bench.load("one", FORM);
+    assert_eq!(bench.tree(), open);
 }
 
 #[test]

@@ -10,15 +10,12 @@ const BUTTON: &str = "- button \"Save\" [ref=f1e4]";
 fn a_snapshot_follows_whatever_can_change_the_page() {
     let mut bench = Bench::showing(BUTTON);
     let mut has_tree = |tool, arguments| bench.call(tool, arguments).has_part(TREE);
-    for tool in [
-        "browser_type",
-        "browser_evaluate",
-        "browser_wait_for",
-        "browser_handle_dialog",
-        "offered_by_the_page",
-    ] {
+    for tool in
+        ["browser_evaluate", "browser_wait_for", "browser_handle_dialog", "offered_by_the_page"]
+    {
         assert!(has_tree(tool, json!({})), "{tool}");
     }
+    assert!(has_tree("browser_type", json!({ "target": "#name" })));
     assert!(has_tree("browser_tabs", json!({ "action": "select" })));
     assert!(!has_tree("browser_tabs", json!({ "action": "list" })));
     assert!(!has_tree("browser_take_screenshot", json!({})));
@@ -38,6 +35,7 @@ fn a_snapshot_follows_whatever_can_change_the_page() {
 fn a_plain_read_does_not_ask_the_browser() {
     let mut bench = Bench::showing(BUTTON);
     bench.tree();
+    bench.browser.borrow_mut().statuses = 0;
     let reply = bench.answered("browser_network_requests", json!({}), "### Result\n1. [GET] /");
     assert_eq!((reply.text(), bench.browser.borrow().statuses), ("1. [GET] /".into(), 0));
 }

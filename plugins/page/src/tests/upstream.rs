@@ -1,4 +1,4 @@
-//! The plugin in front of a scripted upstream and side channel.
+//! The plugin in front of a scripted upstream and side channel, where the reader cannot run.
 
 use std::cell::RefCell;
 use std::rc::Rc;

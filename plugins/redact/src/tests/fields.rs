@@ -187,3 +187,20 @@ fn a_password_is_masked_in_markup_however_that_is_written() {
         }
     }
 }
+
+#[test]
+fn a_field_that_the_reader_marks_is_masked_although_the_probe_misses_it() {
+    open(&[("f1e1", false, "admin")]);
+    let tree = |password: &str| {
+        format!("- textbox \"User\" [ref=e1]: admin\n- textbox [password] [ref=e2]: {password}")
+    };
+    assert_eq!(look(&mut plugin(), &tree("hunter2")), tree("\"[redacted]\""));
+    assert_eq!(testing::concealed(), ["hunter2"]);
+}
+
+#[test]
+fn an_editor_and_a_plain_field_with_its_own_spacing_are_not_masked() {
+    open(&[("f1e1", false, "Dear Ada, hello")]);
+    let tree = "- textbox [ref=e1]: \"Dear Ada,\\n\\n  hello\"\n- textbox [editor] [ref=e2]: Notes";
+    assert_eq!(look(&mut plugin(), tree), tree);
+}

@@ -37,7 +37,7 @@ fn stops_at_the_first_failure_and_shows_the_page() {
     steps.insert(2, step("click", json!({ "target": "button \"Nope\"" })));
     let reply = batch(&mut site, steps);
     let wanted = "Step 3 failed: browser_click button \"Nope\". Steps 1-2 ran. Steps 4-5 did not run.\n\
-                  Refused: NoMatch";
+                  Nothing was done.\nRefused: NoMatch";
     assert_says(&reply, true, wanted);
     assert_eq!((site.count("browser_type"), site.count("browser_click")), (1, 1));
     assert!(reply.has_part(TREE) && reply.get::<Look>().is_none());

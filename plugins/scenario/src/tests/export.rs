@@ -1,4 +1,4 @@
-use pwproxy_sdk::{Reply, json};
+use pwproxy_sdk::{Reply, Value, json, testing};
 
 use super::replay::LOGIN;
 use super::site::{Site, assert_says};
@@ -57,4 +57,41 @@ fn upstreams_locator_is_used_unless_it_counts_elements() {
     let locator = leading_locator("await page.locator('#save').click();");
     assert_eq!(locator.unwrap(), "locator('#save')");
     assert_eq!(leading_locator("await page.getByRole('button').first().click();"), None);
+}
+
+#[test]
+fn the_arguments_that_page_adds_have_their_counterparts() {
+    let cases = [
+        ("click", json!({ "target": "#a", "offset": [3, 4] }), "position"),
+        (
+            "drag",
+            json!({ "startTarget": "#a", "endTarget": "#b", "endOffset": [3, 4] }),
+            "targetPosition",
+        ),
+        ("type", json!({ "text": "hi", "caret": true }), "page.keyboard.type(\"hi\")"),
+        (
+            "press_key",
+            json!({ "key": "Tab", "repeat": 3 }),
+            "count < 3; count++) await page.keyboard.press(",
+        ),
+        ("scroll", json!({ "direction": "up", "screens": 2 }), "page.mouse.wheel(0, -1300)"),
+        ("wait_for", json!({ "quiet": true }), "waitForLoadState(\"networkidle\")"),
+    ];
+    let export = |tool: &str, arguments: Value| {
+        let (mut site, name) = (Site::new(), format!("browser_{tool}"));
+        let names = arguments.as_object().unwrap().keys();
+        let properties = Value::Object(names.map(|it| (it.clone(), json!({}))).collect());
+        let listed = json!({ "name": name, "inputSchema": { "properties": properties } });
+        testing::set_tools(vec![serde_json::from_value(listed).unwrap()]);
+        let mut scenario = read(LOGIN).unwrap();
+        scenario.steps = vec![Step::call(&name, arguments)];
+        site.call(
+            "browser_test_library",
+            json!({ "scenario": write(&scenario), "format": "playwright" }),
+        )
+    };
+    for (tool, arguments, code) in cases {
+        assert_says(&export(tool, arguments), false, code);
+    }
+    assert_says(&export("scroll", json!({ "gather": 50 })), true, "no counterpart");
 }

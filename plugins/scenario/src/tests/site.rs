@@ -165,7 +165,7 @@ impl Next for Site {
             return reply;
         }
         if let Err(reason) = self.act(call, &reply) {
-            reply = Reply::error(format!("Refused: {reason:?}"));
+            reply = Reply::error(format!("Nothing was done.\nRefused: {reason:?}"));
             reply.put(&Refused { pointer: "/target".into(), reason }).unwrap();
         }
         let page = Page {

@@ -48,7 +48,7 @@ fn a_known_tool_is_reworded_but_an_argument_that_is_new_keeps_its_words() {
         "inputSchema": {
             "type": "object",
             "properties": {
-                "target": { "type": "string", "description": "Ref or description" },
+                "target": { "type": "string" },
                 "linger": { "type": "number", "description": "Seconds", "default": 1 },
             },
             "required": ["target"],
