@@ -1,17 +1,18 @@
 // Every role, name, state and text of upstream's snapshot can be reached through pwproxy, on all
 // the benchmarks' applications. PWPROXY_BIN names the binary.
 
-'use strict';
+import assert from 'node:assert/strict';
+import { after, describe, test } from 'node:test';
 
-const assert = require('node:assert/strict');
-const { after, describe, test } = require('node:test');
-
-const bench = (file) => import(`../../bench/${file}.js`);
+import { undoAll } from '../../bench/lib/cleanup.js';
+import { startProxy } from '../../bench/lib/servers.js';
+import { newGuide } from '../../bench/reader/guide.js';
+import { missingFrom } from '../../bench/reader/oracle.js';
+import { TOURS } from '../../bench/reader/tours.js';
 
 const SHOWN_PER_PAGE = 40;
 
-describe('the comparison', async () => {
-  const { missingFrom } = await bench('reader/oracle');
+describe('the comparison', () => {
   const snapshot = `- main [ref=e1]:
   - heading "Orders" [level=1] [ref=e2]
   - generic "Totals" [ref=e3]:
@@ -71,13 +72,7 @@ describe('the comparison', async () => {
   });
 });
 
-describe("all of upstream's snapshot is in the full view", async () => {
-  const { undoAll } = await bench('lib/cleanup');
-  const { startProxy } = await bench('lib/servers');
-  const { newGuide } = await bench('reader/guide');
-  const { missingFrom } = await bench('reader/oracle');
-  const { TOURS } = await bench('reader/tours');
-
+describe("all of upstream's snapshot is in the full view", () => {
   let started;
   after(async () => {
     await started?.then((client) => client.close()).catch(() => {});
