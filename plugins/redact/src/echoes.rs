@@ -3,6 +3,8 @@
 use pwproxy_sdk::json;
 use pwproxy_sdk::secrets::MASK;
 
+use crate::pairs::Pair;
+
 /// The ways in which Playwright writes a value between quotes.
 fn literals(value: &str) -> [(char, String); 3] {
     let json = json!(value).to_string();
@@ -32,10 +34,13 @@ pub fn in_code(code: &str, hidden: &[String]) -> String {
 }
 
 /// An error's call log has lines such as `fill("…")`.
-pub fn in_error(text: &str, hidden: &[String]) -> String {
+pub fn in_error(text: &str, hidden: &[String]) -> Vec<Pair> {
     let literals =
         hidden.iter().filter(|value| !value.is_empty()).flat_map(|value| literals(value));
-    literals.fold(text.into(), |text, (quote, literal)| {
-        text.replace(&literal, &format!("{quote}{MASK}{quote}"))
-    })
+    let mut found = Vec::new();
+    for (_, literal) in literals {
+        let inside = |(start, _)| Pair { start, value: start + 1..start + literal.len() - 1 };
+        found.extend(text.match_indices(&literal).map(inside));
+    }
+    found
 }

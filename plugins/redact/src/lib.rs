@@ -106,28 +106,32 @@ impl Redact {
             passwords::conceal(&page.url[pair.start..pair.value.end]);
         }
         // A page without a title goes by its URL.
-        page.title = pairs::mask_urls(&page.title, |name| self.passwords.is_name(name));
-        page.title = logins::mask_passwords(&page.title);
-        page.url = logins::mask_passwords(&pairs::mask(&page.url, &found));
+        for text in [&mut page.title, &mut page.url] {
+            let mut found = pairs::in_urls(text, |name| self.passwords.is_name(name));
+            found.extend(logins::passwords_in(text));
+            *text = pairs::mask(text, found);
+        }
         reply.put(&page)
     }
 
     fn mask_text(&mut self, call: &Call, reply: &Reply, hidden: &[String]) {
         let text = reply.text();
-        let mut masked = pairs::mask_urls(&text, |name| self.passwords.is_name(name));
+        let mut found = pairs::in_urls(&text, |name| self.passwords.is_name(name));
         // "Show password" changes a field's type, but not its name.
-        masked = markup::mask(&masked, |name, value| {
+        found.extend(markup::find(&text, |name, value| {
             self.passwords.holds(value) && self.passwords.is_name(name)
-        });
+        }));
         if call.tool() == "browser_tabs" {
-            logins::learn(&masked, &self.passwords);
+            logins::learn(&text, &self.passwords);
         }
         if network::is_tool(call.tool()) {
-            masked = network::mask(&masked, call.arguments()["part"].as_str(), &mut self.passwords);
+            let part = call.arguments()["part"].as_str();
+            found.extend(network::find(&text, part, &mut self.passwords));
         }
         if reply.is_error() {
-            masked = echoes::in_error(&masked, hidden);
+            found.extend(echoes::in_error(&text, hidden));
         }
+        let masked = pairs::mask(&text, found);
         if masked != text {
             reply.set_text(&masked);
         }

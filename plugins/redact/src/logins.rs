@@ -43,15 +43,10 @@ pub fn learn(text: &str, passwords: &Passwords) {
     }
 }
 
-/// Keeps the user's name.
-pub fn mask_passwords(text: &str) -> String {
-    let password = |login: Range<usize>| {
+/// Leaves out the user's name.
+pub fn passwords_in(text: &str) -> impl Iterator<Item = Pair> {
+    find(text).filter_map(|login| {
         let value = login.start + text[login.clone()].find(':')? + 1..login.end;
         (!value.is_empty()).then_some(Pair { start: login.start, value })
-    };
-    pairs::mask(text, &Vec::from_iter(find(text).filter_map(password)))
-}
-
-pub fn mask_whole(text: &str) -> String {
-    pairs::mask(text, &Vec::from_iter(find(text).map(|value| Pair { start: value.start, value })))
+    })
 }

@@ -1,9 +1,9 @@
-//! Masks the value of a password field in markup: an error previews the element that it is about,
+//! Finds the value of a password field in markup: an error previews the element that it is about,
 //! and a script or a response can return a whole page.
 
 use std::ops::Range;
 
-use crate::pairs::{self, Pair};
+use crate::pairs::Pair;
 
 const OPEN: &str = "<input";
 
@@ -17,7 +17,7 @@ struct Attribute<'t> {
 }
 
 /// `is_password` says of a field's name and value whether they are known to be a password's.
-pub fn mask(text: &str, mut is_password: impl FnMut(&str, &str) -> bool) -> String {
+pub fn find(text: &str, mut is_password: impl FnMut(&str, &str) -> bool) -> Vec<Pair> {
     let (mut found, mut open_until) = (Vec::new(), Vec::new());
     for (start, _) in text.match_indices('<') {
         let is_input =
@@ -43,8 +43,7 @@ pub fn mask(text: &str, mut is_password: impl FnMut(&str, &str) -> bool) -> Stri
         let secret = values.filter(|it| is_declared || is_password(name, &text[it.clone()]));
         found.extend(secret.map(|value| Pair { start, value }));
     }
-    found.sort_by_key(|pair| pair.value.start);
-    pairs::mask(text, &found)
+    found
 }
 
 /// Within JSON, white space and quotes are escaped.

@@ -1,32 +1,31 @@
-//! Masks credentials in what the network tools show.
+//! Finds credentials in what the network tools show.
 
-use pwproxy_sdk::secrets::MASK;
-
+use crate::logins;
+use crate::pairs::{self, Pair};
 use crate::passwords::Passwords;
-use crate::{logins, pairs};
 
 pub fn is_tool(tool: &str) -> bool {
     matches!(tool, "browser_network_requests" | "browser_network_request" | "browser_route_list")
 }
 
 /// `part` is the argument of `browser_network_request`.
-pub fn mask(text: &str, part: Option<&str>, passwords: &mut Passwords) -> String {
+pub fn find(text: &str, part: Option<&str>, passwords: &mut Passwords) -> Vec<Pair> {
     let mut is_secret = |name: &str| names_a_token(name) || passwords.is_name(name);
     match part {
         // In an answer, `"password"` is as likely to be followed by an error message.
-        Some("response-body") => pairs::mask(text, &pairs::in_json(text, is_issued_token)),
+        Some("response-body") => pairs::in_json(text, is_issued_token),
         Some("request-body") => {
             let mut is_secret = |name: &str| is_issued_token(name) || passwords.is_name(name);
-            // All are found before any is masked: a mask may cover the name that gives another away.
             let mut found = pairs::in_form(text, &mut is_secret);
             found.extend(pairs::in_json(text, &mut is_secret));
             found.extend(pairs::in_multipart(text, &mut is_secret));
-            found.sort_by_key(|pair| pair.value.start);
-            pairs::mask(text, &found)
+            found
         }
         _ => {
-            let text = logins::mask_whole(&pairs::mask_urls(text, &mut is_secret));
-            text.split('\n').map(mask_header).collect::<Vec<_>>().join("\n")
+            let mut found = pairs::in_urls(text, &mut is_secret);
+            found.extend(logins::find(text).map(|value| Pair { start: value.start, value }));
+            found.extend(in_headers(text));
+            found
         }
     }
 }
@@ -57,7 +56,7 @@ fn names_a_token(name: &str) -> bool {
         || matches!(&*name, "key" | "auth" | "authorization" | "code" | "jwt" | "sig")
 }
 
-fn mask_header(line: &str) -> String {
+fn in_headers(text: &str) -> impl Iterator<Item = Pair> {
     let is_credential = |name: &str| {
         let name = name.trim_start().to_ascii_lowercase();
         let is_header =
@@ -65,8 +64,11 @@ fn mask_header(line: &str) -> String {
         is_header
             && (name.ends_with("authorization") || name.ends_with("cookie") || names_a_token(&name))
     };
-    match line.split_once(": ") {
-        Some((name, _)) if is_credential(name) => format!("{name}: {MASK}"),
-        _ => line.into(),
-    }
+    let mut next = 0;
+    text.split('\n').filter_map(move |line| {
+        let (start, end) = (next, next + line.len());
+        next = end + 1;
+        let (name, value) = line.split_once(": ")?;
+        is_credential(name).then(|| Pair { start, value: end - value.len()..end })
+    })
 }

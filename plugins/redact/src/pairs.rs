@@ -13,8 +13,10 @@ pub struct Pair {
     pub value: Range<usize>,
 }
 
-/// The pairs are in the order of their values. Those that overlap share a mask.
-pub fn mask(text: &str, pairs: &[Pair]) -> String {
+/// Takes all that was found in a text, by every search: a mask may cover the name or the quote that
+/// gives another value away, so masked text is not searched again. Values that overlap share a mask.
+pub fn mask(text: &str, mut pairs: Vec<Pair>) -> String {
+    pairs.sort_by_key(|pair| pair.value.start);
     let mut masked = String::with_capacity(text.len());
     let mut done = 0;
     for Pair { value, .. } in pairs {
@@ -24,10 +26,6 @@ pub fn mask(text: &str, pairs: &[Pair]) -> String {
         done = done.max(value.end);
     }
     masked + &text[done..]
-}
-
-pub fn mask_urls(text: &str, is_secret: impl FnMut(&str) -> bool) -> String {
-    mask(text, &in_urls(text, is_secret))
 }
 
 /// `?name=value`, `&name=value` and `#name=value`.

@@ -49,8 +49,11 @@ pub fn mask(page_text: &str, probe: &mut Probe) -> Result<Option<String>> {
     }
     let tree = Tree::parse(page_text);
     let has_value = |node: &Node| node.value_node().value_span().is_some();
-    let filled: Vec<_> =
-        tree.nodes().filter(|node| roles::is_typed_into(node.role()) && node.attribute("editor").is_none()).filter(has_value).collect();
+    let filled: Vec<_> = tree
+        .nodes()
+        .filter(|node| roles::is_typed_into(node.role()) && node.attribute("editor").is_none())
+        .filter(has_value)
+        .collect();
     if filled.is_empty() {
         return Ok(None);
     }

@@ -84,7 +84,9 @@ impl Typing {
     fn note_keys(&mut self, text: &str, fields: &Fields, probe: &mut Probe) {
         let call = probe.call;
         if call.tool() == "browser_fill_form"
-            || call.tool() == "browser_type" && call.arguments()["slowly"] != true && call.arguments()["caret"] != true
+            || call.tool() == "browser_type"
+                && call.arguments()["slowly"] != true
+                && call.arguments()["caret"] != true
         {
             return;
         }
@@ -140,7 +142,12 @@ fn entries(call: &Call) -> Vec<Entry<'_>> {
                 Place::Choice
             }
             (Some(target), _) if !target.is_empty() => Place::Element(target),
-            _ if member == "key" || holder["caret"] == true || call.tool() == "browser_press_sequentially" => Place::Focus,
+            _ if member == "key"
+                || holder["caret"] == true
+                || call.tool() == "browser_press_sequentially" =>
+            {
+                Place::Focus
+            }
             _ => Place::Unknown,
         };
         Some(Entry { text: holder[member].as_str()?, pointer, place })

@@ -182,7 +182,8 @@ fn a_password_is_masked_in_markup_however_that_is_written() {
         let values =
             if markup.contains("\"§") { &["wren", "<input ", "a\"b"][..] } else { &["wren"] };
         for value in values {
-            let masked = markup::mask(&markup.replace('§', value), |_, _| false);
+            let text = markup.replace('§', value);
+            let masked = pairs::mask(&text, markup::find(&text, |_, _| false));
             assert_eq!(masked, markup.replace('§', "[redacted]"));
         }
     }

@@ -97,7 +97,8 @@ fn a_typed_password_is_masked_in_the_code_and_the_error() {
             literal[1..literal.len() - 1].replace("\\\"", "\"").replace('\'', "\\'");
         let code = format!("await page.locator('#p').fill('{in_single_quotes}');");
         assert_eq!(echoes::in_code(&code, &hidden), "await page.locator('#p').fill('[redacted]');");
-        let error = echoes::in_error(&format!("  - fill(\"{}\")", hidden[0]), &hidden);
+        let error = format!("  - fill(\"{}\")", hidden[0]);
+        let error = pairs::mask(&error, echoes::in_error(&error, &hidden));
         assert_eq!(error, "  - fill(\"[redacted]\")");
     });
 }

@@ -55,3 +55,32 @@ fn broken_json_in_one_part_of_a_form_does_not_hide_the_next() {
     let reply = run(&mut plugin(), "browser_network_request", arguments, |_| Reply::new(body));
     assert!(reply.text().ends_with("\r\n\r\n[redacted]\r\n--b--"), "{}", reply.text());
 }
+
+#[test]
+fn one_mask_does_not_hide_what_gives_another_secret_away() {
+    let broken = r#"<input type=\"password\" value=\"a"#;
+    let body = json!({ "a": broken, "in": [{ "password": "admin" }] });
+    for (part, text) in [
+        (Some("request-body"), format!("{body:#}")),
+        (Some("request-body"), body.to_string()),
+        (Some("response-body"), r#"{"a":"<input type=password value=a","token":"admin x"}"#.into()),
+        (None, "<input type=password value='a\nauthorization: b' admin".into()),
+        (None, "1. [GET] https://ada:admin&pwd=a@app.test/".into()),
+        (None, "<input value='admin?pwd=a'type='password'>".into()),
+    ] {
+        let arguments = json!({ "part": part });
+        let reply = run(&mut plugin(), "browser_network_request", arguments, |_| Reply::new(&text));
+        assert!(!reply.text().contains("admin"), "{}", reply.text());
+    }
+}
+
+#[test]
+fn a_password_that_looks_like_a_query_is_masked_whole_in_an_error() {
+    open(&[("f1e1", true, "")]);
+    // Too short to be masked everywhere.
+    let arguments = json!({ "target": "e1", "text": "a&a=a" });
+    let mut redact = plugin();
+    redact.passwords.add_name("a");
+    let reply = run(&mut redact, "browser_type", arguments, |_| Reply::error("fill(\"a&a=a\")"));
+    assert_eq!(reply.text(), "fill(\"[redacted]\")");
+}
