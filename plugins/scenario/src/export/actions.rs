@@ -1,9 +1,10 @@
 //! A step as Playwright statements.
 
+use page_tree::roles;
 use serde_json::Value;
 use tool_arguments::quote;
 
-use super::locator::{all, one};
+use super::locator::{all, one, role};
 use super::text::{expression, literal};
 use crate::scenario::{Expect, Step};
 
@@ -44,22 +45,37 @@ pub fn action(step: &Step) -> Statements {
         "reload" => just("page.reload()".into()),
         "click" => {
             let method = if arguments["doubleClick"] == true { "dblclick" } else { "click" };
-            on_target(format!("{method}({})", options(&placed(arguments), &["button", "modifiers", "position"])))
+            on_target(format!(
+                "{method}({})",
+                options(&placed(arguments), &["button", "modifiers", "position"])
+            ))
         }
         "hover" => on_target(format!("hover({})", options(&placed(arguments), &["position"]))),
         "type" if arguments["target"].is_null() => {
-            let enter = (arguments["submit"] == true).then(|| "await page.keyboard.press(\"Enter\");".into());
-            Ok([format!("await page.keyboard.type({});", value("text"))].into_iter().chain(enter).collect())
+            let enter = (arguments["submit"] == true)
+                .then(|| "await page.keyboard.press(\"Enter\");".into());
+            Ok([format!("await page.keyboard.type({});", value("text"))]
+                .into_iter()
+                .chain(enter)
+                .collect())
         }
         "type" => {
-            let method = if arguments["slowly"] == true || arguments["caret"] == true { "pressSequentially" } else { "fill" };
-            let mut statements = on_target(format!("{method}({})", value("text")))?;
+            let (role, text) = (role(step.argument("/target")), value("text"));
+            let by_keys = arguments["slowly"] == true || arguments["caret"] == true;
+            let typing = match role.as_deref() {
+                Some("slider") => format!("enter(target, {text})"),
+                _ if by_keys => format!("target.pressSequentially({text})"),
+                Some(role) if roles::is_typed_into(role) => format!("target.fill({text})"),
+                _ => format!("enter(target, {text})"),
+            };
+            let mut statements =
+                vec![format!("const target = {};", element("target")?), format!("await {typing};")];
             if arguments["submit"] == true {
                 statements.push("await target.press(\"Enter\");".into());
             }
             Ok(statements)
         }
-        "select_option" => on_target(format!("selectOption({})", value("values"))),
+        "select_option" => just(format!("choose({}, {})", element("target")?, value("values"))),
         "fill_form" => {
             let fields = || arguments["fields"].as_array().into_iter().flatten();
             let last = fields().next_back().filter(|_| arguments["submit"] == true);
@@ -70,10 +86,16 @@ pub fn action(step: &Step) -> Statements {
             fields().map(field).chain(submit).collect()
         }
         "press_key" => {
-            let focus = if arguments["target"].is_string() { on_target("focus()".into())? } else { Vec::new() };
+            let focus = if arguments["target"].is_string() {
+                on_target("focus()".into())?
+            } else {
+                Vec::new()
+            };
             let press = format!("await page.keyboard.press({});", value("key"));
             let press = match arguments["repeat"].as_u64() {
-                Some(times @ 2..) => format!("for (let count = 0; count < {times}; count++) {press}"),
+                Some(times @ 2..) => {
+                    format!("for (let count = 0; count < {times}; count++) {press}")
+                }
                 _ => press,
             };
             Ok(focus.into_iter().chain([press]).collect())
@@ -84,7 +106,11 @@ pub fn action(step: &Step) -> Statements {
             just(format!("({}).dragTo({}{places})", element("startTarget")?, element("endTarget")?))
         }
         "scroll" if arguments["gather"].is_null() => {
-            let hover = if arguments["target"].is_string() { on_target("hover()".into())? } else { Vec::new() };
+            let hover = if arguments["target"].is_string() {
+                on_target("hover()".into())?
+            } else {
+                Vec::new()
+            };
             Ok(hover.into_iter().chain([wheel(arguments)]).collect())
         }
         "handle_dialog" => just("expect.poll(dialogsLeft).toBe(0)".into()),
@@ -130,7 +156,9 @@ pub fn action(step: &Step) -> Statements {
 /// The arguments, with each offset also as Playwright takes it.
 fn placed(arguments: &Value) -> Value {
     let mut placed = arguments.clone();
-    for (ours, theirs) in [("offset", "position"), ("startOffset", "sourcePosition"), ("endOffset", "targetPosition")] {
+    for (ours, theirs) in
+        [("offset", "position"), ("startOffset", "sourcePosition"), ("endOffset", "targetPosition")]
+    {
         if let Some([x, y]) = arguments[ours].as_array().map(Vec::as_slice) {
             placed[theirs] = serde_json::json!({ "x": x, "y": y });
         }
@@ -154,15 +182,21 @@ fn wheel(arguments: &Value) -> String {
 }
 
 fn field(field: &Value) -> Result<String, String> {
-    let value = code(&field["value"]);
-    let method = match field["type"].as_str() {
-        Some("checkbox" | "radio") if field["value"] == "true" => "check()".into(),
-        Some("checkbox" | "radio") if field["value"] == "false" => "uncheck()".into(),
-        Some("checkbox" | "radio") => format!("setChecked(String({value}) === \"true\")"),
-        Some("combobox") => format!("selectOption({{ label: {value} }})"),
-        _ => format!("fill({value})"),
+    let (target, value) = (field["target"].as_str().unwrap_or_default(), code(&field["value"]));
+    let (element, role) = (one(target)?, role(target));
+    let is_text = matches!(role.as_deref(), Some("textbox" | "searchbox" | "spinbutton"));
+    let call = match field["type"].as_str() {
+        Some("checkbox" | "radio") => match field["value"].as_str() {
+            Some("true") => format!("({element}).check()"),
+            Some("false") => format!("({element}).uncheck()"),
+            _ => format!("({element}).setChecked(String({value}) === \"true\")"),
+        },
+        Some("combobox") => format!("choose({element}, [{value}])"),
+        Some("slider") => format!("enter({element}, {value})"),
+        _ if is_text => format!("({element}).fill({value})"),
+        _ => format!("setField({element}, {value})"),
     };
-    Ok(format!("await ({}).{method};", one(field["target"].as_str().unwrap_or_default())?))
+    Ok(format!("await {call};"))
 }
 
 fn wait(arguments: &Value) -> String {

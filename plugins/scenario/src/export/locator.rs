@@ -20,6 +20,11 @@ pub fn all(target: &str) -> Result<String, String> {
     Ok(format!("all(page, {})", search(target)?))
 }
 
+/// The role that a target states, if it is a description.
+pub fn role(target: &str) -> Option<String> {
+    Description::parse(target)?.role
+}
+
 /// The arguments, after the page, of `one` and `all` in support.ts.
 fn search(target: &str) -> Result<String, String> {
     let Some(description) = Description::parse(target) else {

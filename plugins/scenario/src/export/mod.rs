@@ -4,6 +4,7 @@ mod actions;
 mod locator;
 mod locator_code;
 mod text;
+mod warnings;
 
 pub use locator_code::leading_locator;
 
@@ -36,8 +37,12 @@ pub fn spec(scenario: &Scenario, toolbox: &Toolbox) -> Result<String, String> {
     let is_used =
         |name: &&str| support.contains(&format!(": {name}")) || test.contains(&format!("<{name}>"));
     imports.extend(types.filter(is_used).map(|name| format!("type {name}")));
+    let warnings = (1..).zip(&steps).flat_map(|(number, step)| {
+        warnings::of(step).map(move |it| format!("// Warning: step {number}: {it}\n"))
+    });
+    let warnings = String::from_iter(warnings);
     Ok(format!(
-        "// Exported by pwproxy. Parameters come from the environment.\n\
+        "// Exported by pwproxy. Parameters come from the environment.\n{warnings}\
          import {{ {} }} from \"@playwright/test\";\n\n{test}{support}",
         imports.join(", ")
     ))
@@ -96,7 +101,8 @@ fn value(name: &str, parameter: &Parameter) -> String {
 
 fn test_step(steps: &[Step], index: usize) -> Result<String, String> {
     let step = &steps[index];
-    let mut statements = Vec::from_iter(actions::preparations(step, &steps[index + 1..]));
+    let mut statements = Vec::from_iter(warnings::of(step).map(|it| format!("// Warning: {it}")));
+    statements.extend(actions::preparations(step, &steps[index + 1..]));
     statements.extend(actions::action(step)?);
     statements.extend(actions::checks(&step.expect)?);
     let title = literal(&format!("{}. {}", index + 1, step.summary()));

@@ -28,7 +28,8 @@ export function under(base: string, url: string): string {
 export async function one(page: Page, ways: (frame: Frame) => Locator | Locator[], ...near: string[]) {
   let found: Locator[] = [];
   const count = async () => (found = await all(page, ways, ...near)).length;
-  await expect.poll(count, { message: "exactly one element must fit" }).toBe(1);
+  const message = "exactly one element must fit (none does if pwproxy only guessed its name: use a selector)";
+  await expect.poll(count, { message }).toBe(1);
   return found[0];
 }
 
@@ -162,9 +163,84 @@ export async function valueOf(field: Locator): Promise<string> {
   const value = await field.evaluate((it) => {
     if (it instanceof HTMLSelectElement) return [...it.selectedOptions].map((option) => option.label).join(", ");
     if (it instanceof HTMLInputElement && ["checkbox", "radio"].includes(it.type)) return String(it.checked);
-    return it.getAttribute("aria-checked") ?? ("value" in it ? String(it.value) : (it.textContent ?? ""));
+    const stated = ["aria-checked", "aria-valuetext", "aria-valuenow"].map((name) => it.getAttribute(name));
+    return stated.find((text) => text !== null) ?? ("value" in it ? String(it.value) : (it.textContent ?? ""));
   });
   return tidy(value);
+}
+
+/** Sets a field of a form in the way that suits it. */
+export async function setField(field: Locator, value: string): Promise<void> {
+  const is = (selector: string) => field.evaluate((it, wanted) => (it.closest("label")?.control ?? it).matches(wanted), selector);
+  if (await is("input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch]")) {
+    await field.setChecked(/^(true|on|yes|checked|1)$/i.test(value.trim()));
+  } else if (await is("select, [role=listbox], [role=combobox]:not(input, textarea, :read-write)")) {
+    await choose(field, [value]);
+  } else {
+    await enter(field, value);
+  }
+}
+
+/** Sets a field's text, or a slider's value. An ARIA slider is moved with the arrow keys. */
+export async function enter(field: Locator, value: string): Promise<void> {
+  if (!(await field.evaluate((it) => it.matches("[role=slider]:not(input)")))) return field.fill(value);
+  const gap = async () => Number(value) - Number((await field.getAttribute("aria-valuenow")) ?? NaN);
+  for (const [more, less] of [["ArrowUp", "ArrowDown"], ["ArrowRight", "ArrowLeft"]]) {
+    for (let before = Infinity, left = await gap(); Math.abs(left) > 1e-10 && Math.abs(left) < before; left = await gap()) {
+      before = Math.abs(left);
+      await field.press(left > 0 ? more : less);
+      // A page may show the new value only in its next frame.
+      await field.evaluate(() => new Promise(requestAnimationFrame));
+    }
+  }
+  await expect.poll(gap, { message: "the arrow keys must bring the slider to its value" }).toBeCloseTo(0, 9);
+}
+
+/** Selects options of a `<select>`. An ARIA combobox or listbox is opened, and each option is clicked. */
+export async function choose(field: Locator, values: string[]): Promise<void> {
+  // Opening a list may rename its control, or hide it from a locator.
+  const control = await field.evaluateHandle((it) => it.closest("label")?.control ?? it);
+  if (await control.evaluate((it) => it.matches("select"))) return void (await field.selectOption(values));
+  if (await control.evaluate((it) => it.matches("input[list]"))) return field.fill(values[0]);
+  const typable = "input:not([readonly], [type=hidden], [aria-hidden=true])";
+  const input = (await control.evaluate((it, wanted) => it.matches(wanted), typable)) ? control : await control.$(typable);
+  const shown = (await control.ownerFrame())!.locator("[role=option], [role^=menuitem], [role=treeitem]").filter({ visible: true });
+  for (const value of values) {
+    const earlier = await shown.elementHandles();
+    const offered = async () => control.evaluateHandle(optionsOf, [await shown.elementHandles(), earlier]);
+    const found = async () => (await (await offered()).evaluateHandle(optionNamed, value)).asElement();
+    if (await (await offered()).evaluate((options) => options.length === 0)) await control.click();
+    // The list gets a moment to open, before the value is typed in to find the option.
+    if (input && !(await found())) await field.page().waitForTimeout(150);
+    if (input && !(await found())) await input.fill(value);
+    await expect(async () => {
+      const option = await found();
+      if (!option) throw new Error(`The list offers no single option ${JSON.stringify(value)}.`);
+      const chosen = "[aria-multiselectable=true] :is([aria-selected=true], [aria-checked=true])";
+      if (!(await option.evaluate((it, wanted) => it.matches(wanted), chosen))) await option.click({ timeout: 2000 });
+    }).toPass({ timeout: 10_000 });
+  }
+}
+
+/** A control's options: those in it or in what it names, or else those that opening it brought. Runs in the page. */
+export function optionsOf(control: Element, [shown, earlier]: Node[][]): Element[] {
+  const ids = [control, ...control.children].flatMap((it) =>
+    ["aria-controls", "aria-owns"].flatMap((name) => it.getAttribute(name)?.split(/\s+/) ?? []),
+  );
+  const lists = [control, ...ids.map((id) => (control.getRootNode() as Document).getElementById(id))];
+  const own = shown.filter((option) => lists.some((list) => list?.contains(option)));
+  return (own.length > 0 ? own : shown.filter((option) => !earlier.includes(option))) as Element[];
+}
+
+/** The option that reads so: exactly, or else the only one in any case or in its first line. Runs in the page. */
+export function optionNamed(options: Element[], wanted: string): Element | null {
+  const trim = (text?: string | null) => text?.replace(/\s+/g, " ").trim();
+  const namesOf = (it: Element) => {
+    const text = (it as HTMLElement).innerText;
+    return [it.getAttribute("aria-label") ?? text, it.getAttribute("data-value"), text.trim().split("\n")[0], it.firstElementChild?.textContent].map(trim);
+  };
+  const loose = options.filter((it) => namesOf(it).some((name) => name?.toLowerCase() === trim(wanted)?.toLowerCase()));
+  return options.find((it) => namesOf(it).slice(0, 2).includes(wanted)) ?? (loose.length === 1 ? loose[0] : null);
 }
 
 /** Tests a URL by a pattern with `*`. Origin, query and fragment count only if the pattern has them. */
