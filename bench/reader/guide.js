@@ -11,6 +11,21 @@ const ATTEMPTS = 20;
 const RETRY_MS = 300;
 
 /**
+ * Runs in the page. Upstream takes in the `::before` and `::after` text of elements that are not drawn, which
+ * no person sees. This takes that text away, and changes nothing that is drawn.
+ */
+function muteUndrawn() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync('[data-undrawn]::before, [data-undrawn]::after { content: none !important }');
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+  for (const element of document.querySelectorAll('body *')) {
+    const isDrawn = element.checkVisibility({ visibilityProperty: true }) || getComputedStyle(element).display === 'contents';
+    const hasText = ['::before', '::after'].some((part) => getComputedStyle(element, part).content.includes('"'));
+    if (hasText) element.toggleAttribute('data-undrawn', !isDrawn);
+  }
+}
+
+/**
  * @param {import('../lib/mcp.js').McpClient} client
  * @param {(page: string, readings: Readings) => void} check
  * @returns {Promise<import('./tours.js').Guide>}
@@ -50,6 +65,7 @@ export async function newGuide(client, check) {
     evaluate: (code) => client.mustCall('browser_evaluate', { function: code }),
     async compare(page, shown) {
       if (shown) await waitFor(shown);
+      await client.mustCall('browser_evaluate', { function: String(muteUndrawn) });
       check(page, await readBoth());
     },
   };

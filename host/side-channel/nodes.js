@@ -15,7 +15,7 @@ const { frameNumbered } = require('./frames');
  * @typedef {object} Spot
  * @property {number} id What the script's `element` method knows it by.
  * @property {Point} [offset] From the corner of its padding box.
- * @property {Point} [point] The same in the viewport. The script vouches that the element is there and ready.
+ * @property {Point} [point] The same in its frame's viewport. The script vouches that the element is there and ready.
  *
  * @typedef {object} Wishes
  * @property {string} script
@@ -51,13 +51,46 @@ function frameOf(page, node) {
 /** @type {(page: Page, node: Node) => Locator} */
 const locatorOf = (page, node) => frameOf(page, node).locator(adapter.nodeSelector(node.script, node.id));
 
+/**
+ * Runs in the page. Where a point of a frame is around it, unless the frame is transformed or not on top there.
+ * @type {(owner: HTMLElement, point: Point) => Point | undefined}
+ */
+function pointAround(owner, point) {
+  const [box, style] = [owner.getBoundingClientRect(), getComputedStyle(owner)];
+  const x = box.left + owner.clientLeft + parseFloat(style.paddingLeft) + point.x;
+  const y = box.top + owner.clientTop + parseFloat(style.paddingTop) + point.y;
+  const isPlain = Math.abs(box.width - owner.offsetWidth) + Math.abs(box.height - owner.offsetHeight) < 2;
+  return isPlain && /** @type {Document} */ (owner.getRootNode()).elementFromPoint(x, y) === owner ? { x, y } : undefined;
+}
+
+/**
+ * A node's point in the top frame's viewport. Without one, Playwright finds its own way there.
+ * @type {(page: Page, node: Node) => Promise<Point | undefined>}
+ */
+async function pointOf(page, node) {
+  let { point } = node;
+  for (let frame = frameOf(page, node), parent; point && (parent = frame.parentFrame()); frame = parent) {
+    const owner = await frame.frameElement();
+    const source = `(owner) => (${pointAround})(owner, ${JSON.stringify(point)})`;
+    point = await adapter.evaluateApart(parent, source, owner).finally(() => owner.dispose().catch(() => {}));
+  }
+  return point;
+}
+
+/** @type {(page: Page, node: Node, options: Options) => Promise<void>} */
+async function hover(page, node, options) {
+  const point = await pointOf(page, node);
+  return point ? page.mouse.move(point.x, point.y) : locatorOf(page, node).hover({ ...options, position: node.offset });
+}
+
 /** @type {(page: Page, node: Node, options: Options) => Promise<void>} */
 async function click(page, node, { modifiers = [], ...options }) {
-  if (!node.point) return locatorOf(page, node).click({ ...options, modifiers, position: node.offset ?? undefined });
+  const point = await pointOf(page, node);
+  if (!point) return locatorOf(page, node).click({ ...options, modifiers, position: node.offset ?? undefined });
   const { button, clickCount } = options;
   for (const key of modifiers) await page.keyboard.down(key);
   try {
-    await page.mouse.click(node.point.x, node.point.y, { button, clickCount });
+    await page.mouse.click(point.x, point.y, { button, clickCount });
   } finally {
     for (const key of modifiers) await page.keyboard.up(key);
   }
@@ -65,11 +98,11 @@ async function click(page, node, { modifiers = [], ...options }) {
 
 /** @type {(page: Page, from: Node, to: Node, options: Options) => Promise<void>} */
 async function drag(page, from, to, { timeout }) {
-  if (!from.point || !to.point) {
+  const [start, end] = await Promise.all([pointOf(page, from), pointOf(page, to)]);
+  if (!start || !end) {
     const options = { timeout, sourcePosition: from.offset ?? undefined, targetPosition: to.offset ?? undefined, steps: DRAG_STEPS };
     return locatorOf(page, from).dragTo(locatorOf(page, to), options);
   }
-  const [start, end] = [from.point, to.point];
   const share = Math.min(1, DRAG_START_PX / Math.hypot(end.x - start.x, end.y - start.y));
   await page.mouse.move(start.x, start.y);
   await page.mouse.down();
@@ -95,16 +128,13 @@ async function perform(page, node, input, options) {
  */
 function standIn(page, node) {
   const locator = locatorOf(page, node);
-  const { instead, point, zoom } = node;
+  const { instead, zoom } = node;
   /** @type {Record<string, unknown>} */
   const own = {
     node,
     click: (/** @type {Options} */ options) => click(page, node, options),
     dblclick: (/** @type {Options} */ options) => click(page, node, { ...options, clickCount: 2 }),
-    hover: (/** @type {Options} */ options) =>
-      unlessBlocked(page, () =>
-        point ? page.mouse.move(point.x, point.y) : locator.hover({ ...options, position: node.offset }),
-      ),
+    hover: (/** @type {Options} */ options) => unlessBlocked(page, () => hover(page, node, options)),
     dragTo: (/** @type {Locator & {node?: Node}} */ end, /** @type {Options} */ options) =>
       end.node ? drag(page, node, end.node, options) : locator.dragTo(end, options),
   };

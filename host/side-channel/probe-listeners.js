@@ -47,7 +47,8 @@ function watchListeners({ wrap }, key) {
   /** Until then there is nothing to tell, and no need to look. */
   let hasAny = document.readyState !== 'loading';
   let looksAtAll = true;
-  let isGuarded = false;
+  /** @type {Set<string>} A page can add a key of its own, but can do nothing about another. */
+  const guardKeys = new Set();
 
   /** @type {(set: Set<Element>, element: any) => void} */
   function note(set, element) {
@@ -196,7 +197,8 @@ function watchListeners({ wrap }, key) {
   }
 
   /** @param {any} event Its detail is `all` from a script that knows nothing yet. */
-  function onAsk({ detail }) {
+  function onAsk({ type, detail }) {
+    key = type.slice(0, -'ask'.length);
     if (detail === 'all') [told, looksAtAll] = [new WeakMap(), true];
     const events = hasAny ? jQueryEvents(document, keys(document)) : undefined;
     if (events) sortHandlers(document, events);
@@ -217,22 +219,22 @@ function watchListeners({ wrap }, key) {
    * @param {Event} event
    */
   function onInput(event) {
-    if (!isGuarded) return;
-    const [target] = apply(composedPath, event, []);
-    const detail = `${event.type} ${event.isTrusted}`;
-    if (send(target, new Custom(`${key}input`, { detail, cancelable: true, composed: true }))) return;
-    apply(preventDefault, event, []);
-    apply(stopImmediatePropagation, event, []);
+    for (const guardKey of guardKeys) {
+      const [target] = apply(composedPath, event, []);
+      const detail = `${event.type} ${event.isTrusted}`;
+      if (send(target, new Custom(`${guardKey}input`, { detail, cancelable: true, composed: true }))) continue;
+      apply(preventDefault, event, []);
+      apply(stopImmediatePropagation, event, []);
+    }
   }
 
-  const onGuard = (/** @type {any} */ event) => void (isGuarded = Boolean(event.detail));
+  const onGuard = (/** @type {any} */ { type, detail }) => void guardKeys[detail ? 'add' : 'delete'](type.slice(0, -'guard'.length));
 
   return {
     /** Safe to repeat. */
     attach(newKey = key) {
-      key = newKey;
-      apply(addEventListener, window, [`${key}ask`, onAsk]);
-      apply(addEventListener, window, [`${key}guard`, onGuard]);
+      apply(addEventListener, window, [`${newKey}ask`, onAsk]);
+      apply(addEventListener, window, [`${newKey}guard`, onGuard]);
       for (const type of INPUTS.split(' ')) apply(addEventListener, window, [type, onInput, true]);
     },
     /** @param {MutationRecord} record */

@@ -19,6 +19,9 @@ const KEY = randomUUID();
 const OWN_FRAME = new RegExp(`[ (@]${NAME}:\\d+:\\d+\\)?$`);
 const INSTALL_TIMEOUT_MS = 1000;
 
+/** A page can replace these later. */
+const KEPT_GLOBALS = 'Map, Set, WeakMap, WeakRef, WeakSet';
+
 const PARTS = {
   ...require('./probe-animations'),
   ...require('./probe-causes'),
@@ -33,6 +36,7 @@ const PARTS = {
 
 const SOURCE = `(() => {
 'use strict';
+const { ${KEPT_GLOBALS} } = window;
 (${installProbe})('${NAME}', '${KEY}', { ${Object.entries(PARTS).map(([name, part]) => `${name}: ${part}`)} });
 })()
 //# sourceURL=${NAME}

@@ -210,7 +210,7 @@ pub fn outcome(reply: &Reply, sections: &Sections, mapped: &[Mapped]) -> Result<
         defuse(sections.body)
     } else if let Some(unusable) = targets::not_found(sections.body, mapped) {
         reply.put(&unusable.part())?;
-        unusable.sentence()
+        format!("Nothing was done. {}", unusable.sentence())
     } else if is_blocked(sections) {
         BLOCKED.into()
     } else {

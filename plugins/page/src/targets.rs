@@ -170,7 +170,7 @@ impl Unusable {
         };
         if let Some(session) = other_session(reference) {
             let id = session.split('-').next().unwrap_or_default();
-            return format!("Nothing was done. Ref {reference} belongs to another session. To use it, add session_id=\"{id}\".");
+            return format!("Ref {reference} belongs to another session. To use it, add session_id=\"{id}\".");
         }
         let reference = page_tree::clip(reference, 40);
         match self.reason {
@@ -192,7 +192,7 @@ impl Unusable {
     }
 
     pub fn reply(&self) -> Result<Reply> {
-        let reply = Reply::error(self.sentence());
+        let reply = Reply::error(format!("Nothing was done. {}", self.sentence()));
         reply.put(&self.part())?;
         Ok(reply)
     }

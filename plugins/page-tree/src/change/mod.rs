@@ -55,7 +55,6 @@ impl<'o, 't> Change<'o, 't> {
         new_lines.iter().for_each(|&index| marks[index] = Mark::Added);
         for (before, after) in pairs.into_iter().map(|(old, new)| (old_lines[old], new_lines[new]))
         {
-            kept[before] = Some(after);
             let item = &new.items[after];
             let has_new_ref =
                 item.reference().is_some() && item.reference() != old.items[before].reference();
@@ -65,6 +64,7 @@ impl<'o, 't> Change<'o, 't> {
                 true => Mark::Added,
                 false => Mark::Known,
             };
+            kept[before] = Some(after).filter(|_| marks[after] != Mark::Added);
         }
         for (item, mark) in new.items.iter().zip(&mut marks) {
             *mark = if item.zone == Zone::Covered || item.is_detail { Mark::Known } else { *mark };

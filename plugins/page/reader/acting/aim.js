@@ -144,8 +144,8 @@ function isMoving({ element }) {
 function placeOf(entry, element, point) {
   const corner = cornerOf(element);
   const id = handleOf(element === entry.element && entry.identity ? entry.identity : identityOfElement(element));
-  // Elsewhere the frame's place or a pinch would shift the point, and Playwright works that out.
-  const isDirect = window === top && (visualViewport?.scale ?? 1) === 1 && !visualViewport?.offsetLeft && !visualViewport?.offsetTop;
+  // A pinch would shift the point, and Playwright works that out.
+  const isDirect = (visualViewport?.scale ?? 1) === 1 && !visualViewport?.offsetLeft && !visualViewport?.offsetTop;
   return { id, offset: { x: point.x - corner.x, y: point.y - corner.y }, point: isDirect ? { x: point.x, y: point.y } : undefined };
 }
 
@@ -173,6 +173,9 @@ function attempt(entry, { pointer, enabled, editable, offset }) {
     dom.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
     return { place: { id: handleOf(identityOfElement(element)) }, area: [element, .../** @type {Element[]} */ ([/** @type {HTMLLabelElement} */ (dom).control].filter(Boolean))] };
   }
+  const { width, height } = dom.getBoundingClientRect();
+  if (offset && (offset.x < 0 || offset.y < 0 || offset.x > width || offset.y > height))
+    throw new Refusal('unsuited', { remark: `is ${Math.round(width)} by ${Math.round(height)} pixels, so the offset is outside it` });
   const spot = spotOn(entry, offset);
   if ('point' in spot) return { place: placeOf(entry, spot.element, spot.point), area: [element, spot.element] };
   return spot.cover ? new Refusal('covered', describeCover(spot.cover, element)) : new Refusal('hidden');

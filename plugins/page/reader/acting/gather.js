@@ -60,7 +60,7 @@ export function gatherMore() {
   const [from, height] = [pane.scrollTop, pane === page() ? innerHeight : pane.clientHeight];
   const isFull = rows.length >= limit;
   if (!isFull) pane.scrollTo({ top: Math.max(from + 0.9 * height, lowest), behavior: 'instant' });
-  return { rows: Math.min(rows.length, limit), isFull, hasMoved: pane.scrollTop !== from, hasGrown: rows.length > before };
+  return { rows: Math.min(rows.length, limit), is_full: isFull, has_moved: pane.scrollTop !== from, has_grown: rows.length > before };
 }
 
 /**

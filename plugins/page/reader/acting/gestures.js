@@ -1,6 +1,6 @@
 // What each tool does with its target.
 
-import { focusedElement, oneLine } from '../dom/access.js';
+import { focusedElement, oneLine, unshadowed } from '../dom/access.js';
 import { FIELDS, TICKS } from '../dom/roles.js';
 import { acceptEffects } from '../identity/promise.js';
 import { entries } from '../tree/entry.js';
@@ -74,10 +74,10 @@ function focus({ element, dom, editable }) {
 /** @type {Way} */
 function* tick(aimed, { text = '' }) {
   const wanted = /^(true|on|yes|checked|1)$/i.test(text.trim());
-  if (!wanted && !/^(false|off|no|unchecked|0|)$/i.test(text.trim())) throw new Refusal('unsuited', { remark: 'it takes true or false' });
+  if (!wanted && !/^(false|off|no|unchecked|0|)$/i.test(text.trim())) throw new Refusal('unsuited', { remark: 'takes true or false' });
   const isRight = () => (aimed.identity.entry.states.includes('[checked]') === wanted ? true : undefined);
   check(aimed);
-  if (!isRight() && !wanted && aimed.identity.entry.role === 'radio') throw new Refusal('unsuited', { remark: 'a radio button is cleared by choosing another' });
+  if (!isRight() && !wanted && aimed.identity.entry.role === 'radio') throw new Refusal('unsuited', { remark: 'is cleared by choosing another radio button' });
   if (!isRight()) {
     yield* send(aimed, CLICK);
     acceptEffects('mutations');
@@ -94,7 +94,7 @@ function* type(given, { text = '' }) {
   if (!takesText(entry)) {
     check(aimed);
     const advice = entry.tag === 'select' || /box$/.test(entry.role) ? 'browser_select_option' : 'browser_click, or type with caret=true';
-    throw new Refusal('unsuited', { remark: `it takes no text. Use ${TICKS.has(entry.role) ? 'browser_click' : advice}` });
+    throw new Refusal('unsuited', { remark: `takes no text. Use ${TICKS.has(entry.role) ? 'browser_click' : advice}` });
   }
   yield* send(aimed, { needs: { enabled: true, editable: true } });
   const field = /** @type {HTMLInputElement} */ (aimed.identity.entry.element);
@@ -114,7 +114,7 @@ function* field(given, intent) {
     return { did: 'chosen' };
   }
   // A value that was given as a choice has not been checked for being a password.
-  if (/^(checkbox|radio|combobox)$/.test(intent.type ?? '') && !isList) throw new Refusal('unsuited', { remark: `it is no ${intent.type}` });
+  if (/^(checkbox|radio|combobox)$/.test(intent.type ?? '') && !isList) throw new Refusal('unsuited', { remark: `is no ${intent.type}` });
   return yield* type(aimed, intent);
 }
 
@@ -129,9 +129,12 @@ function* submit(given) {
     /^(submit|image)$/.test(/** @type {HTMLInputElement} */ (dom).type) && /** @type {HTMLInputElement} */ (dom).form === form;
   const buttons = form ? current().all((node) => node.role === 'button' && sends(node) && !node.has('unseen')) : [];
   const button = buttons.find(({ entry }) => entry.dom.getAttribute('type') === 'submit') ?? buttons[0];
-  if (button) return yield* send({ identity: button.identity, isChecked: aimed.isChecked }, CLICK);
-  if (aimed.identity.entry.tag !== 'input') throw new Refusal('unsuited', { remark: 'its form has no submit button. Click the one that sends it' });
-  yield* send(aimed, { needs: {}, instead: { key: 'Enter' }, prepare: focus });
+  if (!button && aimed.identity.entry.tag !== 'input') throw new Refusal('unsuited', { remark: 'is in a form with no submit button. Click the one that sends it' });
+  // It is pressed even so, since the browser then says what is wrong.
+  const isHeldBack = form && unshadowed(form).matches(':invalid:not([novalidate])') && !button?.entry.dom.hasAttribute('formnovalidate');
+  if (button) yield* send({ identity: button.identity, isChecked: aimed.isChecked }, CLICK);
+  else yield* send(aimed, { needs: {}, instead: { key: 'Enter' }, prepare: focus });
+  return { did: isHeldBack ? 'ignored' : undefined };
 }
 
 /** @satisfies {Record<string, Way>} */
@@ -150,6 +153,10 @@ const GESTURES = {
         }
       },
     });
+  },
+  /** For a frame, before a press in it. */
+  *reach(aimed) {
+    yield* ready(aimed, { pointer: true });
   },
   type,
   field,
@@ -176,7 +183,7 @@ const GESTURES = {
  */
 export function* perform(intent) {
   const focused = intent.id === undefined ? focusedElement() : null;
-  if (intent.id === undefined && !focused) throw new Refusal('unsuited', { remark: 'nothing has the focus. Give a target' });
+  if (intent.id === undefined && !focused) throw new Refusal('unsuited', { remark: 'must be given, since nothing has the focus' });
   const identity = focused ? identityOfElement(focused) : yield* find(intent.id ?? 0);
   /** @type {Way} */
   const way = GESTURES[intent.gesture];

@@ -22,7 +22,7 @@ import { acceptEffects, catchUp, isBroken, noteActionIn, now, pathOf } from '../
 export const PRESSES = new Set('pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu drop'.split(' '));
 export const KEYS = new Set('keydown keypress keyup beforeinput input change'.split(' '));
 /** What a page does on hearing these is the input's effect too. */
-export const SIDE_EFFECTS = 'pointerover pointerout pointermove mouseover mouseout mousemove focusin focusout dragstart dragenter dragover'.split(' ');
+export const SIDE_EFFECTS = 'pointerover pointerenter pointerout pointerleave pointermove mouseover mouseenter mouseout mouseleave mousemove focusin focusout dragstart dragenter dragover'.split(' ');
 
 /** An input that never comes must not keep a person from their own browser. */
 const LIFETIME_MS = 8000;

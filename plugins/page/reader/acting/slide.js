@@ -51,7 +51,7 @@ export function* slide(aimed, text) {
   const entryNow = () => aimed.identity.entry;
   const valueNow = () => scaleOf(entryNow()).value;
   const [wanted, { min, max }] = [Number(text.trim() || NaN), scaleOf(entryNow())];
-  if (!(wanted >= min && wanted <= max)) throw new Refusal('unsuited', { remark: `it takes a number from ${min} to ${max}` });
+  if (!(wanted >= min && wanted <= max)) throw new Refusal('unsuited', { remark: `takes a number from ${min} to ${max}` });
   const isThere = () => Math.abs(valueNow() - wanted) < (max - min) * 1e-9;
   if (isThere()) return String(valueNow());
 
@@ -68,7 +68,7 @@ export function* slide(aimed, text) {
       // eslint-disable-next-line require-yield
       *end() {
         const [{ offset }, corner] = [offsetOf(entryNow(), value), cornerOf(entryNow().element)];
-        const point = window === top ? { x: corner.x + offset.x, y: corner.y + offset.y } : undefined;
+        const point = { x: corner.x + offset.x, y: corner.y + offset.y };
         return { identity: aimed.identity, place: { id: aimed.identity.id, offset, point } };
       },
     });

@@ -140,6 +140,8 @@ export function lastResortOf({ dom, tag, hasAttributes }) {
   const element = /** @type {any} */ (dom);
   if (!hasAttributes) return '';
   const title = element.getAttribute('title');
+  const isPdf = (tag === 'embed' || tag === 'object') && (element.type === 'application/pdf' || /\.pdf($|[?#])/i.test(element.src ?? element.data));
+  if (isPdf) return oneLine(`PDF document ${title ?? ''}`);
   if (tag !== 'input' && tag !== 'textarea') return title ? oneLine(title) : '';
   /** @type {Record<string, string | undefined>} */
   const faces = {

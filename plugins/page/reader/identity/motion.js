@@ -104,6 +104,16 @@ function noteMove(places) {
 }
 
 /**
+ * The places of the lost texts if their elements all went too, as the rows of a feed do.
+ * @param {import('./tokens.js').Difference} change
+ * @param {Map<Node, Node>} parents
+ */
+function rowsLost({ lost }, parents) {
+  const places = lost.map((token) => nodesAround(token, parents));
+  return places.every(([node]) => !node.entry.live) ? places : [];
+}
+
+/**
  * Notes a change that the page made by itself.
  * @param {Node} before
  * @param {Node} after
@@ -117,7 +127,7 @@ export function noteMotion(before, after) {
   const words = change.lost.filter((token) => !isNumber(token));
   const [logged, worded] = [true, false].map((wanted) => words.filter((token) => isLogged(token) === wanted).map((token) => nodesAround(token, parents)));
   for (const block of new Set(logged.map((around) => around.find(survives)))) if (block) block.identity.moves++;
-  noteMove(worded);
+  noteMove(worded.length > 0 ? worded : rowsLost(change, parents));
 
   if (ticks.size > MOST_SHAPES) ticks.clear();
   for (const token of ticks.size > 0 ? words : []) ticks.delete(shapeOf(token));

@@ -132,7 +132,7 @@ export function isItsCount(token, gained, growth) {
  */
 export function replaced({ lost, gained }) {
   const hasNewLabel = gained.some(({ kind }) => kind === 'label');
-  const isUnclear = (/** @type {Token} */ { kind, text }) => kind === 'news' || (kind === 'label' && !hasNewLabel) || /^[|_▌█▍\s]$/.test(text);
+  const isUnclear = (/** @type {Token} */ { kind }) => kind === 'news' || (kind === 'label' && !hasNewLabel);
   return lost.filter((token) => !isUnclear(token));
 }
 
@@ -153,7 +153,8 @@ function movingParts(path, region, lost) {
   const isSmall = region.size > MAX_COUNTED_NODES || length(lost) * 2 < length(dataIn(region));
   const near = path.slice(0, -1).findLast(showsRecord) ?? region;
   const isNear = (/** @type {Token} */ { node }) => near !== region && near.pathTo((it) => it === node) !== undefined;
-  return (token) => moves(token) && (isLogged(token) && lost.length < 3 ? !isNear(token) || isSmall : isSmall && !isNear(token));
+  const isInFeed = (/** @type {Token} */ { inSeries, kind }) => inSeries && kind !== 'state' && lost.every((it) => it.inSeries);
+  return (token) => moves(token) && (isInFeed(token) || (isLogged(token) && lost.length < 3 ? !isNear(token) || isSmall : isSmall && !isNear(token)));
 }
 
 /**

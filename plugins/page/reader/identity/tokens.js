@@ -20,6 +20,8 @@ import { FIELDS, LIVE, TICKS, WIDGETS } from '../dom/roles.js';
 
 /** These are controls by their role, and still what they say is what they are about. */
 const SAY_DATA = new Set(['link', 'option', 'treeitem']);
+/** It blinks. */
+const CURSOR = /\s?[█-▏]$|(^|\s)[|_]$/;
 const WAITING = /^(loading|saving|please wait)\b[^\d]{0,20}$/i;
 
 /**
@@ -54,8 +56,9 @@ export function flatten(members, parent, { skips, endsAfter, isWhole, isRecord }
   const items = [];
   let isOver = false;
   /** @type {(text: string, kind: Token['kind'], node: Node, inSeries: boolean) => void} */
-  const add = (text, kind, node, inSeries) => {
-    items.push({ text, kind: WAITING.test(text) ? 'news' : kind, node, inSeries });
+  const add = (shown, kind, node, inSeries) => {
+    const text = shown.replace(CURSOR, '');
+    if (text) items.push({ text, kind: WAITING.test(text) ? 'news' : kind, node, inSeries });
   };
   /** @type {(children: (Node | string)[], outer: Node, around: Token['kind'], inSeries: boolean) => void} */
   const visit = (children, outer, around, inSeries) => {

@@ -207,7 +207,7 @@ export function compose(entry) {
 
   const isField = FIELDS.has(entry.role) && (entry.value !== undefined || tag === 'select' || entry.editable);
   const own = look.visible ? entry.labelledName || entry.label : '';
-  entry.spoken = isField ? '' : own || (look.visible && !spoken.trim() ? entry.lastResort || spoken : spoken);
+  entry.spoken = isField ? '' : own || spoken || (look.visible ? entry.lastResort : '');
   const inner = entry.node ? [entry.node] : pieces;
   entry.pieces = look.flow === 'block' && (inner.length > 0 || look.position === 'static') ? [BLOCK_EDGE, ...inner, BLOCK_EDGE] : inner;
 }

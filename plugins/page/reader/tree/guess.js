@@ -9,7 +9,7 @@ const MAX_WORDS = 4;
 const MAX_LENGTH = 60;
 const MAX_ICONS = 6;
 
-const TOOLTIP = /^data-(.*-)?(tooltip|tip|title|label|tippy-content|tooltip-content)$|^aria-description$/;
+const TOOLTIP = /^data-(.*-)?(tooltip|tip|title|label|tippy-content|tooltip-content)$|^(title|aria-description)$/;
 const TELLING_DATA = /^data-(?!v-|react|ng-|state$|slot$|size$|variant$|orientation$|bs-toggle$|toggle$)/;
 const ICON_CLASS = /(?:^|[-_])(?:fa|icon|ico|bi|mdi|glyphicon|lucide|feather|codicon|octicon|ri|ti|ph|pi|anticon)[-_]+(.+)|^(.+)[-_]icon$/i;
 /** Classes that lay an element out, or that a build has made up. */

@@ -1,6 +1,6 @@
 //! Says why the reader did not act, and what to do about it.
 
-use page_tree::{Tree, clip, inert, line_with_ref, quote};
+use page_tree::{Tree, clip, inert, quote};
 use pwproxy_sdk::parts::{Refusal, Refused};
 use serde::Deserialize;
 
@@ -78,10 +78,12 @@ impl Declined {
 
 /// `button "Save" [ref=e12]`
 fn shown(refs: &Refs, reference: &str) -> Option<String> {
-    let tree = Tree::parse(line_with_ref(refs.tree(), reference)?);
-    let node = tree.get(0)?;
+    let tree = Tree::parse(refs.tree());
+    let node = tree.find(reference)?;
     // What a field holds may be a password.
-    let text = Some(node.value()).filter(|text| node.name().is_empty() && !text.is_empty() && !node.is_field());
+    let texts = std::iter::once(node).chain(node.descendants()).take_while(|it| !it.is_field()).filter(|it| !it.is_unseen());
+    let mut texts = texts.map(|it| if it.name().is_empty() { it.value() } else { it.name() });
+    let text = texts.find(|text| !text.is_empty()).filter(|_| node.name().is_empty());
     Some(text.map_or(node.to_string(), |text| format!("{} {} [ref={reference}]", node.role(), quote(&clip(&text, 60)))))
 }
 
@@ -137,7 +139,7 @@ impl Reason {
                 };
                 format!("{target} has no such option. {offered}{left}")
             }
-            (_, remark) => format!("{target} cannot be used so: {}.", inert(remark)),
+            (_, remark) => format!("{target} {}.", inert(remark)),
         }
     }
 }

@@ -64,7 +64,7 @@ impl PagePlugin {
             let gesture = Gesture::on(&aim, json!({ "gesture": "submit" }));
             let gesture = Gesture { arguments: Some(arguments), pointer: Some("/fields/0/target"), ..gesture };
             let attempt = match self.perform(errand, gesture) {
-                Ok((attempt, _)) => attempt,
+                Ok((attempt, outcome)) => Attempt { has_failed: outcome.did.is_some(), ..attempt },
                 Err(Halt::With(attempt)) => *attempt,
                 Err(other) => return Err(other),
             };

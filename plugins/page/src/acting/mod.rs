@@ -14,7 +14,7 @@ use pwproxy_sdk::{Call, Next, Reply, Result, Value, hints, json};
 
 pub use self::declined::Declined;
 use self::gesture::{Aim, Gesture};
-use crate::refs::Element;
+use crate::refs::{Element, Node};
 use crate::targets::{self, Mapped};
 use crate::{PagePlugin, tools};
 
@@ -87,7 +87,7 @@ impl Errand<'_> {
     fn send_as_it_came(&mut self) -> Result<Attempt> {
         match tools::first_added(self.call.tool(), self.call.arguments()) {
             Some(name) => Ok(Attempt::failed(format!(
-                "Nothing was done. `{name}` needs pwproxy's page reader, and an element of an open page. Leave it out."
+                "Nothing was done. Either the target fits nothing on an open page, or pwproxy's page reader, which `{name}` needs, cannot run here."
             ))),
             None => self.send(&self.arguments(), None).map(Attempt::of),
         }
@@ -167,7 +167,30 @@ impl PagePlugin {
             _ => json!({ "gesture": "name", "isExact": tool == "generate_locator" }),
         };
         let aim = self.aim(errand, "/target")?.ok_or(Halt::NoReader)?;
+        if matches!(tool, "click" | "hover") {
+            self.reach_frame_of(errand, &aim)?;
+        }
         Ok(self.perform(errand, Gesture::on(&aim, intent))?.0)
+    }
+
+    /// A frame's reader cannot see what covers the frame, so the one around it is asked.
+    fn reach_frame_of(&mut self, errand: &mut Errand, aim: &Aim) -> Result<(), Halt> {
+        let owner = self.refs.latest().and_then(|document| {
+            document.frames.iter().find_map(|(&frame, it)| {
+                let child = it.children.iter().find(|child| child.frame == Some(aim.node.frame))?;
+                Some(Node { frame, instance: it.instance.clone(), id: child.id })
+            })
+        });
+        let Some(node) = owner else { return Ok(()) };
+        let owner = Aim { pointer: aim.pointer.clone(), node, mapped: None };
+        self.reach_frame_of(errand, &owner)?;
+        match self.perform(errand, Gesture::on(&owner, json!({ "gesture": "reach" })))?.0.declined {
+            Some(Declined::Unready { pointer, frame, reason, .. }) => {
+                let reference = aim.mapped.as_ref().map(|it| it.ours.clone());
+                Err(Declined::Unready { pointer, reference, frame, reason }.into())
+            }
+            _ => Ok(()),
+        }
     }
 
     fn drag(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
