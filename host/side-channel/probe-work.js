@@ -9,7 +9,9 @@ function watchWork({ roots }) {
   const INDICATORS = '[aria-busy=true], [role=progressbar], progress';
   const SPINNER = /spin|load|busy|progress|skeleton|throbber|wait/i;
   const CONTENT = 'a, button, canvas, embed, frame, iframe, img, input, object, select, svg, textarea, video';
-  const SHELL_ELEMENTS = 200;
+  const MAIN = 'main, [role=main]';
+  const WAITING = /^(loading|please wait|starting)\b.{0,40}$/i;
+  const [SHELL_ELEMENTS, SPLASH_ELEMENTS] = [200, 20];
   /** A bar with a value is a gauge, unless the value has moved within this time. */
   const BAR_PATIENCE_MS = 1200;
 
@@ -35,11 +37,25 @@ function watchWork({ roots }) {
     return SPINNER.test(words.join(' ')) ? [target] : [];
   }
 
+  /** @param {HTMLElement} element */
+  function isBlank(element) {
+    const inner = element.getElementsByTagName('*');
+    if (inner.length > SHELL_ELEMENTS || [...element.querySelectorAll(CONTENT)].some(isShown)) return false;
+    const text = element.innerText.trim();
+    return (text === '' || WAITING.test(text)) && ![element, ...inner].some((it) => it.shadowRoot);
+  }
+
   function isEmptyShell() {
-    const { body } = document;
-    if (!body || window !== top || document.scripts.length === 0 || roots().length > 1) return false;
-    if (body.getElementsByTagName('*').length > SHELL_ELEMENTS || [...body.querySelectorAll(CONTENT)].some(isShown)) return false;
-    return /^((loading|please wait|starting)\b.{0,30})?$/i.test(body.innerText.trim());
+    if (!document.body || window !== top || document.scripts.length === 0) return false;
+    return isBlank(document.querySelector(MAIN) ?? document.body);
+  }
+
+  /** What fills the window and says only that the page is loading. */
+  function splashes() {
+    let layer = window === top ? document.elementFromPoint(innerWidth / 2, innerHeight / 2) : null;
+    while (layer instanceof HTMLElement && layer.offsetWidth * layer.offsetHeight < 0.7 * innerWidth * innerHeight) layer = layer.parentElement;
+    const isSmall = layer instanceof HTMLElement && layer !== document.body && layer.getElementsByTagName('*').length < SPLASH_ELEMENTS;
+    return layer && isSmall && WAITING.test(/** @type {HTMLElement} */ (layer).innerText.trim()) ? [layer] : [];
   }
 
   /**
@@ -50,7 +66,7 @@ function watchWork({ roots }) {
     const time = now();
     const found = roots().flatMap((root) => [...root.querySelectorAll(INDICATORS), ...root.getAnimations().flatMap(spinnerOf)]);
     const [before, result] = [showing, { indicator: false, mayMove: false, shell: since < 0 && isEmptyShell() }];
-    showing = new Set(found.slice(0, SHELL_ELEMENTS).filter(isShown));
+    showing = new Set([...splashes(), ...found.slice(0, SHELL_ELEMENTS).filter(isShown)]);
     for (const element of showing) {
       const value = element.getAttribute('aria-valuenow') ?? element.getAttribute('value');
       const state = (before.has(element) && known.get(element)) || { since: time, value, moved: -Infinity };

@@ -67,7 +67,9 @@ impl<'o, 't> Change<'o, 't> {
             kept[before] = Some(after).filter(|_| marks[after] != Mark::Added);
         }
         for (item, mark) in new.items.iter().zip(&mut marks) {
-            *mark = if item.zone == Zone::Covered || item.is_detail { Mark::Known } else { *mark };
+            // A box that merely listens is no news, unlike what is in it.
+            let is_box = item.is_minor && item.node.role() == "generic" && item.node.subtree().len() > 1;
+            *mark = if item.zone == Zone::Covered || item.is_detail || is_box { Mark::Known } else { *mark };
         }
         let is_newly_covered = new.is_covered() && !old.is_covered();
         Self { old, new, kept, same_element, marks, moves, is_newly_covered }

@@ -27,10 +27,13 @@ impl<'t> Drafter<'t> {
         let name = words::tidy(&node.name());
         let mut card =
             Draft::new(node, Kind::Control).with_name(name).with_children(self.contents(node));
+        if matches!(node.role(), "button" | "link") {
+            mute_parts(&mut card.children, &card.content.name);
+        }
         if !card.name.is_empty() {
             drop_repeats(&mut card.children, &card.content.name);
         } else if let Some(title) =
-            card.children.first().filter(|first| first.kind == Kind::Heading)
+            card.children.iter().take(2).find(|first| first.kind == Kind::Heading)
         {
             card.name = title.name.clone();
         } else if !node.is_field() {
@@ -42,7 +45,7 @@ impl<'t> Drafter<'t> {
         if card.name.is_empty() && !roles::is_widget(node.role()) && !has_listener {
             card.kind = Kind::Group;
         }
-        Some(card)
+        Some(if card.kind == Kind::Control && is_mere_wrapper(&card) { unwrapped(card) } else { card })
     }
 
     /// A control as one line, and one more for the choices of a select.
@@ -67,8 +70,11 @@ impl<'t> Drafter<'t> {
             if control.name.is_empty()
                 && (!roles::is_tick(node.role()) || words::has_words(&content))
             {
-                control.name = content;
-            } else if adds_words(&content, &control.name) {
+                match content.len() > MAX_NAME_BYTES && node.role() == "generic" {
+                    true => control.value = content,
+                    false => control.name = content.replace('\n', " "),
+                }
+            } else if adds_words(&content, &control.name) && (!roles::is_tick(node.role()) || words::has_words(&content) || !node.is_guessed()) {
                 let beside_name =
                     content.strip_suffix(&control.name).or(content.strip_prefix(&control.name));
                 control.value = beside_name
@@ -82,7 +88,7 @@ impl<'t> Drafter<'t> {
             control.value = node.property("url").unwrap_or_default().into();
         }
         let is_unreachable = node.reference().is_none() && node.attribute("disabled").is_none();
-        let is_blank = control.name.is_empty() && !roles::is_widget(node.role());
+        let is_blank = control.name.is_empty() && control.value.is_empty() && !roles::is_widget(node.role());
         let only_listens = node.has(flags::LISTENS) && !node.is_control();
         control.is_minor = is_unreachable || is_blank && !roles::is_picture(node.role()) || only_listens;
         control
@@ -102,6 +108,35 @@ impl<'t> Drafter<'t> {
             open.len() <= MAX_NESTED_CONTROLS
         };
         controls.filter(is_near_the_top).map(Self::plain_control).collect()
+    }
+}
+
+/// Whether a box that listens says nothing beyond the controls in it.
+fn is_mere_wrapper(card: &Draft) -> bool {
+    let says_the_same = |inner: &Draft| inner.kind == Kind::Control && (inner.name == card.name || card.node.is_guessed());
+    card.node.role() == "generic"
+        && card.node.attribute("draggable").is_none()
+        && !card.node.has(flags::PLACE)
+        && (card.name.is_empty() || matches!(card.children.as_slice(), [only] if says_the_same(only)))
+}
+
+/// It keeps a line for its ref, which a view has only if there is room.
+fn unwrapped(mut card: Draft) -> Draft {
+    let mut children = std::mem::take(&mut card.children);
+    let node = card.node;
+    card.is_minor = true;
+    children.insert(0, card);
+    Draft::new(node, Kind::Group).in_part().with_children(children)
+}
+
+/// The icon and the label of a button are pressed with it.
+fn mute_parts(drafts: &mut [Draft], name: &str) {
+    for draft in drafts {
+        mute_parts(&mut draft.children, name);
+        let is_part = draft.kind == Kind::Control && matches!(draft.node.role(), "generic" | "img");
+        if is_part && (draft.node.is_guessed() || name.contains(&draft.name)) {
+            (draft.is_minor, draft.is_detail) = (true, !name.is_empty());
+        }
     }
 }
 
@@ -134,7 +169,7 @@ fn adds_words(content: &str, name: &str) -> bool {
 fn drop_repeats(drafts: &mut Vec<Draft>, name: &str) {
     drafts.retain_mut(|draft| {
         drop_repeats(&mut draft.children, name);
-        draft.is_minor |= draft.kind == Kind::Control && name.contains(&draft.name);
+        draft.is_minor |= draft.kind == Kind::Control && name.contains(&draft.name) && draft.name != name;
         let is_repeat =
             matches!(draft.kind, Kind::Text | Kind::Group) && name.contains(&draft.value);
         !is_repeat || !draft.children.is_empty()

@@ -65,6 +65,9 @@ impl<'t> Drafter<'t> {
         if node.subtree().len() == 1 {
             let mut control = Self::plain_control(node);
             control.is_minor = node.value().is_empty();
+            if node.name().is_empty() && control.value.is_empty() {
+                control.value = std::mem::take(&mut control.name);
+            }
             return push(drafts, control);
         }
         let mut own = Draft::new(node, Kind::Control).with_name(words::tidy(&node.name()));

@@ -16,7 +16,7 @@ pub use listing::{Listing, listing};
 pub(crate) use render::Gone;
 
 use crate::Outline;
-use crate::outline::{Kind, Style, TextRefs, Zone};
+use crate::outline::{Item, Kind, Style, TextRefs, Zone};
 
 /// How far values are cut, first to last, before whole lines are left out.
 const CLIPS: [usize; 4] = [2000, 1000, 500, 240];
@@ -147,10 +147,14 @@ impl Plan<'_, '_> {
         let placing = chosen.iter().filter_map(|&index| *self.placed_by.get(index)?);
         for index in chosen.iter().chain(&self.pinned).copied().chain(placing) {
             shown[index] = true;
+            // In a change, the nearest region with a name says where a line is.
+            let places = |item: &Item| self.gone.is_some() && item.kind == Kind::Region && !item.name.is_empty() && !item.node.is_guessed();
+            let mut is_placed = self.marks[index] == Mark::Known && places(&outline.items[index]);
             for ancestor in outline.ancestors(index) {
                 let item = &outline.items[ancestor];
-                shown[ancestor] |=
-                    item.has_line() && !(item.is_vague() && self.marks[ancestor] == Mark::Known);
+                let is_needless = item.is_vague() || is_placed && item.kind == Kind::Region;
+                shown[ancestor] |= item.has_line() && !(is_needless && self.marks[ancestor] == Mark::Known);
+                is_placed |= places(item);
             }
         }
         shown

@@ -159,8 +159,8 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
             _ => (content_queue(item), 1 + usize::from(zone == Zone::Outside)),
         };
         let size: usize = lines.iter().map(|&line| cost(&outline.items[line])).sum();
-        // A form is filled and sent as a whole, wherever the screen ends.
-        let is_off_screen = item.sight() == Sight::OffScreen && !(queue == Queue::Field || queue == Queue::Button && precedence == 0);
+        // A form is filled and sent as a whole, wherever the screen ends, and headings say what lies beyond.
+        let is_off_screen = item.sight() == Sight::OffScreen && !(matches!(queue, Queue::Field | Queue::Heading) || queue == Queue::Button && precedence == 0);
         let is_above = is_off_screen && index < first_in_view;
         let own_distance = if is_above { first_in_view * 20 } else { distance };
         units.push(Unit { queue: (queue, is_renewed), is_off_screen, precedence, distance: own_distance, lines });

@@ -24,6 +24,7 @@ export const KEYS = new Set('keydown keypress keyup beforeinput input change'.sp
 /** What a page does on hearing these is the input's effect too. */
 export const SIDE_EFFECTS = 'pointerover pointerenter pointerout pointerleave pointermove mouseover mouseenter mouseout mouseleave mousemove focusin focusout dragstart dragenter dragover'.split(' ');
 
+const OPENERS = '[aria-haspopup], [aria-expanded], [role=tab], [role=combobox]';
 /** An input that never comes must not keep a person from their own browser. */
 const LIFETIME_MS = 8000;
 
@@ -77,8 +78,8 @@ export function noteMutation() {
 function hasChanged({ identity, end, element, endElement, since, hasBegun, input, isChecked }) {
   if (!isChecked || (hasBegun && !hasForeignChange)) return false;
   hasForeignChange = false;
-  // Once it has begun, typing and dragging change the page in ways of their own.
-  const isOwn = hasBegun && (input === 'keys' || end !== undefined);
+  // Once it has begun, typing, dragging and opening change the page in ways of their own.
+  const isOwn = hasBegun && (input === 'keys' || end !== undefined || identity.entry.dom.matches(OPENERS));
   const root = isOwn ? acceptEffects('mutations') : catchUp('mutations');
   const isElsewhere = (/** @type {Identity} */ it, /** @type {Element | undefined} */ was) =>
     was?.isConnected === true && (it.entry.element !== was || it.entry.identity !== it);

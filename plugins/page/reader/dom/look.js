@@ -8,6 +8,7 @@ import { fits, generating } from './sheets.js';
 
 const STRICTLY = { opacityProperty: true, visibilityProperty: true };
 const DRAGGING_CURSOR = /^(grab|grabbing|move|all-scroll|\w+-resize)$/;
+const SPACE_PX = 4;
 const QUOTED = /"((?:[^"\\]|\\[^])*)"/g;
 
 /** Every field is a plain value, so that two looks can be compared. */
@@ -31,6 +32,8 @@ export class Look {
   inkless = false;
   /** @type {'collapse' | 'lines' | 'all'} Which of its white space is kept. */
   spaces = 'collapse';
+  /** Whether margins keep its text apart from that beside it. */
+  isSetOff = false;
   struck = false;
   before = '';
   after = '';
@@ -81,6 +84,15 @@ function flowOf({ element, tag }, display) {
   return display.startsWith('inline') || display === 'math' ? 'box' : 'block';
 }
 
+/**
+ * @param {CSSStyleDeclaration} style
+ * @param {Look['flow']} flow Padding within a line is that of a highlight, such as code before a comma.
+ */
+function isSetOff(style, flow) {
+  const gaps = flow === 'box' ? [style.marginLeft, style.marginRight, style.paddingLeft] : [style.marginLeft, style.marginRight];
+  return gaps.some((gap) => parseFloat(gap) >= SPACE_PX);
+}
+
 /** @param {Entry} entry */
 export function lookOf(entry) {
   const { dom, element, parent } = entry;
@@ -113,6 +125,7 @@ export function lookOf(entry) {
     const { whiteSpace } = style;
     if (whiteSpace !== 'normal' && whiteSpace !== 'nowrap') look.spaces = whiteSpace === 'pre-line' ? 'lines' : 'all';
     look.inkless = isInkless(entry, style);
+    if (look.flow !== 'block' && entry.hasAttributes) look.isSetOff = isSetOff(style, look.flow);
   } else if (!dom.firstElementChild && !look.shadow) {
     const { width, height } = dom.getBoundingClientRect();
     look.sized = element instanceof SVGElement ? width + height > 0 : width * height > 0;

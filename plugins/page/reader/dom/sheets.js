@@ -9,6 +9,8 @@ const GENERATED = /::?(before|after)\b/;
 const FAR_REACHING = /[+~]|:(?!:|before|after|root|hover\S*$|focus\S*$|active\S*$)/;
 /** What such a rule must set to matter, beyond whether the element is drawn at all. */
 const TELLING = /\b(content|cursor|white-space|max-height|height|clip|transform|left|overflow|font-size)\b|line-through/;
+/** A first word that this many classes share is a library's own. */
+const CLASSES_OF_A_LIBRARY = 25;
 const MEDIA = ['print', '(prefers-color-scheme: dark)', '(prefers-reduced-motion)', '(forced-colors)'];
 const NAME = String.raw`(?:[\w\-\u0080-\uffff]|\\.)+`;
 const [CLASSES, ID_OR_TAG] = [new RegExp(`\\.${NAME}`, 'g'), new RegExp(`#${NAME}|^[a-zA-Z][\\w-]*`)];
@@ -19,6 +21,8 @@ export const generating = new Set();
 export const farReaching = new Set();
 /** Every class that a selector names. */
 const classes = new Set();
+/** @type {Map<string, number>} How many of those start with each word. */
+const prefixes = new Map();
 let hasUnreadable = false;
 
 /** @type {Map<CSSStyleSheet, Seen>} */
@@ -27,6 +31,18 @@ let surroundings = '';
 
 /** @param {string} name */
 const unescaped = (name) => name.replace(/\\(.)/g, '$1');
+
+/** @param {string} name */
+function noteClass(name) {
+  const [prefix] = name.split('-');
+  if (!classes.has(name)) prefixes.set(prefix, (prefixes.get(prefix) ?? 0) + 1);
+  classes.add(name);
+}
+
+/** @param {string} name A class or an id. */
+export function withoutLibrary(name) {
+  return name.replace(/^([^-]{1,5})-/, (whole, prefix) => ((prefixes.get(prefix) ?? 0) >= CLASSES_OF_A_LIBRARY ? '' : whole));
+}
 
 /** @param {string} selector Without anything in brackets. */
 function keyOf(selector) {
@@ -45,7 +61,7 @@ function scan(rule, keys) {
   if (rule instanceof CSSImportRule) return Array.from(rulesOf(rule.styleSheet)).forEach((inner) => scan(inner, keys));
   if (rule instanceof CSSStyleRule) {
     const whole = rule.selectorText;
-    for (const name of whole.match(CLASSES) ?? []) classes.add(unescaped(name.slice(1)));
+    for (const name of whole.match(CLASSES) ?? []) noteClass(unescaped(name.slice(1)));
     let bare = whole;
     for (let earlier = ''; earlier !== bare; ) [earlier, bare] = [bare, bare.replace(/(?<!\\)(\([^()]*\)|\[[^\]]*\])/g, '')];
     for (const selector of bare.split(/,\s*/)) {

@@ -112,6 +112,7 @@ function isEdited(was, { record }, series, { isUnseen, hasActedIn }) {
     const isOnlyControl = record.nodes.length === 1 && record.nodes[0].size === 1;
     if (kept.length > 0 || isOnlyControl || lost.every(({ kind }) => kind === 'value' || kind === 'label')) return true;
   }
+  if (!isUnseen && series.length === 1 && lost.every(({ kind }) => kind === 'label')) return true;
   return !isUnseen && kept.length > 0 && kept[0] === distinct[0] && (kept.length * 2 > distinct.length || kept[0].kind === 'title');
 }
 
@@ -200,7 +201,7 @@ function followRecords(olds, news, occasion, plan) {
     if (was?.key === key || (earlier && !hasLeft && (namesakes.length === 0 || isOwnDoing) && isEdited(earlier, listed, was?.series ?? [earlier], occasion))) {
       if (was) followed.add(was);
       if (earlier && earlier !== record) plan.pair(earlier.nodes, record.nodes, false);
-      if (was?.key === key && (namesakes.length > 1 || !isUnique)) twins.push(listed);
+      if ((was?.key === key || occasion.isUnseen) && (namesakes.length > 1 || !isUnique)) twins.push(listed);
       continue;
     }
     if (earlier) stirred.add(series);

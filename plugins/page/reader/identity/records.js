@@ -15,6 +15,7 @@ const MAX_RECORD_NODES = 400;
 const MAX_RUN = 12;
 /** Blocks with no control are a series only from this many. */
 const FEWEST_PLAIN = 5;
+const FEW_KINDS = 5;
 const ROWS = new Set(['row', 'listitem', 'article', 'treeitem', 'option']);
 
 export class Record {
@@ -61,7 +62,24 @@ export function kindsIn(node) {
 }
 
 /** @param {Node} node */
-export const formOf = ({ entry, role }) => `${role} ${entry.tag} ${entry.hasAttributes ? (entry.dom.classList[0] ?? '') : ''}`;
+const markOf = ({ entry: { dom, hasAttributes } }) => (hasAttributes ? (dom.classList[0] ?? (/\d/.test(dom.id) ? '' : dom.id)) : '');
+
+/** @param {Node} node */
+const formOf = (node) => `${node.role} ${node.entry.tag} ${markOf(node)}`;
+
+/**
+ * The panes of an application can have a control in common, and be nothing like each other.
+ * @param {Node} one
+ * @param {Node} other
+ */
+function areAlike(one, other) {
+  const [fewer, more] = [kindsIn(one), kindsIn(other)].sort((a, b) => a.length - b.length);
+  if (ROWS.has(one.role) || more.length <= FEW_KINDS || fewer.filter((kind) => more.includes(kind)).length * 3 >= more.length) return true;
+  return formOf(one) === formOf(other) && Math.max(one.size, other.size) <= 4 * Math.min(one.size, other.size);
+}
+
+/** @param {Node} node */
+const isOnlyHolder = (node) => node.size > 1 && node.children.every((child) => typeof child !== 'string' && isRecordIn(child, node));
 
 /**
  * The kind of control that most of these have, if two have any.
@@ -144,8 +162,9 @@ function groupsIn(parent) {
   if (nodes.length === 0 || parent.entry.holdsUndrawn || nodes.some(({ role }) => CELLS.has(role))) return [];
   const kind = nodes.length > 1 && parent.holdsControl ? mostRepeated(children) : '';
   const anchors = kind ? children.flatMap((child, at) => (kindsIn(child).includes(kind) ? at : [])) : [];
-  const forms = new Set(anchors.map((at) => /** @type {Node} */ (children[at])).map(({ role, entry }) => role + entry.tag));
-  if (forms.size === 1) return runsAround(children, anchors);
+  const anchored = anchors.map((at) => /** @type {Node} */ (children[at]));
+  const forms = new Set(anchored.map(({ role, entry }) => role + entry.tag));
+  if (forms.size === 1 && anchored.some((node, at) => at > 0 && areAlike(anchored[at - 1], node))) return runsAround(children, anchors);
 
   /** @type {Map<string, number>} */
   const counts = new Map();
@@ -154,6 +173,7 @@ function groupsIn(parent) {
   const isCard = (/** @type {Node} */ node) =>
     counts.size > 0 &&
     (counts.get(formOf(node)) ?? 0) >= (node.isControl || node.holdsControl ? 3 : FEWEST_PLAIN) &&
+    !(node.holdsControl && isOnlyHolder(node)) &&
     !kindsIn(node).some((inner) => TYPED_INTO.has(inner.split(' ')[0]));
   return nodes.filter((node) => ROWS.has(node.role) || isCard(node)).map((node) => [node]);
 }

@@ -16,7 +16,8 @@ import { difference, differenceOfNodes, flatten, kindOf, tokensOf } from './toke
  */
 
 const MARKED = /^(main|region|article|tabpanel|complementary|form|group)$/;
-const SURROUNDINGS = /^(navigation|banner|contentinfo|complementary)$/;
+const ELSEWHERE = /^(navigation|contentinfo)$/;
+const SURROUNDINGS = /^(banner|complementary)$/;
 /** A block that starts with a heading and is larger than this is a section, and no header of the next. */
 const MAX_HEADER_NODES = 12;
 /** Counting a larger block's texts would only say that it has many. */
@@ -102,7 +103,7 @@ function rulesFor(path) {
     skips: (node, parent) =>
       !onPath.has(node) &&
       !own.has(node) &&
-      (others.has(node) || node.role === 'navigation' || (isInMain && SURROUNDINGS.test(node.role)) || (isRepeated && isRecordIn(node, parent) && kindsIn(node).includes(kind))),
+      (others.has(node) || ELSEWHERE.test(node.role) || (isInMain && SURROUNDINGS.test(node.role)) || (isRepeated && isRecordIn(node, parent) && kindsIn(node).includes(kind))),
     // What follows a series is its count or its pages, and not what it is about.
     endsAfter: (node, parent) => isRepeated && (node === holder || (parent === holder && node === series?.records.at(-1)?.members.at(-1) && !TABLES.has(holder.role))),
     isRecord: isRecordIn,
@@ -122,7 +123,7 @@ export function isItsCount(token, gained, growth) {
   const was = numbersIn(token.text);
   const follows = (/** @type {Token} */ other) =>
     hasSuccessor(token, [other]) && numbersIn(other.text).every((number, at) => number === was[at] || number === was[at] + growth);
-  return growth !== 0 && gained.some(follows);
+  return growth !== 0 && !token.inSeries && gained.some(follows);
 }
 
 /**
@@ -168,8 +169,9 @@ export function hasOtherSubject(before, after, pardon = () => false) {
   const [was, is] = [before[before.length - 1], after[after.length - 1]];
   const url = was.property('url');
   if (url !== is.property('url')) return true;
-  // An address says what a link does, and a search is about nothing yet.
-  const standsAlone = (url && !/^(#$|#!$|javascript:)/.test(url)) || was.role === 'searchbox' || before.some(({ role }) => role === 'search');
+  // An address says what a link does. A search is about nothing yet, and nor is opening a menu of the page's own.
+  const opensMenu = before.some(({ role }) => role === 'menubar') && was.entry.dom.hasAttribute('aria-haspopup');
+  const standsAlone = (url && !/^(#$|#!$|javascript:)/.test(url)) || opensMenu || was.role === 'searchbox' || before.some(({ role }) => role === 'search');
   if (standsAlone && !(url?.startsWith('#') && recordsAround(before).length > 0 && !url.includes('/')))
     return replaced(difference(tokensOf([was], was), tokensOf([is], is))).some((token) => token.kind !== 'state' && !isTicking(token) && !pardon(token));
 

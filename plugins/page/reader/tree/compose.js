@@ -16,6 +16,8 @@ import { BLOCK_EDGE, LINE_BREAK, append, asName, childrenOf, laidOut } from './t
 
 /** Longer content is prose, and is shown as such. */
 const MAX_NAME = 900;
+/** A button with more text than this, and controls in it, is a card. */
+const MAX_BUTTON_NAME = 200;
 /** Hidden text of this length may label a control. Any longer has another purpose. */
 const MAX_HIDDEN_NAME = 60;
 /** A listening element with more nodes than this, and controls among them, is no control itself. */
@@ -63,6 +65,7 @@ function handlingOf(entry, children) {
   const hasOwnCursor = look.cursor !== '' && look.cursor !== parent?.look.cursor;
   let states = look.scrollsX || look.scrollsY ? ' [scrollable]' : '';
   if (!parent || (!look.sized && children.length === 0 && !WIDGETS.has(role))) return states;
+  if (role === 'textbox') return states;
   if (entry.draggable || hears & DRAG || (hasOwnCursor && look.cursor === 'drag')) states += ' [draggable]';
   if (hears & DROP || (role === 'list' && children.length === 0)) states += ' [dropzone]';
   if (WIDGETS.has(role) || (hasOwnCursor && look.cursor === 'pointer')) return states;
@@ -108,10 +111,11 @@ function name(entry, shape, spoken) {
   const takesContent =
     !given &&
     NAMED_BY_CONTENT.has(role) &&
+    entry.tag !== 'input' &&
     spoken.length <= MAX_NAME &&
-    (role === 'cell' || role === 'gridcell' ? children.every((child) => typeof child === 'string') && !hasLines : role === 'heading' || !isStructured());
+    (role === 'cell' || role === 'gridcell' ? children.every((child) => typeof child === 'string') && !hasLines : role === 'heading' || (role === 'button' && spoken.length <= MAX_BUTTON_NAME) || !isStructured());
   const content = takesContent ? asName(spoken) : '';
-  const yields = NEVER_NAMED.has(role) || (NAMED_BY_CONTENT.has(role) && asName(spoken) !== '');
+  const yields = NEVER_NAMED.has(role) || (NAMED_BY_CONTENT.has(role) && entry.tag !== 'input' && asName(spoken) !== '');
   shape.name = given ? asName(laidOut(given, 'collapse')) : content || (yields ? '' : entry.lastResort);
   shape.namedBy = content ? 'content' : 'label';
   if (!shape.name || entry.value !== undefined || entry.editable) return;
@@ -131,7 +135,7 @@ function guess(entry, shape, spoken) {
   const isField = FIELDS.has(shape.role);
   const isPlace = /\[(dropzone|scrollable|listens)\]/.test(shape.states) || PICTURES.has(shape.role);
   const says = (/** @type {Piece} */ child) => typeof child === 'string' || (child.role === 'generic' && plainText(child.children));
-  const isMute = (isField && !TICKS.has(shape.role)) || (!asName(spoken) && !shape.children.some(says));
+  const isMute = (isField && (entry.tag === 'input' || !TICKS.has(shape.role))) || (!asName(spoken) && !shape.children.some(says));
   const holdsNodes = shape.children.some((child) => typeof child !== 'string');
   entry.wantsNeighbour = !shape.name && entry.parent !== null && !CELLS.has(shape.role) && ((shape.isControl && isMute) || (isPlace && !shape.isControl && (isMute || holdsNodes)));
   if (!entry.wantsNeighbour) return;
@@ -158,7 +162,7 @@ function shapeOf(entry, pieces, spoken) {
   const isBare = isPlain && !mayBeHandled && !entry.label && !entry.labelledName && !entry.lastResort && /^( \[aria-hidden\])?$/.test(entry.states);
   if (isBare && pieces.length > 0 && (look.flow === 'inline' || entry.editable)) return undefined;
 
-  const { children, joins } = entry.value === undefined ? childrenOf(pieces) : { children: entry.value ? [entry.value] : NOTHING, joins: null };
+  const { children, joins } = entry.value === undefined ? childrenOf(pieces) : { children: entry.value ? [entry.value] : TICKS.has(role) ? childrenOf(pieces).children : NOTHING, joins: null };
   const handling = handlingOf(entry, children);
   const isControl = WIDGETS.has(role) || isPointed || /\[(clickable|draggable)\]/.test(handling);
   const isPicture = children.length === 0 && (role === 'img' || role === 'generic') && !isControl && !handling;
@@ -205,9 +209,10 @@ export function compose(entry) {
   if (!shape || !identity) entry.node = null;
   else if (entry.node?.identity !== identity || !entry.node.is(shape)) entry.node = new Node(entry, identity, shape);
 
-  const isField = FIELDS.has(entry.role) && (entry.value !== undefined || tag === 'select' || entry.editable);
+  const isField = (FIELDS.has(entry.role) && (entry.value !== undefined || tag === 'select' || entry.editable)) || (tag === 'input' && entry.dom.matches('[type=file]'));
   const own = look.visible ? entry.labelledName || entry.label : '';
   entry.spoken = isField ? '' : own || spoken || (look.visible ? entry.lastResort : '');
   const inner = entry.node ? [entry.node] : pieces;
-  entry.pieces = look.flow === 'block' && (inner.length > 0 || look.position === 'static') ? [BLOCK_EDGE, ...inner, BLOCK_EDGE] : inner;
+  const isBlock = look.flow === 'block' && (inner.length > 0 || look.position === 'static');
+  entry.pieces = isBlock ? [BLOCK_EDGE, ...inner, BLOCK_EDGE] : look.isSetOff ? [' ', ...inner, ' '] : inner;
 }

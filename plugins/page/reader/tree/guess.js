@@ -2,6 +2,7 @@
 
 import { listedIn, oneLine } from '../dom/access.js';
 import { FIELDS } from '../dom/roles.js';
+import { withoutLibrary } from '../dom/sheets.js';
 
 /** @typedef {import('./entry.js').Entry} Entry */
 
@@ -17,7 +18,7 @@ const UTILITY_CLASS =
   /[:[/]|^-|^(css|sc|jsx|svelte|ng|[mp][xytblrse]?|[wh]|min|max|gap|text|bg|border|rounded|shadow|font|items|justify|align|flex|grid|col|cursor|overflow|opacity|transition|duration|z|d|top|left|right|bottom|size|ring|outline|select|pull|float)-|^(flex|grid|block|inline.*|relative|absolute|fixed|hidden|border|rounded|shadow|transition|group|peer|clearfix)$/;
 /** Words that say nothing about what a control does. */
 const NOISE = new Set(
-  `a btn button icon icons ico img image svg png gif jpg fa fas far fab ui js el mui root base wrapper wrap container inner outer
+  `a o btn button icon icons ico img image svg png gif jpg fa fas far fab ui js el mui root base wrapper wrap container inner outer
   content control widget component default solid regular light outline outlined filled fill sm md lg xs xl small medium large fw
   state corner all helper link primary secondary size edge mod lm is has the div span`.split(/\s+/),
 );
@@ -63,7 +64,18 @@ function tooltipOf(element) {
 
 /** @param {Element} element */
 function classesOf(element) {
-  return wordsOf([...element.classList].filter((name) => !UTILITY_CLASS.test(name) && !/hover|focus/.test(name)).slice(0, 3).join(' '));
+  return wordsOf([...element.classList].filter((name) => !UTILITY_CLASS.test(name) && !/hover|focus/.test(name)).slice(0, 3).map(withoutLibrary).join(' '));
+}
+
+/**
+ * A wrapper's class often says more than that of the shape in it, as `port-output` does around `port`.
+ * @param {Entry} entry
+ */
+function ownClassesOf({ dom, parent, role }) {
+  const [own] = dom.classList;
+  const isRefined = own && parent && parent.parts.length <= MAX_ICONS && [...parent.dom.classList].some((name) => name.startsWith(`${own}-`));
+  const words = classesOf(isRefined ? parent.dom : dom);
+  return words && role === 'generic' && /(button|btn)$/i.test(own) ? `${words} button` : words;
 }
 
 /** @param {Element} element */
@@ -81,13 +93,13 @@ function pictureOf(element) {
 /** @param {Entry} entry */
 export function guessName(entry) {
   const { dom, role } = entry;
-  const attribute = (/** @type {string} */ name) => wordsOf(dom.getAttribute(name));
+  const attribute = (/** @type {string} */ name) => wordsOf(withoutLibrary(dom.getAttribute(name) ?? ''));
   /** @type {Element[]} */
   const icons = [];
   if (entry.size <= MAX_ICONS * 4) entry.walk((inner) => void icons.push(inner.dom));
   const first = (/** @type {(element: Element) => string} */ of) => () => icons.slice(0, MAX_ICONS).map(of).find(Boolean);
   const neighbour = () => entry.columnName || entry.neighbourName;
-  const own = [() => attribute('id'), () => attribute('name'), () => dataOf(dom), () => classesOf(dom)];
+  const own = [() => attribute('id'), () => attribute('name'), () => dataOf(dom), () => ownClassesOf(entry)];
   const href = () => wordsOf(fileOf(dom.getAttribute('href')?.replace(/^javascript:.*|\/$/, '')));
   const isPlace = entry.parts.some((part) => typeof part !== 'string' && part.spoken.trim()) || entry.role === 'list';
   const sources = FIELDS.has(role)

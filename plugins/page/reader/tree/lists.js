@@ -51,6 +51,7 @@ export function totalOf(entry) {
   if (!list || !rows || list.total || list.size * 2 < entry.size) return '';
   const boxes = (rows.length > 200 ? [rows[0], rows[rows.length - 1]] : rows).map((row) => row.dom.getBoundingClientRect());
   const extent = Math.max(...boxes.map((box) => box.bottom)) - Math.min(...boxes.map((box) => box.top));
-  const isMostlyBlank = extent > 0 && dom.scrollHeight > 1.5 * extent + Math.min(dom.clientHeight, innerHeight);
+  const height = Math.min(dom.clientHeight, innerHeight);
+  const isMostlyBlank = extent > height / 2 && dom.scrollHeight > 1.5 * extent + height;
   return isMostlyBlank ? `~${Number(((rows.length * dom.scrollHeight) / extent).toPrecision(2))}` : '';
 }

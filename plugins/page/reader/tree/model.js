@@ -19,7 +19,7 @@ import { entriesInView } from './view.js';
  */
 
 /** A long list is cut once it has this many elements, and anything at all at the second number. */
-const [MOST_IN_A_LIST, MOST_ELEMENTS] = [100_000, 250_000];
+const [MOST_IN_A_LIST, MOST_ELEMENTS] = [60_000, 150_000];
 const LONG_LIST = 1000;
 const MOST_LEVELS = 600;
 

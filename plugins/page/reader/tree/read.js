@@ -97,7 +97,7 @@ export function read(entry, focused) {
   entry.hiding = look.hiding === 'all' ? 'all' : (!escapes && parent?.hiding) || look.hiding;
   entry.inkless = entry.hasText ? look.inkless : Boolean(parent?.inkless) && !WIDGETS.has(role);
 
-  entry.hears = kindsHeardBy(element, attributes) | (parent?.delegates ? PRESS : 0);
+  entry.hears = kindsHeardBy(element, attributes) | (parent?.delegates || (entry.hasAria && attributes.includes('aria-haspopup')) ? PRESS : 0);
   entry.delegates = !parent?.delegates && listensForChildren(entry);
   if (entry.delegates) entry.hears = (entry.hears & ~PRESS) | DELEGATES;
   entry.focused = element === focused;

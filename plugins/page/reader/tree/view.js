@@ -70,7 +70,9 @@ export function entriesInView(root, placed) {
     // What is in it can reach beyond it.
     if (!isIn && box.width * box.height > 0 && (box.top >= clip.bottom || box.top + dom.scrollHeight < clip.top)) return;
     const inner = look.clips ? part : look.position === 'fixed' ? whole : clip;
+    const count = found.size;
     for (const child of childrenNear(entry, inner)) visit(child, inner);
+    if (!isIn && found.size > count) found.set(entry, part);
   };
   visit(root, whole);
   for (const entry of placed) if (entry.look.position !== 'absolute' || !entry.parent?.inPaneY) visit(entry, whole);
