@@ -1,11 +1,13 @@
-// What five tasks cost an agent in tokens and calls, through pwproxy and through its peers.
+// What tasks cost an agent in tokens and calls, through pwproxy and through its peers.
 
 import fs from 'node:fs';
 import path from 'node:path';
 
 import { benchmark, DOCS, number } from './lib/report.js';
+import { sum } from './lib/statistics.js';
 import { countTokens } from './lib/tokens.js';
 import { agentBrowserGrep, agentBrowserWhole } from './tasks/agent-browser.js';
+import { APPLICATION_TASKS } from './tasks/applications.js';
 import { attempt, cost, total, transcript } from './tasks/attempt.js';
 import { barChart } from './tasks/chart.js';
 import { proxy, proxyBatching, upstreamExpert, upstreamWhole } from './tasks/playwright.js';
@@ -24,6 +26,7 @@ import { TASKS } from './tasks/workload.js';
  * @property {number} instructions
  * @property {Map<string, Cost>} finished By task.
  * @property {number} attempted
+ * @property {number} refused Actions on a ref that were answered with an error.
  * @typedef {Measured & Cost} Row Its totals are NaN unless every task was finished.
  */
 
@@ -38,11 +41,29 @@ const PEERS = {
   grep: { label: 'agent-browser, through grep', start: agentBrowserGrep },
 };
 
+/** The rows that can do each task in a full application. docs/benchmarks.md says what stops the rest. */
+const ABLE = /** @type {Record<string, string[]>} */ ({
+  flow: ['pwproxy'],
+  notebook: ['pwproxy', 'upstream', 'expert', 'agent-browser', 'grep'],
+});
+
+const EVERY_TASK = { ...TASKS, ...APPLICATION_TASKS };
+const TOOL_LIST_LIMIT = 2700;
+
 const OPTIONS = {
   peers: { help: 'which rows to run', default: Object.keys(PEERS).join(',') },
-  tasks: { help: 'which tasks to run', default: Object.keys(TASKS).join(',') },
+  tasks: { help: 'which tasks to run', default: Object.keys(EVERY_TASK).join(',') },
   transcript: { help: 'print every call and reply' },
 };
+
+/** @param {{label: string}} row */
+const isOurs = ({ label }) => label.startsWith('pwproxy');
+
+/**
+ * Every ref that the agent uses is good, so any error in answer to one counts.
+ * @param {import('./tasks/agent.js').Turn} turn
+ */
+const isRefusal = ({ call, isError }) => isError && /target":/i.test(JSON.stringify(call.args));
 
 /**
  * @param {string} key
@@ -55,6 +76,7 @@ async function measure(key, tasks, printsTranscript) {
   const driver = await start();
   const toolList = countTokens(driver.toolList);
   const finished = new Map();
+  let refused = 0;
   for (const [name, task] of tasks) {
     const { turns, failure } = await attempt(
       key === 'replay' ? replayed(task, driver) : task,
@@ -62,6 +84,7 @@ async function measure(key, tasks, printsTranscript) {
     );
     if (printsTranscript) console.log(transcript(`${label}: ${name}`, turns));
     console.error(`${label}: ${name} ${failure ? `FAILED: ${failure}` : 'done'}`);
+    refused += turns.filter(isRefusal).length;
     const replies = turns.map(({ text }) => countTokens(text));
     if (!failure) finished.set(name, cost(replies, toolList));
   }
@@ -71,24 +94,29 @@ async function measure(key, tasks, printsTranscript) {
       ? total([...finished.values()])
       : { read: NaN, calls: NaN, billed: NaN };
   const instructions = countTokens(driver.instructions);
-  return { label, toolList, instructions, finished, attempted: tasks.length, ...totals };
+  return { label, toolList, instructions, finished, attempted: tasks.length, refused, ...totals };
 }
 
 /**
  * @param {Report} report
  * @param {Record<string, Row | undefined>} rows
+ * @param {Row[]} inApplications
  * @param {boolean} allTasks The targets on totals mean nothing for fewer.
  */
-function judge(report, rows, allTasks) {
-  const ran = Object.values(rows).flatMap((row) => row ?? []);
+function judge(report, rows, inApplications, allTasks) {
+  const ran = [...Object.values(rows).flatMap((row) => row ?? []), ...inApplications];
   const failed = ran.reduce((count, row) => count + row.attempted - row.finished.size, 0);
   report.atMost('Tasks not finished, in any row', failed, 0);
+  report.atMost('Good refs refused by pwproxy', sum(ran.filter(isOurs).map((row) => row.refused)), 0);
 
   const { pwproxy, batch, replay, expert } = rows;
-  if (pwproxy) report.atMost('Tool list', pwproxy.toolList, 3200, { unit: 'tokens' });
+  if (pwproxy) {
+    const [measured, target] = [pwproxy.toolList, TOOL_LIST_LIMIT].map((count) => `${number(count)} tokens`);
+    report.check('Tool list', measured, `under ${target}`, pwproxy.toolList < TOOL_LIST_LIMIT);
+  }
   if (pwproxy && allTasks) {
-    report.atMost('Calls', pwproxy.calls, 27);
-    report.atMost('Read', pwproxy.read, 7500, { unit: 'tokens' });
+    report.atMost('Calls', pwproxy.calls, 23);
+    report.atMost('Read', pwproxy.read, 6800, { unit: 'tokens' });
     if (expert) {
       const ratio = pwproxy.billed / expert.billed;
       report.atMost('Billed, against the expert row', ratio, 0.6, { digits: 2 });
@@ -101,9 +129,8 @@ function judge(report, rows, allTasks) {
 /**
  * @param {Report} report
  * @param {Row[]} rows
- * @param {string[]} tasks
  */
-function tabulate(report, rows, tasks) {
+function tabulateTotals(report, rows) {
   report.table(
     ['Tool', 'Read', 'Calls', 'Tool list', 'Billed', 'Instructions'],
     rows.map(({ label, read, calls, toolList, billed, instructions }) => [
@@ -111,6 +138,14 @@ function tabulate(report, rows, tasks) {
       ...[read, calls, toolList, billed, instructions].map((value) => number(value)),
     ]),
   );
+}
+
+/**
+ * @param {Report} report
+ * @param {Row[]} rows
+ * @param {string[]} tasks
+ */
+function tabulateTasks(report, rows, tasks) {
   report.table(
     ['Read (calls)', ...tasks],
     rows.map(({ label, finished }) => [
@@ -127,7 +162,7 @@ function tabulate(report, rows, tasks) {
 function writeChart(rows) {
   const bars = rows.map(({ label, billed, calls, read }) => ({
     label,
-    ours: label.startsWith('pwproxy'),
+    ours: isOurs({ label }),
     values: [billed, calls, read],
   }));
   const chart = barChart(['Tokens billed', 'Calls', 'Tokens read'], bars);
@@ -135,24 +170,36 @@ function writeChart(rows) {
 }
 
 await benchmark('tasks', OPTIONS, async (report, options) => {
-  const peers = options.pick('peers', PEERS);
+  const picked = options.pick('tasks', EVERY_TASK).map(([name]) => name);
   /** @type {Tasks} */
   const tasks = [];
-  for (const [name, start] of options.pick('tasks', TASKS)) tasks.push([name, await start()]);
+  for (const [name, start] of Object.entries(TASKS)) {
+    if (picked.includes(name)) tasks.push([name, await start()]);
+  }
+  const applications = Object.entries(APPLICATION_TASKS).filter(([name]) => picked.includes(name));
 
   /** @type {Record<string, Row>} */
   const rows = {};
-  for (const [key] of peers) {
+  /** @type {Row[]} */
+  const inApplications = [];
+  const printsTranscript = options.isSet('transcript');
+  for (const [key] of options.pick('peers', PEERS)) {
     const own = tasks.filter(([name]) => key !== 'replay' || name === 'edit');
-    if (own.length > 0) rows[key] = await measure(key, own, options.isSet('transcript'));
+    if (own.length > 0) rows[key] = await measure(key, own, printsTranscript);
+    const doable = applications.filter(([name]) => ABLE[name].includes(key));
+    if (doable.length > 0) inApplications.push(await measure(key, doable, printsTranscript));
   }
 
-  judge(report, rows, tasks.length === Object.keys(TASKS).length);
-  tabulate(
-    report,
-    Object.values(rows),
-    tasks.map(([name]) => name),
-  );
+  judge(report, rows, inApplications, tasks.length === Object.keys(TASKS).length);
+  const names = (/** @type {Tasks} */ some) => some.map(([name]) => name);
+  if (tasks.length > 0) {
+    tabulateTotals(report, Object.values(rows));
+    tabulateTasks(report, Object.values(rows), names(tasks));
+  }
+  if (inApplications.length > 0) {
+    report.paragraph('In full applications, which are not part of the totals:');
+    tabulateTasks(report, inApplications, names(applications));
+  }
   if (options.isSet('write')) {
     writeChart(Object.values(rows).filter(({ finished }) => finished.size === tasks.length));
   }

@@ -1,5 +1,6 @@
 // Stands in for Playwright MCP with one large table, whose snapshots are ready before they are
 // asked for. STAND_IN_BYTES is their size. Pressing the key named after a version shows it.
+// It announces no tab on the side channel, so `page` takes the snapshots from its replies.
 
 import fs from 'node:fs';
 import path from 'node:path';

@@ -44,8 +44,11 @@ export class Agent {
   /**
    * @param {import('../lib/mcp.js').McpClient} client
    * @param {() => string} base The URL that relative ones must resolve against.
+   * @param {boolean} hasReader The reader moves a ref to a redrawn control as it looks, so the next
+   *   action has nothing to heal. Without it, `heal` does that, and must say so.
    */
-  constructor(client, base) {
+  constructor(client, base, hasReader) {
+    this.hasReader = hasReader;
     this.client = client;
     this.base = base;
   }
@@ -157,11 +160,8 @@ export class Agent {
     );
     const target = payRefIn(found, order);
     await this.call('browser_click', { target: 'button "Redraw"' }, { says: ['Redrawn'] });
-    await this.call(
-      'browser_click',
-      { target },
-      { says: [`Healed stale ref ${target}`, `Paid ${order}`] },
-    );
+    const healed = this.hasReader ? [] : [`Healed stale ref ${target}`];
+    await this.call('browser_click', { target }, { says: [...healed, `Paid ${order}`] });
   }
 
   /** @param {number[]} rows */

@@ -37,7 +37,7 @@ export async function soak({ origin, calls, roundsPerSample, hasBrowser, env }) 
     PWPROXY_RESTART_WINDOW: '1',
   };
   const client = await startProxy({ home, env: { ...limits, ...env, TMPDIR: temporary } });
-  const agent = new Agent(client, () => pipeline.base);
+  const agent = new Agent(client, () => pipeline.base, hasBrowser);
   const create = async () => sessionIdIn(await agent.call('create_new_session', {}, { says: ['session_id'] }));
   agent.neighbour = await create();
   const session = await create();

@@ -1,5 +1,6 @@
 // Stands in for Playwright MCP, its browser and the side channel (docs/side-channel.md), so that
-// every plugin of the default chain has its usual work and nothing else takes time.
+// every plugin of the default chain has its usual work and nothing else takes time. It runs no
+// page scripts, so `page` works from snapshots, as it does wherever the reader cannot run.
 
 import { randomBytes, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
@@ -127,6 +128,7 @@ export function play(send, outputFolder) {
   /** @type {Record<string, (args: any) => unknown>} */
   const OPERATIONS = {
     status,
+    script: () => ({ failure: 'unsupported', reason: 'the stand-in has no browser' }),
     snapshot: () => ({ status: status(), tree: tab().tree }),
     changes: () => `${tab().document} ${actions}`,
     wait: () => ({ waited_ms: 0, busy: [] }),

@@ -42,6 +42,10 @@ function callsFor(step) {
       const submit = step.submit ? [command(['press', 'Enter'])] : [];
       return [command(['fill', `@${step.ref}`, step.text]), ...submit];
     }
+    case 'press':
+      return [command(['press', step.key])];
+    case 'wait':
+      return [command(['wait', '--text', step.text])];
     case 'fill':
       return step.fields.map(({ ref, text }) => command(['fill', `@${ref}`, text]));
   }

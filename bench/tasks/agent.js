@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { withoutBullets } from './reading.js';
+import { isShown, withoutBullets } from './reading.js';
 
 const EARLY_LOOK_RETRIES = 5;
 const EARLY_LOOK_PAUSE_MS = 100;
@@ -13,6 +13,8 @@ const EARLY_LOOK_PAUSE_MS = 100;
  *   | {action: 'navigate', url: string}
  *   | {action: 'click', ref: string}
  *   | {action: 'type', ref: string, text: string, submit?: boolean}
+ *   | {action: 'press', key: string}
+ *   | {action: 'wait', text: string}
  *   | {action: 'fill', fields: {ref: string, name: string, text: string}[]}
  * )} Step
  */
@@ -46,7 +48,7 @@ const EARLY_LOOK_PAUSE_MS = 100;
  *   and only the last is charged.
  */
 
-/** @typedef {{kind: 'action' | 'look', call: Call, text: string, ms: number}} Turn */
+/** @typedef {{kind: 'action' | 'look', call: Call, text: string, isError: boolean, ms: number}} Turn */
 
 export class Agent {
   /** Everything charged, in order. @type {Turn[]} */
@@ -75,6 +77,23 @@ export class Agent {
   /** @param {Call} call An action. */
   async call(call) {
     await this.#send('action', call);
+  }
+
+  /**
+   * Waits for a text, which is a call, unless the replies have shown it already. A wait that runs
+   * out counts as an early look.
+   * @param {string} text
+   */
+  async waitFor(text) {
+    if (isShown(this.#memory.join('\n'), text)) return;
+    for (let left = this.#driver.earlyLooksAreFree ? EARLY_LOOK_RETRIES : 0; ; left--) {
+      try {
+        return await this.act({ action: 'wait', text });
+      } catch (error) {
+        if (left === 0) throw error;
+        this.turns.pop();
+      }
+    }
   }
 
   /**
@@ -136,7 +155,7 @@ export class Agent {
    */
   async #send(kind, call, query) {
     const { text, isError, ms } = await this.#driver.send(call);
-    this.turns.push({ kind, call, text, ms });
+    this.turns.push({ kind, call, text, isError, ms });
     if (isError) throw new Error(`${call.name} ${JSON.stringify(call.args)} failed: ${text}`);
     const evidence = query ? text.replaceAll(query, '') : text;
     this.#memory.push(this.#driver.bullets ? withoutBullets(evidence) : evidence);

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 
 import { Agent } from './agent.js';
 import { cost } from './attempt.js';
-import { checkboxBeside, enclosingRef, isShown, phrase, ref, runTogether } from './reading.js';
+import { checkboxBeside, enclosingRef, isShown, phrase, ref, refAfter, refUnder, runTogether } from './reading.js';
 
 /** A driver that answers with the given replies, in order. */
 function scripted(replies, more = {}) {
@@ -64,6 +64,40 @@ test('ancestors are found by depth', () => {
   const tree = 'main [ref=e1]\n  text: x\n  heading [ref=e2]\n    link "a" [ref=e3]';
   assert.equal(enclosingRef(tree, /link/, 2), 'e1');
   assert.equal(enclosingRef(tree, /link/, 3), undefined);
+});
+
+test('a ref is taken only from after its landmark, or from under its parent', () => {
+  const tree = '+ port [ref=e1]\n+ node "a"\n+   body [ref=e2]\n+ node "b"\n+   port [ref=e3]';
+  assert.equal(refAfter(/"a"/, /port/)(tree), 'e3');
+  assert.equal(refAfter(/"c"/, /port/)(tree), undefined);
+  assert.equal(refUnder(/"a"/, /port/)(tree), undefined);
+  assert.equal(refUnder(/"b"/, /port/)(tree), 'e3');
+});
+
+test('a wait is a call only if no reply has shown the text', async () => {
+  const agent = new Agent(scripted(['+ text: Busy', '- text: Busy\n+ text: Idle']));
+  await agent.act(click);
+  await agent.waitFor('Idle');
+  await agent.waitFor('Idle');
+  assert.deepEqual(
+    agent.turns.map(({ call }) => call.name),
+    ['click', 'wait'],
+  );
+});
+
+test("a peer's wait that runs out is made again, and pwproxy's fails the task", async () => {
+  const slow = (earlyLooksAreFree) => {
+    const errors = [true, false];
+    const send = async () => ({ text: '', isError: errors.shift(), ms: 1 });
+    return new Agent(scripted([], { send, earlyLooksAreFree }));
+  };
+  const peer = slow(true);
+  await peer.waitFor('Idle');
+  assert.deepEqual(
+    peer.turns.map(({ isError }) => isError),
+    [false],
+  );
+  await assert.rejects(slow(false).waitFor('Idle'), /failed/);
 });
 
 test('a signature is joined up', () => {

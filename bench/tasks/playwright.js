@@ -28,6 +28,10 @@ function callFor(step) {
         name: 'browser_type',
         args: { target: step.ref, text: step.text, submit: step.submit },
       };
+    case 'press':
+      return { name: 'browser_press_key', args: { key: step.key } };
+    case 'wait':
+      return { name: 'browser_wait_for', args: { text: step.text } };
     case 'fill': {
       const fields = step.fields.map(({ ref, name, text }) => ({
         target: ref,

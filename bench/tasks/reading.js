@@ -36,6 +36,36 @@ export function ref(pattern) {
 }
 
 /**
+ * The ref on the first line that matches after the first landmark.
+ * @param {RegExp} landmark
+ * @param {RegExp} pattern
+ * @returns {(text: string) => string | undefined}
+ */
+export function refAfter(landmark, pattern) {
+  return (text) => {
+    const lines = presentLines(text);
+    const at = lines.findIndex((line) => landmark.test(line));
+    return at < 0 ? undefined : ref(pattern)(lines.slice(at + 1).join('\n'));
+  };
+}
+
+/**
+ * The ref on the first line that matches among the descendants of the first parent.
+ * @param {RegExp} parent
+ * @param {RegExp} pattern
+ * @returns {(text: string) => string | undefined}
+ */
+export function refUnder(parent, pattern) {
+  return (text) => {
+    const lines = presentLines(text);
+    const at = lines.findIndex((line) => parent.test(line));
+    if (at < 0) return undefined;
+    const end = lines.findIndex((line, index) => index > at && depthOf(line) <= depthOf(lines[at]));
+    return ref(pattern)(lines.slice(at + 1, end < 0 ? undefined : end).join('\n'));
+  };
+}
+
+/**
  * The first match, or its first group.
  * @param {RegExp} pattern
  * @returns {(text: string) => string | undefined}
