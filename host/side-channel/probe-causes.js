@@ -74,7 +74,7 @@ function followCauses() {
     const wrapped = new Proxy(native, {
       apply: (_, self, args) => around((passed = args) => apply(native, self, passed), args, self),
     });
-    natives.set(wrapped, native);
+    natives.set(wrapped, natives.get(native) ?? native);
     Reflect.set(owner, name, wrapped);
   }
 

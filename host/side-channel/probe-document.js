@@ -37,7 +37,7 @@ function watchDocument({ current, now, posted, wrap }, onChange, stir, scrolls, 
     onChange(cause);
     latestRoot.change = Math.max(latestRoot.change, cause.root);
     for (const record of records) {
-      listeners.onMutation(record);
+      listeners.onMutation(record, cause.root);
       if (record.type === 'attributes') restyled.set(record.target, time);
       else if (cause.repeats && record.addedNodes[0]?.nodeType === 1 && record.removedNodes.length === 0) {
         latestRoot.growth = Math.max(latestRoot.growth, cause.root);

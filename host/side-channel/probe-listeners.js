@@ -47,6 +47,7 @@ function watchListeners({ wrap }, key) {
   /** Until then there is nothing to tell, and no need to look. */
   let hasAny = document.readyState !== 'loading';
   let looksAtAll = true;
+  let lastCausedAt = Infinity;
   /** @type {Set<string>} A page can add a key of its own, but can do nothing about another. */
   const guardKeys = new Set();
 
@@ -228,6 +229,7 @@ function watchListeners({ wrap }, key) {
     }
   }
 
+  const onWhy = (/** @type {Event} */ { type }) => send(window, new Custom(`${type.slice(0, -'why'.length)}cause`, { detail: lastCausedAt }));
   const onGuard = (/** @type {any} */ { type, detail }) => void guardKeys[detail ? 'add' : 'delete'](type.slice(0, -'guard'.length));
 
   return {
@@ -235,10 +237,12 @@ function watchListeners({ wrap }, key) {
     attach(newKey = key) {
       apply(addEventListener, window, [`${newKey}ask`, onAsk]);
       apply(addEventListener, window, [`${newKey}guard`, onGuard]);
+      apply(addEventListener, window, [`${newKey}why`, onWhy]);
       for (const type of INPUTS.split(' ')) apply(addEventListener, window, [type, onInput, true]);
     },
-    /** @param {MutationRecord} record */
-    onMutation({ target, type, addedNodes }) {
+    /** @type {(record: MutationRecord, causedAt: number) => void} */
+    onMutation({ target, type, addedNodes }, causedAt) {
+      lastCausedAt = causedAt;
       if (type === 'attributes') note(touched, target);
       for (const node of hasAny && !looksAtAll ? addedNodes : []) note(arrived, node);
     },

@@ -698,3 +698,20 @@ describe('sessions on one connection', () => {
     has(await call('evaluate', { function: '() => notes.join()', session_id: first }), '"Ann"');
   });
 });
+
+describe('what changes during the first step of a batch', () => {
+  const pane = (onPress) => `<header><button onclick="${onPress}">First</button></header>
+    <main><p>Loud</p><h2>Ann</h2><button onclick="note($('h2').textContent)">Delete</button></main>`;
+  const steps = (view) => batch(['click', { target: refOf(view, 'First') }], ['click', { target: refOf(view, 'Delete') }]);
+
+  test("is unseen if the page's own timer did it", async () => {
+    const view = await open(`${pane("self.isDue = true; setTimeout(() => $('p').textContent = 'Muted', 400)")}
+      <script>const timer = setInterval(() => self.isDue && ($('h2').textContent = 'Bob', clearInterval(timer)), 30)</script>`);
+    await assertNotes([], await refused('batch', steps(view)));
+  });
+
+  test("is the agent's own if that step did it", async () => {
+    const view = await open(pane("setTimeout(() => $('h2').textContent = 'Bob', 200)"));
+    await assertNotes(['Bob'], await call('batch', steps(view)));
+  });
+});

@@ -6,7 +6,7 @@ import { closedRoots } from './dom/access.js';
 import { connect, ownTargetOf, relayedInputType } from './dom/probe.js';
 import { refusedFields } from './dom/states.js';
 import { noteArrivals, noteInput, noteRecord } from './glimpses.js';
-import { noteActionIn, sample } from './identity/promise.js';
+import { noteActionIn, noteCauseOf, sample } from './identity/promise.js';
 import { DEEP, SELF, entries } from './tree/entry.js';
 import { hooks, markAround } from './tree/model.js';
 
@@ -45,6 +45,7 @@ function take(records) {
 
 const observer = new MutationObserver((records) => {
   take(records);
+  noteCauseOf(records);
   noteMutation();
   sampleSoon();
 });

@@ -31,7 +31,8 @@ import { cornerOf, spotOn } from './spot.js';
 const PATIENCE_MS = 1200;
 /** A cover that offers nothing to press can only be waited out. */
 const PATIENCE_WITH_BLANK_COVER_MS = 5000;
-const MOVING_MS = 600;
+/** For a movement that has an end. */
+const MOVING_MS = 5000;
 const MOST_TRIES = 4;
 const MOST_COVER_CONTROLS = 6;
 /** On a larger page, styles are checked after the action alone. */

@@ -22,6 +22,7 @@ const KIND_OF_ATTRIBUTE = new Map(HANDLER_ATTRIBUTES.map(([type, kind]) => [`on$
 const listening = new WeakMap();
 let key = '';
 let hasAsked = false;
+let cause = Infinity;
 
 /**
  * @param {string} probeKey
@@ -37,6 +38,7 @@ export function connect(probeKey, listen, onNews, onClosedRoot) {
     listening.set(element, event.detail);
     onNews(element);
   });
+  listen(`${key}cause`, (/** @type {CustomEvent<number>} */ { detail }) => void (cause = detail));
   listen(`${key}root`, (/** @type {FocusEvent} */ { relatedTarget: root }) => {
     if (!(root instanceof ShadowRoot)) return;
     closedRoots.set(root.host, root);
@@ -58,6 +60,13 @@ export function ownTargetOf(event) {
 export function askForNews() {
   dispatchEvent(new CustomEvent(`${key}ask`, { detail: hasAsked ? 'news' : 'all' }));
   hasAsked = true;
+}
+
+/** When the input or script ran that led to the latest change of the document. Without a probe, it is new. */
+export function causedAt() {
+  cause = Infinity;
+  dispatchEvent(new CustomEvent(`${key}why`));
+  return cause;
 }
 
 /**

@@ -2,6 +2,7 @@
 // means what the agent takes it to mean.
 
 import { refresh } from '../tree/model.js';
+import { noteIfForeign, takeForeign } from './foreign.js';
 import { noteMotion } from './motion.js';
 import { reconcile } from './reconcile.js';
 import { recordsAround } from './records.js';
@@ -21,12 +22,16 @@ const MOST_SPANS = 8;
 let settled;
 /** @type {Node | undefined} The latest tree of all. */
 let sampled;
-/** @type {[Node, Node][]} The changes that were not the agent's doing, since it was last told. */
+/** @type {[Node, Node, import('./subject.js').Pardon?][]} The changes that were not the agent's doing, since it was last told. */
 let spans = [];
 /** Counts the trees that the agent has been told of. */
 let replies = 0;
 /** The highest id that it can have been told of in those. */
 let highestTold = 0;
+let toldAt = -Infinity;
+
+/** @param {MutationRecord[]} records */
+export const noteCauseOf = (records) => noteIfForeign(records, toldAt);
 
 /** @param {Entry} entry */
 const hasActedIn = (entry) => entry.actedAt === replies;
@@ -53,11 +58,16 @@ export function catchUp(reach) {
   sample(reach);
   const [before, now] = [settled, /** @type {Node} */ (sampled)];
   sampled = settled = before ? reconcile(before, now, { isUnseen: true, reply: replies, hasActedIn: () => false }) : now;
-  if (!before || before === settled) return settled;
-  const last = spans.at(-1);
-  if (last && spans.length >= MOST_SPANS) last[1] = settled;
-  else spans.push([before, settled]);
+  takeForeign();
+  if (before) addSpan(before, settled);
   return settled;
+}
+
+/** @type {(before: Node, after: Node, pardon?: import('./subject.js').Pardon) => void} */
+function addSpan(before, after, pardon) {
+  if (before === after) return;
+  const last = spans.length >= MOST_SPANS ? spans.pop() : undefined;
+  spans.push(last ? [last[0], after] : [before, after, pardon]);
 }
 
 /**
@@ -65,8 +75,10 @@ export function catchUp(reach) {
  * @param {Reach} reach
  */
 export function acceptEffects(reach) {
-  const now = refresh(reach);
-  return (sampled = settled = settled ? reconcile(settled, now, { isUnseen: false, reply: replies, hasActedIn }) : now);
+  const [before, now, isOwn] = [settled, refresh(reach), takeForeign()];
+  sampled = settled = before ? reconcile(before, now, { isUnseen: false, isOwn, reply: replies, hasActedIn }) : now;
+  if (before && isOwn) addSpan(before, settled, isOwn);
+  return settled;
 }
 
 /**
@@ -81,7 +93,7 @@ export function wasHealedUnseen(identity) {
 
 /** @param {number} highestId */
 export function noteTold(highestId) {
-  [spans, highestTold] = [[], highestId];
+  [spans, highestTold, toldAt] = [[], highestId, performance.now()];
   replies++;
 }
 
@@ -109,12 +121,12 @@ function soleNamesake(root, path) {
  * @param {import('./subject.js').Pardon} [pardon]
  */
 export function isBroken(identity, pardon, since = 0) {
-  return spans.slice(since).some(([before, after]) => {
+  return spans.slice(since).some(([before, after, isOwn]) => {
     const path = pathOf(after, identity);
     const was = path && (pathOf(before, identity) ?? soleNamesake(before, path));
-    if (was) return hasOtherSubject(was, path, pardon);
+    if (was) return hasOtherSubject(was, path, (token) => Boolean(pardon?.(token) || isOwn?.(token)));
     // It was hidden when the agent was last told, so nobody has said what it is about now.
-    return Boolean(path) && identity.id > 0 && identity.id <= highestTold && recordsAround(path ?? []).length === 0;
+    return Boolean(path) && !isOwn && identity.id > 0 && identity.id <= highestTold && recordsAround(path ?? []).length === 0;
   });
 }
 

@@ -13,7 +13,7 @@ import { difference, kindOf } from './tokens.js';
  * @typedef {import('./records.js').Record} Record
  * @typedef {import('./tokens.js').Token} Token
  * @typedef {{record: Record, key: string, series: Record[], depth: number}} Listed
- * @typedef {{isUnseen: boolean, reply: number, hasActedIn: (entry: Entry) => boolean}} Occasion
+ * @typedef {{isUnseen: boolean, isOwn?: import('./subject.js').Pardon, reply: number, hasActedIn: (entry: Entry) => boolean}} Occasion
  */
 
 const MOST_DEPARTED = 10_000;
@@ -216,7 +216,8 @@ function followRecords(olds, news, occasion, plan) {
     const [had, has] = [oldByKey.get(key) ?? [], newByKey.get(key) ?? []];
     const isEditedAway = had.every((it) => followed.has(it));
     const saysSomething = record.tokens.some(({ kind }) => kind !== 'label' && kind !== 'state');
-    if (stirred.has(series) || !isEditedAway || (occasion.isUnseen && has.length > had.length && saysSomething)) record.nodes.forEach((node) => plan.renew(node));
+    const isUnseen = occasion.isUnseen || has.some((it) => it.record.tokens.some((token) => occasion.isOwn?.(token) === false));
+    if (stirred.has(series) || !isEditedAway || (isUnseen && has.length > had.length && saysSomething)) record.nodes.forEach((node) => plan.renew(node));
   }
   for (const listed of olds.filter((it) => !followed.has(it))) {
     const { record, key, series } = listed;
