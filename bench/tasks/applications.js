@@ -51,7 +51,7 @@ async function flow() {
     const canvas = /chart.*scrollable/;
     await drag(await find('inject', /"inject"/), await find('the canvas', canvas), [150, 100]);
     await drag(await find('debug', /"debug".*draggable/), await find('the canvas', canvas), [450, 100]);
-    await drag(await partOf(DRAWN.inject, /port|output/), await partOf(DRAWN.debug, /port|input/));
+    await drag(await partOf(DRAWN.inject, /output/), await partOf(DRAWN.debug, /input/));
 
     const target = await find('the inject node', DRAWN.inject);
     await agent.call({ name: 'browser_click', args: { target, doubleClick: true } });
@@ -65,7 +65,7 @@ async function flow() {
     await click('Deploy', /link "Deploy"/);
 
     const renamed = new RegExp(`"${payload}".*draggable`);
-    await agent.act({ action: 'click', ref: await partOf(renamed, /button|node"/) });
+    await agent.act({ action: 'click', ref: await partOf(renamed, /button/) });
     await click('the debug tab', /link "(de)?bug"/);
     const message = phrase(/msg\.payload.*\n.*?"(.+?)\\?"/);
     return [await agent.need('the message', message, { pattern: /msg\.payload/ })];

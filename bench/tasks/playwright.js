@@ -10,6 +10,9 @@ import { enclosingRef } from './reading.js';
 const PASSAGE_LEVELS = 2;
 const PASSAGE_LINES = 8;
 
+/** As long as upstream's wait of 5 s with its repeats. Only pwproxy's takes a timeout. */
+const WAIT_SECONDS = 30;
+
 /** @type {Call} */
 const CONSOLE_ERRORS = { name: 'browser_console_messages', args: { level: 'error' } };
 
@@ -105,6 +108,8 @@ export async function proxy(options) {
     ...(await driving(client)),
     home: client.home,
     pid: client.pid,
+    send: ({ name, args }) =>
+      client.call(name, name === 'browser_wait_for' ? { ...args, timeout: WAIT_SECONDS } : args),
     looksFor({ pattern, inConsole }) {
       if (inConsole) return [() => ({ name: 'get_console_content', args: { level: 'error' } })];
       const search = { search_for: String(pattern) };
