@@ -77,7 +77,20 @@ fn a_playwright_server_runs_the_browser() {
         .with("PWPROXY_PROVIDER_HEADERS", &options);
     let mut proxy = home.proxy();
     sign_in(&mut proxy, &site);
+
+    // The server keeps its isolated worlds to itself, so the reader cannot run.
+    let form = "<input aria-label=Name><button onclick='this.after(` pressed`)'>Pay</button>";
+    let shop = Site::pages(&[("/", form)]);
+    let page = proxy.navigate(&shop.url("/"));
+    let (name, pay) = (page.ref_of("textbox \"Name\""), page.ref_of("button \"Pay\""));
+    proxy.ok("browser_type", json!({ "target": name, "text": "Ada" })).has("Ada");
+    proxy.click(&pay).has("pressed");
+    proxy.navigate(&shop.url("/"));
+    proxy.fails("browser_click", json!({ "target": pay })).has("earlier page");
     proxy.close();
+    let why =
+        "the page reader cannot run, so upstream's snapshot serves: a remote Playwright server";
+    assert_eq!(home.log().matches(why).count(), 1, "{}", home.log());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The database: what is kept, how, and what happens when it cannot be.
 
+mod edits;
 mod history;
 mod loss;
 

@@ -1,10 +1,10 @@
 // An interceptor that refuses a call which has just failed several times in a row.
 
-import { count } from 'pwproxy:plugin/log@1.0.0';
-import { run } from 'pwproxy:plugin/next@1.0.0';
-import { Reply } from 'pwproxy:plugin/types@1.0.0';
+import { count } from 'pwproxy:plugin/log@1.1.0';
+import { run } from 'pwproxy:plugin/next@1.1.0';
+import { Reply } from 'pwproxy:plugin/types@1.1.0';
 
-/** @import { Call } from 'pwproxy:plugin/types@1.0.0' */
+/** @import { Call } from 'pwproxy:plugin/types@1.1.0' */
 
 const config = { max_failures: 3, pause_seconds: 30 };
 

@@ -77,7 +77,7 @@ fn each_refusal_names_its_cause_and_changes_nothing() {
         (patched("'first'", "'a b/c'"), "not a valid tool name"),
         (patched("'policy'", "'../etc'"), "not a valid plugin name"),
         (
-            patched("interceptor@1.0.0", "interceptor@2.0.0"),
+            patched("interceptor@1.1.0", "interceptor@2.0.0"),
             "@2.0.0, and this pwproxy serves pwproxy:plugin@1.",
         ),
         (build(&home, "bad.wasm", "browser_click"), "so does pwproxy or upstream"),

@@ -33,9 +33,9 @@ fn repeat_looks_hit_and_no_change_is_missed() {
         stats["counters"][name].as_u64().unwrap_or_default()
     };
     let hit = |proxy: &mut Proxy| {
-        let before = count("cache: snapshot hits");
+        let before = count("page: snapshot hits");
         proxy.ok("browser_snapshot", json!({})).has("Save");
-        count("cache: snapshot hits") > before
+        count("page: snapshot hits") > before
     };
 
     for (done, change) in ["new value", "new shadow", "new frame"].into_iter().enumerate() {

@@ -74,10 +74,15 @@ fn generated_re_renders_press_no_wrong_record() {
             3 => records.insert(0, ("near".into(), records[at].1.clone() + "0")),
             _ => records[at] = ("near".into(), records[at].1.clone() + " (copy)"),
         }
+        // An age that has not been seen to tick may be what tells records apart, so it can refuse.
+        let is_older = round % 2 == 1;
+        if is_older {
+            page.grow_older();
+        }
         page.draw(layout, nodes, &records);
         let (reply, pressed) = page.click(proxy, &refs[wanted]);
         assert!(pressed.as_ref().is_none_or(|it| *it == id), "round {round}: {}", reply.text);
-        if records.iter().filter(|it| it.1 == text).count() == 1 {
+        if !is_older && records.iter().filter(|it| it.1 == text).count() == 1 {
             identifiable += 1;
             found += usize::from(pressed.is_some());
         }
@@ -100,20 +105,22 @@ fn forms_drags_and_timeouts() {
 
     let fields = [("textbox \"City\"", "Oslo"), ("textbox \"Street\"", "Storgata")];
     let fields = fields.map(|(it, value)| json!({ "target": page.ref_of(it), "value": value }));
-    proxy
-        .ok("browser_fill_form", json!({ "fields": fields }))
-        .has("Healed")
-        .has("Oslo")
-        .has("Storgata");
+    proxy.ok("browser_fill_form", json!({ "fields": fields })).has("Oslo").has("Storgata");
     proxy.ok("browser_type", json!({ "target": "city", "text": "Bergen" })).has("Bergen");
 
+    // The agent has had the reply to the redrawing, so there is nothing more to tell it.
     proxy.click("Redraw");
-    proxy.ok("browser_hover", json!({ "target": page.ref_of("button \"Box\"") })).has("Healed");
+    proxy.ok("browser_hover", json!({ "target": page.ref_of("button \"Box\"") })).lacks("Healed");
     let choice = json!({ "target": page.ref_of("combobox"), "values": ["L"] });
-    proxy.ok("browser_select_option", choice).has("Healed");
+    proxy.ok("browser_select_option", choice).has(": L").lacks("Healed");
     let drag = json!({ "startTarget": page.ref_of("button \"Box\""), "endTarget": page.ref_of("button \"Shelf\"") });
     proxy.ok("browser_drag", drag).has("dropped");
 
-    let timed_out = proxy.fails("browser_click", json!({ "target": "Locked" }));
+    proxy
+        .fails("browser_click", json!({ "target": "Locked" }))
+        .has("Nothing was done.")
+        .has("is disabled");
+    let code = "(page) => page.getByText('Locked').click({ timeout: 1000 })";
+    let timed_out = proxy.fails("browser_run_code_unsafe", json!({ "code": code }));
     timed_out.has("Timeout").lacks("Call log").lacks("\u{1b}");
 }

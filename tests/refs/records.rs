@@ -1,5 +1,6 @@
 //! A page of records that the test redraws between two calls, with no call of its own.
 
+use std::cell::Cell;
 use std::sync::{Arc, Condvar, Mutex};
 
 use crate::support::*;
@@ -9,6 +10,7 @@ type Steps = Arc<(Mutex<Vec<String>>, Condvar)>;
 pub struct Records {
     pub site: Site,
     steps: Steps,
+    age: Cell<u32>,
 }
 
 impl Records {
@@ -31,7 +33,12 @@ impl Records {
             }
         });
         proxy.navigate(&site.url("/"));
-        Self { site, steps }
+        Self { site, steps, age: Cell::new(1) }
+    }
+
+    /// From the next drawing on, each record says that it is a second older.
+    pub fn grow_older(&self) {
+        self.age.update(|age| age + 1);
     }
 
     /// Has the page draw these records, as id and name, and waits until it has.
@@ -39,7 +46,9 @@ impl Records {
         let records: Vec<_> =
             records.iter().map(|(id, name)| [id.as_ref(), name.as_ref()]).collect();
         let mut steps = self.steps.0.lock().unwrap();
-        steps.push(json!({ "layout": layout, "nodes": nodes, "records": records }).to_string());
+        let age = self.age.get();
+        let step = json!({ "layout": layout, "nodes": nodes, "records": records, "age": age });
+        steps.push(step.to_string());
         let next = format!("/step/{}", steps.len());
         drop(steps);
         self.steps.1.notify_all();

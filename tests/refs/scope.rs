@@ -59,6 +59,24 @@ fn without_heal_on_the_older_upstream_that_numbers_each_page_from_one() {
 }
 
 #[test]
+fn the_reader_runs_on_the_older_upstream() {
+    let older = repository("node_modules/playwright-mcp-older/cli.js");
+    let home = Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", older.to_str().unwrap());
+    // Upstream's snapshot gives no ref to a word that only listens for clicks.
+    let html = "<p>Please <span id=word>sign</span> here.</p> <input aria-label=Name>
+        <select aria-label=Size><option>S<option>L</select>
+        <script>word.addEventListener('click', () => (document.title = 'Signed'))</script>";
+    let site = Site::pages(&[("/", html)]);
+    let mut proxy = home.proxy();
+    let page = proxy.navigate(&site.url("/"));
+    proxy.click(&page.ref_of("generic \"sign\"")).has("Signed");
+    proxy.ok("browser_type", json!({ "target": page.ref_of("textbox"), "text": "Ada" })).has("Ada");
+    let choice = json!({ "target": page.ref_of("combobox"), "values": ["L"] });
+    proxy.ok("browser_select_option", choice).has(": L");
+    assert_lacks(&home.log(), "the page reader cannot run");
+}
+
+#[test]
 fn a_ref_from_before_the_proxy_was_killed_is_refused() {
     let site = Site::pages(&[("/", PAGE)]);
     let home = Home::new();

@@ -38,19 +38,19 @@ fn each_action_answers_with_its_effect_and_cursors_survive_a_restart() {
     typed.has("+   option \"Parma\" [ref=").lacks("Basket");
     let removed = proxy.click(&view.ref_of("button \"Remove\""));
     removed.has("\n- listitem: Green\n").lacks("Nothing");
-    let redrawn = proxy.click(&view.ref_of("button \"Redraw\""));
-    let remove = redrawn.has("new refs").ref_of("button \"Remove\"");
+    let remove = proxy.ok("browser_snapshot", json!({})).ref_of("button \"Remove\"");
+    proxy.click(&view.ref_of("button \"Redraw\"")).has("No changes on the page.");
 
     let asked = proxy.click(&view.ref_of("button \"Ask\""));
     asked.has("+ dialog \"Sure?\"").lacks("\n- ");
     let closed = proxy.click(&asked.ref_of("button \"Close\""));
-    closed.has("closed").lacks("\n+ ");
+    closed.has("- dialog \"Sure?\"").lacks("\n+ ");
 
     // A scoped look leaves the refs outside it alone.
     let look = proxy.ok("browser_snapshot", json!({}));
     let scoped = proxy.ok("browser_snapshot", json!({ "target": look.ref_of("navigation") }));
     scoped.has("link \"Help\"").lacks("Basket");
-    proxy.click(&remove).has("- listitem: Black");
+    proxy.click(&remove).has("- listitem: Black").lacks("Healed");
     let routed = proxy.click(&look.ref_of("button \"Route\""));
     routed.has("Page: Paid").has("/paid").lacks("Basket");
 

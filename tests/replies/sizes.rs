@@ -41,7 +41,8 @@ fn everything_large_fits_the_budget_and_can_be_read_in_full() {
     );
     assert_in_budget(proxy.ok("browser_snapshot", json!({})).has("more rows"));
     proxy.ok("get_content", json!({}));
-    assert_in_budget(proxy.click(&view.ref_of("button \"Sell all\"")).has("Item 0 | sold"));
+    // The button is below the table, so the last rows are the ones on screen.
+    assert_in_budget(proxy.click(&view.ref_of("button \"Sell all\"")).has("Item 4980 | sold"));
     assert_in_budget(proxy.ok("get_content", json!({})).has("Changes since").has("lines left out"));
 
     assert_in_budget(proxy.navigate(&site.url("/line")).has("漢字😀").lacks("\u{fffd}"));

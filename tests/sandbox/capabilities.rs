@@ -55,6 +55,18 @@ fn the_component_of_the_first_release_still_runs() {
 }
 
 #[test]
+fn it_also_runs_inside_todays_default_chain() {
+    let site = Site::pages(&[("/", "<button onclick='this.after(` pressed`)'>Pay</button>")]);
+    let default = std::fs::read_to_string(repository("host/src/pipeline/default.toml")).unwrap();
+    let checkpoint = "[[interceptor]]\nname = \"checkpoint\"";
+    let home = Home::new().with_pipeline(&default.replace(checkpoint, &(entry(&[]) + checkpoint)));
+    let mut proxy = home.proxy();
+    let pay = proxy.navigate(&site.url("/")).ref_of("button \"Pay\"");
+    proxy.click(&pay).has("pressed");
+    proxy.ok("probe", json!({})).has("config: hello");
+}
+
+#[test]
 fn each_capability_is_denied_until_granted_and_grants_no_other() {
     let site = Site::new(|_| Response::redirect("/elsewhere"));
     for granted in GRANTED.map(|(capability, _)| vec![capability]).into_iter().chain([vec![]]) {

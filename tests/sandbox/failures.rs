@@ -158,9 +158,11 @@ fn heal_works_again_after_a_look_without_a_tree() {
     let home = Home::new().with_pipeline(&[builtin("heal"), blinder, builtin("page")].concat());
     let site = Site::pages(&[("/", "<button onclick='document.title = `Saved`'>Save</button>")]);
     let mut proxy = home.proxy();
-    proxy.fails("browser_click", json!({ "target": "e1" }));
+    proxy.fails("browser_click", json!({ "target": "e1" })).lacks("not checked");
 
-    proxy.navigate(&site.url("/"));
-    proxy.click("button \"Save\"");
+    // A description needs a look, which `heal` tries again. A ref of the latest page needs none.
+    let save = proxy.navigate(&site.url("/")).ref_of("button \"Save\"");
+    proxy.click(&save).lacks("not checked");
+    proxy.fails("browser_click", json!({ "target": "button \"Save\"" })).has("not checked");
     proxy.ok("browser_evaluate", json!({ "function": "() => document.title" })).has("\"Saved\"");
 }

@@ -2,6 +2,8 @@
 
 mod capabilities;
 mod failures;
+mod numbers;
+mod page_script;
 mod passwords;
 mod timeouts;
 mod tool_policy;

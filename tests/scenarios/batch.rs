@@ -35,7 +35,9 @@ fn a_batch_answers_with_its_net_effect_and_stops_at_a_failure() {
         step("click", json!({ "element": "Count", "ref": page.ref_of("button \"Count\"") })),
     ];
     let effect = proxy.ok("browser_batch", json!({ "steps": steps }));
-    effect.has("42").has("Oops").has("Counted 0.").lacks("Deleted Bob").lacks("walk dog");
+    effect.has("42").has("Oops").has("Counted 0.").lacks("walk dog");
+    effect.has("Shown briefly, and gone again: \"Deleted Bob\"");
+    assert_eq!(effect.text.matches("Deleted Bob").count(), 1, "{}", effect.text);
 
     let steps =
         [click("button \"Choose\" in \"Small plan\""), click("button \"Delete\""), click("Count")];

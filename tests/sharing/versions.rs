@@ -29,10 +29,24 @@ fn without_a_hook_that_is_needed_calls_are_refused_with_the_version() {
 
 #[test]
 fn without_a_speed_up_doctor_warns() {
-    let report = with_renamed("callOnSelector").ok(&["doctor"]);
-    let line = report.lines().find(|line| line.contains("callOnSelector")).expect(&report);
+    let report = with_renamed("consoleMessageCount").ok(&["doctor"]);
+    let line = report.lines().find(|line| line.contains("consoleMessageCount")).expect(&report);
     assert_has(line, "warning");
-    assert_has(line, "a large snapshot takes longer");
+    assert_has(line, "upstream counts console messages after each call");
+}
+
+#[test]
+fn without_the_hook_that_the_reader_needs_upstreams_snapshot_serves_and_the_log_says_so_once() {
+    let site = Site::pages(&[("/", "<button onclick='this.after(` pressed`)'>Pay</button>")]);
+    let home = with_renamed("targetLocators");
+    let mut proxy = home.proxy();
+    let pay = proxy.navigate(&site.url("/")).ref_of("button \"Pay\"");
+    proxy.click(&pay).has("pressed");
+    let offset = json!({ "target": pay, "offset": [2, 2] });
+    proxy.fails("browser_click", offset).has("Nothing was done.").has("cannot run here");
+    proxy.close();
+    let why = "so upstream's snapshot serves: this Playwright MCP has no `targetLocators`";
+    assert_eq!(home.log().matches(why).count(), 1, "{}", home.log());
 }
 
 #[test]

@@ -22,7 +22,6 @@ const OTHERWISE = {
     'page[tabSymbol] = this;',
     'page[tabSymbol] = Object.create(this, { context: { value: Object.create(context, { config: {} }) } });',
   ],
-  resolveSelector: ['coreBundle.js', /resolveSelector(?=\(progress)/g, 'renamed'],
   tabs: ['coreBundle.js', /\btabs\(\)/g, 'renamed()'],
 };
 

@@ -8,20 +8,18 @@ const LAYOUTS = {
 };
 
 const root = document.querySelector('main');
-let draws = 0;
 
 /** `nodes` is `keyed` (a record keeps its nodes), `reused` (a place does) or `replaced`. */
-function draw({ layout, nodes, records }) {
+function draw({ layout, nodes, records, age }) {
   const [listTag, rowTag, inner] = LAYOUTS[layout];
   const old = [...(root.firstElementChild?.children ?? [])];
   const list = nodes === 'replaced' ? document.createElement(listTag) : root.firstElementChild;
   const make = () => Object.assign(document.createElement(rowTag), { innerHTML: inner });
-  draws++;
   const rows = records.map(([id, name], place) => {
     const kept = { keyed: old.find((row) => row.id === id), reused: old[place] }[nodes];
     const row = Object.assign(kept ?? make(), { id });
     row.querySelector('.name').textContent = name;
-    row.querySelector('.age').textContent = `${draws}s ago`;
+    row.querySelector('.age').textContent = `${age}s ago`;
     return row;
   });
   list.replaceChildren(...rows);

@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 
 use pwproxy_sdk::kv::{self, Scope};
-use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, Tool, Value, browser, log};
+use pwproxy_sdk::script::{self, Place, TOP};
+use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, Tool, Value, browser, log, numbers};
 use serde::Deserialize;
 
 #[derive(Clone, Deserialize)]
@@ -41,6 +42,16 @@ enum Act {
     Hoard,
     /// Asks the browser without end.
     Pester,
+    /// Asks the browser for this operation.
+    Request(String),
+    /// Installs a page script, padded with this many spaces.
+    Install(String, usize),
+    /// Runs a method of that script in the top frame.
+    Ask(String),
+    Pause,
+    /// Takes this many numbers, from the second or later.
+    Take(u32, u64),
+    Holder(u64),
     /// Stores this many bytes under a key.
     Store(String, usize),
     Keys,
@@ -123,6 +134,19 @@ impl Hostile {
             }
             Act::Hoard => forever(|| std::mem::forget(Reply::new(""))),
             Act::Pester => forever(|| browser::request::<Value>("status", &())),
+            Act::Request(operation) => outcome(browser::request::<Value>(&operation, &())),
+            Act::Install(source, padding) => {
+                format!("install: {:?}", script::install(&(source + &" ".repeat(padding))))
+            }
+            Act::Ask(method) => {
+                let asked = script::call(&[script::question(Place::Frame(TOP), &method, &())], false);
+                format!("{method}: {:?}", asked.map(|it| script::value::<String>(&it.items[0])))
+            }
+            Act::Pause => format!("pause: {:?}", script::pause(1)),
+            Act::Take(count, at_least) => format!("first: {}", numbers::take(count, at_least)),
+            Act::Holder(number) => {
+                format!("{number}: {}", numbers::holder(number).unwrap_or("nobody".into()))
+            }
             Act::Store(key, bytes) => outcome(kv::set(Scope::Session, &key, &"x".repeat(bytes))),
             Act::Keys => format!("keys: {:?}", kv::keys(Scope::Session, "")?),
             Act::Record => {
