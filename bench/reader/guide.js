@@ -15,12 +15,17 @@ const RETRY_MS = 300;
  * no person sees. This takes that text away, and changes nothing that is drawn.
  */
 function muteUndrawn() {
+  const { CSSStyleSheet, document, getComputedStyle } = /** @type {any} */ (globalThis);
   const sheet = new CSSStyleSheet();
   sheet.replaceSync('[data-undrawn]::before, [data-undrawn]::after { content: none !important }');
   document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
   for (const element of document.querySelectorAll('body *')) {
-    const isDrawn = element.checkVisibility({ visibilityProperty: true }) || getComputedStyle(element).display === 'contents';
-    const hasText = ['::before', '::after'].some((part) => getComputedStyle(element, part).content.includes('"'));
+    const isDrawn =
+      element.checkVisibility({ visibilityProperty: true }) ||
+      getComputedStyle(element).display === 'contents';
+    const hasText = ['::before', '::after'].some((part) =>
+      getComputedStyle(element, part).content.includes('"'),
+    );
     if (hasText) element.toggleAttribute('data-undrawn', !isDrawn);
   }
 }

@@ -3,13 +3,17 @@
 
 const { action } = require('./action');
 const adapter = require('./adapter');
-const { BLOCKED, unlessBlocked, within } = require('./blocking');
+const { unlessBlocked, within } = require('./blocking');
 const { host } = require('./host');
 const session = require('./session');
-const { STUCK, unlessStuck } = require('./stuck');
+const { unlessStuck } = require('./stuck');
 const { tabOf } = require('./tabs');
 
-/** @typedef {import('playwright-core').Page} Page */
+/**
+ * @typedef {import('playwright-core').Page} Page
+ * @typedef {typeof import('./blocking').BLOCKED} Blocked
+ * @typedef {typeof import('./stuck').STUCK} Stuck
+ */
 
 const ATTEMPTS = 10;
 /** How long lesser questions may hold up an answer. */
@@ -43,9 +47,7 @@ const woken = new WeakSet();
  * @param {Page} page
  */
 function wakeUnloadedFrames(page) {
-  const unloaded = page
-    .frames()
-    .filter((frame) => frame.url() === '' && frame.parentFrame() && !woken.has(frame));
+  const unloaded = page.frames().filter((frame) => frame.url() === '' && frame.parentFrame() && !woken.has(frame));
   const wake = async (/** @type {import('playwright-core').Frame} */ frame) => {
     woken.add(frame);
     const element = await frame.frameElement();
@@ -81,7 +83,7 @@ async function refreshSurroundings(page) {
  * @param {Page} page
  * @param {(page: Page) => Promise<T>} ask
  * @param {number} [silenceMs]
- * @returns {Promise<T | typeof BLOCKED | typeof REPLACED | typeof STUCK>}
+ * @returns {Promise<T | Blocked | typeof REPLACED | Stuck>}
  */
 async function askOnce(page, ask, silenceMs) {
   const tab = tabOf(page);
@@ -91,7 +93,9 @@ async function askOnce(page, ask, silenceMs) {
   const replaced = new Promise((resolve) => (onReplaced = () => resolve(REPLACED)));
   tab.once('document', onReplaced);
   try {
-    const answer = await unlessBlocked(page, () => Promise.race([unlessStuck(page, ask(page), silenceMs), replaced]));
+    const answer = await unlessBlocked(page, () =>
+      Promise.race([unlessStuck(page, ask(page), silenceMs), replaced]),
+    );
     return tab.document === document ? answer : REPLACED;
   } finally {
     tab.off('document', onReplaced);
@@ -104,7 +108,7 @@ async function askOnce(page, ask, silenceMs) {
  * @template T
  * @param {(page: Page) => Promise<T>} ask
  * @param {number} [silenceMs] How long the page may be silent before it counts as stuck.
- * @returns {Promise<T | undefined | typeof BLOCKED | typeof STUCK>}
+ * @returns {Promise<T | undefined | Blocked | Stuck>}
  */
 async function askDocument(ask, silenceMs) {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {

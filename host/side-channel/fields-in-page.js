@@ -21,8 +21,7 @@ function passwords() {
   const nameOf = (/** @type {Element} */ field) => field.getAttribute('name') || field.id;
   const memory = {
     has: (/** @type {Element} */ field) => fields.has(field) || names.has(nameOf(field)),
-    add: (/** @type {Element} */ field) =>
-      void (fields.add(field), nameOf(field) && names.add(nameOf(field))),
+    add: (/** @type {Element} */ field) => void (fields.add(field), nameOf(field) && names.add(nameOf(field))),
   };
   Object.defineProperty(self, key, { value: memory });
 

@@ -51,9 +51,7 @@ const operations = {
 async function answer({ id, operation, arguments: args }) {
   try {
     if (!Object.hasOwn(operations, operation)) {
-      throw new Error(
-        `there is no operation "${operation}"; there are ${Object.keys(operations).join(', ')}`,
-      );
+      throw new Error(`there is no operation "${operation}"; there are ${Object.keys(operations).join(', ')}`);
     }
     const ok = await pulse.watched(operations[operation](args ?? {}));
     host.tell('reply', ok === undefined ? { id, absent: true } : { id, ok });

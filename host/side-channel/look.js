@@ -4,7 +4,6 @@
 const { createHash, randomUUID } = require('node:crypto');
 
 const { action } = require('./action');
-const adapter = require('./adapter');
 const { BLOCKED, LATE, unlessBlocked, within } = require('./blocking');
 const { BRIEF_MS, askDocument, knownStatus, refreshSurroundings, wakeUnloadedFrames } = require('./document');
 const { host } = require('./host');
@@ -60,8 +59,7 @@ async function snapshot() {
 async function changes() {
   const page = session.livePage();
   if (!page) return undefined;
-  const ask = () =>
-    Promise.all(probe.framesOf(page).map((frame) => probe.version(frame).catch(() => undefined)));
+  const ask = () => Promise.all(probe.framesOf(page).map((frame) => probe.version(frame).catch(() => undefined)));
   const versions = await within(BRIEF_MS, unlessBlocked(page, ask));
   if (versions === LATE || versions === BLOCKED || versions.includes(undefined)) return randomUUID();
   const everything = [versions, knownStatus(), action.count, tabOf(page).traffic.arrivals];

@@ -60,7 +60,9 @@ function pointAround(owner, point) {
   const x = box.left + owner.clientLeft + parseFloat(style.paddingLeft) + point.x;
   const y = box.top + owner.clientTop + parseFloat(style.paddingTop) + point.y;
   const isPlain = Math.abs(box.width - owner.offsetWidth) + Math.abs(box.height - owner.offsetHeight) < 2;
-  return isPlain && /** @type {Document} */ (owner.getRootNode()).elementFromPoint(x, y) === owner ? { x, y } : undefined;
+  return isPlain && /** @type {Document} */ (owner.getRootNode()).elementFromPoint(x, y) === owner
+    ? { x, y }
+    : undefined;
 }
 
 /**
@@ -80,7 +82,9 @@ async function pointOf(page, node) {
 /** @type {(page: Page, node: Node, options: Options) => Promise<void>} */
 async function hover(page, node, options) {
   const point = await pointOf(page, node);
-  return point ? page.mouse.move(point.x, point.y) : locatorOf(page, node).hover({ ...options, position: node.offset });
+  return point
+    ? page.mouse.move(point.x, point.y)
+    : locatorOf(page, node).hover({ ...options, position: node.offset });
 }
 
 /** @type {(page: Page, node: Node, options: Options) => Promise<void>} */
@@ -100,7 +104,12 @@ async function click(page, node, { modifiers = [], ...options }) {
 async function drag(page, from, to, { timeout }) {
   const [start, end] = await Promise.all([pointOf(page, from), pointOf(page, to)]);
   if (!start || !end) {
-    const options = { timeout, sourcePosition: from.offset ?? undefined, targetPosition: to.offset ?? undefined, steps: DRAG_STEPS };
+    const options = {
+      timeout,
+      sourcePosition: from.offset ?? undefined,
+      targetPosition: to.offset ?? undefined,
+      steps: DRAG_STEPS,
+    };
     return locatorOf(page, from).dragTo(locatorOf(page, to), options);
   }
   const share = Math.min(1, DRAG_START_PX / Math.hypot(end.x - start.x, end.y - start.y));
@@ -116,9 +125,14 @@ async function drag(page, from, to, { timeout }) {
 /** @type {(page: Page, node: Node, input: Input, options: Options) => Promise<unknown>} */
 async function perform(page, node, input, options) {
   if (input.click) return click(page, node, options);
-  if (input.drag) return drag(page, node, { ...node, offset: undefined, point: undefined, ...input.drag }, options);
+  if (input.drag)
+    return drag(page, node, { ...node, offset: undefined, point: undefined, ...input.drag }, options);
   if (input.fill !== undefined) return locatorOf(page, node).fill(input.fill, options);
-  if (input.choose) return locatorOf(page, node).selectOption(input.choose.map((index) => ({ index })), options);
+  if (input.choose)
+    return locatorOf(page, node).selectOption(
+      input.choose.map((index) => ({ index })),
+      options,
+    );
   for (let count = 0; input.key && count < (input.times ?? 1); count++) await page.keyboard.press(input.key);
 }
 

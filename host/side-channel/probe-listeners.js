@@ -12,7 +12,10 @@ function watchListeners({ wrap }, key) {
   const [PRESS, HOVER, DRAG, DROP, DELEGATES] = [1, 2, 4, 8, 16];
   /** @type {[number, string][]} */
   const KINDS = [
-    [PRESS, 'Click DoubleClick dblclick auxclick ContextMenu MouseDown MouseUp PointerDown PointerUp TouchStart TouchEnd'],
+    [
+      PRESS,
+      'Click DoubleClick dblclick auxclick ContextMenu MouseDown MouseUp PointerDown PointerUp TouchStart TouchEnd',
+    ],
     [HOVER, 'MouseOver MouseEnter MouseMove PointerOver PointerEnter PointerMove'],
     [DRAG, 'DragStart'],
     [DROP, 'Drop DragOver'],
@@ -28,7 +31,9 @@ function watchListeners({ wrap }, key) {
   const { querySelectorAll } = Element.prototype;
   const [NativeElement, Custom, Focus] = [Element, CustomEvent, FocusEvent];
 
-  const named = KINDS.flatMap(([kind, names]) => names.split(' ').map((name) => /** @type {const} */ ([name, kind])));
+  const named = KINDS.flatMap(([kind, names]) =>
+    names.split(' ').map((name) => /** @type {const} */ ([name, kind])),
+  );
   const kindOfType = new Map(named.map(([name, kind]) => [name.toLowerCase(), kind]));
   const kindOfProp = new Map(named.map(([name, kind]) => [`on${name}`, kind]));
 
@@ -76,7 +81,10 @@ function watchListeners({ wrap }, key) {
     call();
     const all = kindOfType.has(type) && added.get(self);
     if (!all) return;
-    added.set(self, all.filter((it) => it.type !== type || it.listener !== listener));
+    added.set(
+      self,
+      all.filter((it) => it.type !== type || it.listener !== listener),
+    );
     note(touched, self);
   });
   /** @type {[Function, number][]} */
@@ -106,7 +114,9 @@ function watchListeners({ wrap }, key) {
    * @type {(target: any, names: string[]) => Record<string, {selector?: string}[]> | undefined}
    */
   function jQueryEvents(target, names) {
-    const name = names.find((it) => /^jQuery\d+$/.test(it) && (target[it]?.events || typeof target[it] === 'number'));
+    const name = names.find(
+      (it) => /^jQuery\d+$/.test(it) && (target[it]?.events || typeof target[it] === 'number'),
+    );
     return name && (target[name].events ?? Reflect.get(window, 'jQuery')?._data?.(target, 'events'));
   }
 
@@ -165,13 +175,15 @@ function watchListeners({ wrap }, key) {
     // A custom event's detail takes no node from one world to another.
     if (root) send(window, new Focus(`${key}root`, { relatedTarget: root }));
     const kinds = kindsOf(element);
-    if (kinds !== (told.get(element) ?? 0)) send(element, new Custom(`${key}listens`, { detail: kinds, composed: true }));
+    if (kinds !== (told.get(element) ?? 0))
+      send(element, new Custom(`${key}listens`, { detail: kinds, composed: true }));
     if (kinds || root || told.has(element)) told.set(element, kinds);
   }
 
   /** @param {Element | ShadowRoot} top */
   function tellAll(top) {
-    const all = top instanceof NativeElement ? [top, ...apply(querySelectorAll, top, ['*'])] : top.querySelectorAll('*');
+    const all =
+      top instanceof NativeElement ? [top, ...apply(querySelectorAll, top, ['*'])] : top.querySelectorAll('*');
     for (const element of all) {
       tell(element);
       const root = element.shadowRoot ?? closedRoots.get(element);
@@ -229,8 +241,10 @@ function watchListeners({ wrap }, key) {
     }
   }
 
-  const onWhy = (/** @type {Event} */ { type }) => send(window, new Custom(`${type.slice(0, -'why'.length)}cause`, { detail: lastCausedAt }));
-  const onGuard = (/** @type {any} */ { type, detail }) => void guardKeys[detail ? 'add' : 'delete'](type.slice(0, -'guard'.length));
+  const onWhy = (/** @type {Event} */ { type }) =>
+    send(window, new Custom(`${type.slice(0, -'why'.length)}cause`, { detail: lastCausedAt }));
+  const onGuard = (/** @type {any} */ { type, detail }) =>
+    void guardKeys[detail ? 'add' : 'delete'](type.slice(0, -'guard'.length));
 
   return {
     /** Safe to repeat. */

@@ -145,7 +145,10 @@ function installProbe(key, eventKey, parts) {
       animations: since >= 0 && animationEndMs <= shortMs,
       stirred: Math.max(stirredBy.other, unpaintedBy) >= since,
       growing: since >= 0 && pending.looping && watched.latestRoot.growth >= since,
-      working: indicator || (shell && results.openedChannel(since)) || ((shell || (mayMove && since >= 0)) && pending.nextInMs < Infinity),
+      working:
+        indicator ||
+        (shell && results.openedChannel(since)) ||
+        ((shell || (mayMove && since >= 0)) && pending.nextInMs < Infinity),
       isShell: shell,
       openedChannel: results.openedChannel(since),
       nextInMs: goesOn ? 0 : Math.min(pending.nextInMs, animationEndMs),

@@ -33,7 +33,9 @@ function watchWork({ roots }) {
   function spinnerOf({ effect, playState }) {
     const target = /** @type {KeyframeEffect | null} */ (effect)?.target;
     if (!target || playState !== 'running' || effect?.getTiming().iterations !== Infinity) return [];
-    const words = [target, target.parentElement].flatMap((it) => ['class', 'id', 'aria-label'].map((name) => it?.getAttribute(name)));
+    const words = [target, target.parentElement].flatMap((it) =>
+      ['class', 'id', 'aria-label'].map((name) => it?.getAttribute(name)),
+    );
     return SPINNER.test(words.join(' ')) ? [target] : [];
   }
 
@@ -53,8 +55,12 @@ function watchWork({ roots }) {
   /** What fills the window and says only that the page is loading. */
   function splashes() {
     let layer = window === top ? document.elementFromPoint(innerWidth / 2, innerHeight / 2) : null;
-    while (layer instanceof HTMLElement && layer.offsetWidth * layer.offsetHeight < 0.7 * innerWidth * innerHeight) layer = layer.parentElement;
-    const isSmall = layer instanceof HTMLElement && layer !== document.body && layer.getElementsByTagName('*').length < SPLASH_ELEMENTS;
+    while (layer instanceof HTMLElement && layer.offsetWidth * layer.offsetHeight < 0.7 * innerWidth * innerHeight)
+      layer = layer.parentElement;
+    const isSmall =
+      layer instanceof HTMLElement &&
+      layer !== document.body &&
+      layer.getElementsByTagName('*').length < SPLASH_ELEMENTS;
     return layer && isSmall && WAITING.test(/** @type {HTMLElement} */ (layer).innerText.trim()) ? [layer] : [];
   }
 
@@ -64,7 +70,10 @@ function watchWork({ roots }) {
    */
   function signs(since) {
     const time = now();
-    const found = roots().flatMap((root) => [...root.querySelectorAll(INDICATORS), ...root.getAnimations().flatMap(spinnerOf)]);
+    const found = roots().flatMap((root) => [
+      ...root.querySelectorAll(INDICATORS),
+      ...root.getAnimations().flatMap(spinnerOf),
+    ]);
     const [before, result] = [showing, { indicator: false, mayMove: false, shell: since < 0 && isEmptyShell() }];
     showing = new Set([...splashes(), ...found.slice(0, SHELL_ELEMENTS).filter(isShown)]);
     for (const element of showing) {
@@ -73,7 +82,10 @@ function watchWork({ roots }) {
       if (value !== state.value) Object.assign(state, { value, moved: time });
       known.set(element, state);
       if (state.since < since) continue;
-      const most = element.getAttribute('aria-valuemax') ?? element.getAttribute('max') ?? (element.localName === 'progress' ? 1 : 100);
+      const most =
+        element.getAttribute('aria-valuemax') ??
+        element.getAttribute('max') ??
+        (element.localName === 'progress' ? 1 : 100);
       const isUnfinished = Number(value) < Number(most);
       result.indicator ||= value === null || (isUnfinished && time - state.moved < BAR_PATIENCE_MS);
       result.mayMove ||= value !== null && isUnfinished && time - state.since < BAR_PATIENCE_MS;

@@ -53,7 +53,11 @@ function install({ name, stamp, frame, owners, probeKey, prefix }, create) {
     frameOf: (/** @type {Element} */ owner) => Reflect.get(self, Symbol.for(owners))?.get(owner),
     target: (/** @type {object} */ node) => prefix + JSON.stringify({ ...node, script: name, frame }),
   });
-  const call = async (/** @type {string} */ method, /** @type {string} */ argument, /** @type {Element} */ element) => {
+  const call = async (
+    /** @type {string} */ method,
+    /** @type {string} */ argument,
+    /** @type {Element} */ element,
+  ) => {
     if (!Object.hasOwn(methods, method)) throw new Error(`the script has no method "${method}"`);
     return JSON.stringify([await methods[method](JSON.parse(argument), element), document.title]);
   };
@@ -79,7 +83,11 @@ async function run({ name, digest, source, worlds }, frame, { method, argument }
   const setUp = worlds.has(world) ? '' : `(${install})(${JSON.stringify(given)}, (${source}\n)),`;
   const inputs = [method, JSON.stringify(argument ?? null)].map((text) => JSON.stringify(text));
   const call = `(${setUp}self[Symbol.for('pwproxy.script.${name}')]).call(${inputs}`;
-  const text = await adapter.evaluateApart(frame, element ? `(element) => ${call}, element)` : `${call})`, element);
+  const text = await adapter.evaluateApart(
+    frame,
+    element ? `(element) => ${call}, element)` : `${call})`,
+    element,
+  );
   worlds.add(world);
   const [value, title] = JSON.parse(text, host.config.secrets ? redacted : undefined);
   if (!frame.parentFrame()) tabOf(frame.page()).title = title;
@@ -104,7 +112,9 @@ async function askFrame(script, frame, question, patienceMs, element) {
   const answer = run(script, frame, question, element).then(
     (value) => ({ frame: number, value }),
     (error) =>
-      frame.isDetached() ? { frame: number, missing: 'gone' } : { frame: number, threw: host.redact(error.message) },
+      frame.isDetached()
+        ? { frame: number, missing: 'gone' }
+        : { frame: number, threw: host.redact(error.message) },
   );
   const item = frame.parentFrame() ? await within(patienceMs, answer) : await answer;
   if (item !== LATE) return item;
@@ -123,7 +133,11 @@ async function askFrame(script, frame, question, patienceMs, element) {
 async function ask(script, page, question, patienceMs) {
   if (question.selector === undefined) {
     const frame = frameNumbered(page, question.frame ?? 0);
-    return [frame ? await askFrame(script, frame, question, patienceMs) : { frame: question.frame ?? 0, missing: 'gone' }];
+    return [
+      frame
+        ? await askFrame(script, frame, question, patienceMs)
+        : { frame: question.frame ?? 0, missing: 'gone' },
+    ];
   }
   // What is no selector, or fits nothing, has no answers.
   const found = adapter.locate(page, question.selector).then((locator) => locator.elementHandles());

@@ -95,11 +95,9 @@ function horizonOf({ started, sleepMs }, caused) {
  */
 function expectsPush({ began, reports, traffic }, caused) {
   if (reports.some((report) => report?.openedChannel)) return true;
-  if (traffic.peerStarted >= began || caused.some(({ subscribes, ended }) => subscribes && !ended))
-    return true;
+  if (traffic.peerStarted >= began || caused.some(({ subscribes, ended }) => subscribes && !ended)) return true;
   const listens = [...traffic.exchanges.values()].some(
-    (exchange) =>
-      !exchange.ended && exchange.started < began && (exchange.subscribes || isScripted(exchange)),
+    (exchange) => !exchange.ended && exchange.started < began && (exchange.subscribes || isScripted(exchange)),
   );
   return (
     (listens || traffic.openSockets > 0) &&
@@ -118,8 +116,7 @@ function judge(scene) {
   const caused = causedExchanges(scene, reports);
   const horizon = horizonOf(scene, caused);
   const unread = new Set(reports.flatMap((report) => report.unread));
-  const outOfPatience = (/** @type {number} */ since) =>
-    now > Math.max(since, started) + NEW_DOCUMENT_PATIENCE_MS;
+  const outOfPatience = (/** @type {number} */ since) => now > Math.max(since, started) + NEW_DOCUMENT_PATIENCE_MS;
 
   /** @type {Busy[]} */
   const busy = [];
@@ -138,7 +135,8 @@ function judge(scene) {
   if (reports.some((report) => report.timers)) busy.push({ kind: 'timers' });
   if (reports.some((report) => report.animations)) busy.push({ kind: 'animations' });
   // An empty shell is waiting for something, even if that is a request that would otherwise be given up.
-  const awaitsData = reports.some((report) => report.isShell) && (leftBehind.length > 0 || traffic.openSockets > 0);
+  const awaitsData =
+    reports.some((report) => report.isShell) && (leftBehind.length > 0 || traffic.openSockets > 0);
   if (awaitsData || reports.some((report) => report.working)) busy.push({ kind: 'working' });
   if (reports.some((report) => report.growing)) leftBehind.push({ kind: 'changes' });
 

@@ -43,9 +43,7 @@ const ROUND_MS = 10;
  * @param {Page} page
  */
 function leavingFrames(page) {
-  const open = [...tabOf(page).traffic.exchanges.values()].filter(
-    ({ answered, ended }) => !answered && !ended,
-  );
+  const open = [...tabOf(page).traffic.exchanges.values()].filter(({ answered, ended }) => !answered && !ended);
   return new Set(
     open.filter(({ request }) => request.isNavigationRequest()).map(({ request }) => frameOf(request)),
   );
@@ -79,7 +77,9 @@ async function untilQuiet(started, deadline) {
   let lastBusy = started;
   for (let page = session.livePage(); page && adapter.modals(page).length === 0; page = session.livePage()) {
     const [current, tab, asked] = [page, tabOf(page), performance.now()];
-    const sleepMs = action.navigates ? 0 : Math.max(USUAL_SLEEP_MS, host.config.timeouts?.settle ?? 0) + SLEEP_MARGIN_MS;
+    const sleepMs = action.navigates
+      ? 0
+      : Math.max(USUAL_SLEEP_MS, host.config.timeouts?.settle ?? 0) + SLEEP_MARGIN_MS;
     // The last round gets its full length, so that only a page that is stuck is called so.
     const answer = unlessBlocked(page, () => askFrames(current, started + sleepMs - asked));
     const reports = await within(Math.max(deadline - asked, CHILD_FRAME_MS * 2), unlessStuck(page, answer));

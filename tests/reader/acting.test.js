@@ -4,7 +4,23 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
 import {
-  assertNotes, attempt, call, click, crossSite, file, has, inPage, lacks, lineOf, open, page, refOf, refsOf, refused, search, times,
+  assertNotes,
+  attempt,
+  call,
+  click,
+  crossSite,
+  file,
+  has,
+  inPage,
+  lacks,
+  lineOf,
+  open,
+  page,
+  refOf,
+  refsOf,
+  refused,
+  search,
+  times,
 } from './support.js';
 
 /** The click must be refused, and nothing may reach the page. */
@@ -22,7 +38,9 @@ async function assertOnly(record, tool, args) {
   await assertNotes(isError ? [] : [record], text);
 }
 
-const batch = (...steps) => ({ steps: steps.map(([tool, args]) => ({ tool: `browser_${tool}`, arguments: args })) });
+const batch = (...steps) => ({
+  steps: steps.map(([tool, args]) => ({ tool: `browser_${tool}`, arguments: args })),
+});
 
 /** A message whose pane `show` draws anew, and whose nodes `reuse` keeps. */
 const MESSAGE = `<main></main><script>
@@ -95,7 +113,8 @@ describe('never the wrong record', () => {
   }
 
   test('a toolbar stands above the record, and the next record is shown', async () => {
-    const view = await open(`<div role=toolbar><button onclick="note($('h2').textContent)">Archive</button><button>Reply</button></div>
+    const view =
+      await open(`<div role=toolbar><button onclick="note($('h2').textContent)">Archive</button><button>Reply</button></div>
       <article><h2>Invoice from Ines</h2><p>Please pay by Friday.</p></article>`);
     await inPage(`$('article').innerHTML = '<h2>Offer from Omar</h2><p>Valid until May.</p>'`);
     await assertRefused(refOf(view, 'Archive'));
@@ -105,18 +124,23 @@ describe('never the wrong record', () => {
     const record = (name) => `<tr><td class=name>${name}<td>Active
       <tr><td colspan=2><button onclick="note(this.closest('tr').previousElementSibling.cells[0].textContent)">Remove</button>`;
     const view = await open(`<table>${record('Ann')}${record('Bob')}</table>`);
-    await inPage(`document.querySelectorAll('.name').forEach((cell, index) => (cell.textContent = ['Bob', 'Ann'][index]))`);
+    await inPage(
+      `document.querySelectorAll('.name').forEach((cell, index) => (cell.textContent = ['Bob', 'Ann'][index]))`,
+    );
     await assertOnly('Ann', 'click', { target: refOf(view, 'button "Remove"') });
   });
 
   test('Order (1041) becomes Order (1047)', async () => {
-    const view = await open(`<section><h2>Order (1041)</h2><button onclick="note($('h2').textContent)">Refund</button></section>`);
+    const view = await open(
+      `<section><h2>Order (1041)</h2><button onclick="note($('h2').textContent)">Refund</button></section>`,
+    );
     await inPage(`$('h2').textContent = 'Order (1047)'`);
     await assertRefused(refOf(view, 'Refund'));
   });
 
   test('a "Delete these?" dialog gains a record', async () => {
-    const view = await open(`<dialog><h2>Delete these?</h2><ul><li>draft.txt</ul><button onclick="note($('ul').children.length)">Confirm</button></dialog>
+    const view =
+      await open(`<dialog><h2>Delete these?</h2><ul><li>draft.txt</ul><button onclick="note($('ul').children.length)">Confirm</button></dialog>
       <script>$('dialog').showModal()</script>`);
     await inPage(`$('ul').insertAdjacentHTML('beforeend', '<li>thesis.pdf')`);
     has(await assertRefused(refOf(view, 'Confirm')), 'thesis.pdf');
@@ -143,7 +167,9 @@ describe('never the wrong record', () => {
 
     test(`a list re-sorts as the pointer arrives, by ${by}`, async () => {
       const view = await open(`<p style="height: 200px"></p>${PEOPLE}`);
-      await inPage(`$('button').addEventListener('pointerover', () => fill(['Cy', 'Bob', 'Ann']), { once: true })`);
+      await inPage(
+        `$('button').addEventListener('pointerover', () => fill(['Cy', 'Bob', 'Ann']), { once: true })`,
+      );
       await assertOnly('Ann', 'click', { target: targetIn(view) });
       // The next page must not open under the pointer.
       await call('hover', { target: 'p' });
@@ -151,7 +177,11 @@ describe('never the wrong record', () => {
 
     test(`a list re-sorts between the steps of a batch, by ${by}`, async () => {
       const view = await open(`${PEOPLE}<a href=# onclick="fill(['Cy', 'Bob', 'Ann']); return false">Sort</a>`);
-      await assertOnly('Ann', 'batch', batch(['click', { target: refOf(view, 'Sort') }], ['click', { target: targetIn(view) }]));
+      await assertOnly(
+        'Ann',
+        'batch',
+        batch(['click', { target: refOf(view, 'Sort') }], ['click', { target: targetIn(view) }]),
+      );
     });
 
     test(`a batch does not press in a pane that changed unseen, by ${by}`, async () => {
@@ -209,7 +239,9 @@ describe('right at the first try', () => {
   });
 
   test('a toolbar after an autosave changed the URL', async () => {
-    const view = await open(`<div role=toolbar><button onclick="note('bold')">Bold</button></div><textarea aria-label=Draft>Dear Ann</textarea>`);
+    const view = await open(
+      `<div role=toolbar><button onclick="note('bold')">Bold</button></div><textarea aria-label=Draft>Dear Ann</textarea>`,
+    );
     await inPage(`history.replaceState(0, '', '/drafts/4711')`);
     await assertNotes(['bold'], await click(refOf(view, 'Bold')));
   });
@@ -227,7 +259,9 @@ describe('right at the first try', () => {
 
   test('a row keeps its ref when others come and go', async () => {
     const target = refsOf(await open(PEOPLE), 'button "Delete"')[1];
-    await inPage(`$('li').remove(); $('ul').insertAdjacentHTML('beforeend', '<li><span>Di</span> <button>Delete</button>')`);
+    await inPage(
+      `$('li').remove(); $('ul').insertAdjacentHTML('beforeend', '<li><span>Di</span> <button>Delete</button>')`,
+    );
     await assertNotes(['Bob'], await click(target));
   });
 
@@ -245,14 +279,21 @@ describe('right at the first try', () => {
   });
 
   test('an icon whose image is swapped on hover takes one click', async () => {
-    const image = (colour) => file(`<svg xmlns="http://www.w3.org/2000/svg" width="14" height="14"><rect width="14" height="14" fill="${colour}"/></svg>`, 'image/svg+xml');
-    const view = await open(`<style>.like { content: url(${image('gray')}) } .like:hover { content: url(${image('red')}?delay=150) }</style>
+    const image = (colour) =>
+      file(
+        `<svg xmlns="http://www.w3.org/2000/svg" width="14" height="14"><rect width="14" height="14" fill="${colour}"/></svg>`,
+        'image/svg+xml',
+      );
+    const view =
+      await open(`<style>.like { content: url(${image('gray')}) } .like:hover { content: url(${image('red')}?delay=150) }</style>
       <p style="margin: 150px">Post by Ines <span class=like></span></p><script>$('.like').addEventListener('click', () => note('like'))</script>`);
     await assertNotes(['like'], await click(refOf(view, '"like"')));
   });
 
   test('an icon whose node is replaced on hover takes one click', async () => {
-    const view = await open(`<button aria-label=Like style="margin: 300px" onclick="note('like')" onmouseenter="this.innerHTML = '<b>♥</b>'"><i>♡</i></button>`);
+    const view = await open(
+      `<button aria-label=Like style="margin: 300px" onclick="note('like')" onmouseenter="this.innerHTML = '<b>♥</b>'"><i>♡</i></button>`,
+    );
     await assertNotes(['like'], await click(refOf(view, 'Like')));
   });
 });
@@ -268,13 +309,16 @@ describe('checkboxes', () => {
     test(`${name} is set through the label`, async () => {
       const target = refOf(await open(html), /(checkbox|switch) "Alerts"/);
       has(await click(target), '[checked]');
-      for (const value of ['true', 'false']) await call('fill_form', { fields: [{ target, type: 'checkbox', value }] });
+      for (const value of ['true', 'false'])
+        await call('fill_form', { fields: [{ target, type: 'checkbox', value }] });
       await assertNotes([true, false]);
     });
   }
 
   test("a link in a hidden checkbox's label is not pressed", async () => {
-    const view = await open(`<label>${box(`style="${CLIPPED}"`)}I accept <a href=# onclick="note('link')">the terms and conditions of sale</a></label>`);
+    const view = await open(
+      `<label>${box(`style="${CLIPPED}"`)}I accept <a href=# onclick="note('link')">the terms and conditions of sale</a></label>`,
+    );
     await assertNotes([true], await click(refOf(view, 'checkbox')));
   });
 });
@@ -293,11 +337,16 @@ describe('sliders', () => {
   }
 
   test('browser_type moves a range too', async () => {
-    const reply = await call('type', { target: refOf(await open(range('onkeyup="note(this.value)"')), 'slider'), text: '40' });
+    const reply = await call('type', {
+      target: refOf(await open(range('onkeyup="note(this.value)"')), 'slider'),
+      text: '40',
+    });
     assert.equal(await inPage('notes.at(-1)'), '40', reply);
   });
 
-  const aria = (script) => `<div id=track style="position: relative; width: 400px; height: 20px; margin: 20px; background: silver">
+  const aria = (
+    script,
+  ) => `<div id=track style="position: relative; width: 400px; height: 20px; margin: 20px; background: silver">
     <div id=thumb role=slider tabindex=0 aria-label=Price aria-valuemin=0 aria-valuemax=50
       style="position: absolute; width: 16px; height: 20px; margin-left: -8px; background: black"></div></div>
     <script>
@@ -331,7 +380,8 @@ describe('sliders', () => {
 });
 
 describe('comboboxes and listboxes', () => {
-  const options = (names) => names.map((name) => `<li role=option ${name === 'Peru' ? 'aria-disabled=true' : ''}>${name}`).join('');
+  const options = (names) =>
+    names.map((name) => `<li role=option ${name === 'Peru' ? 'aria-disabled=true' : ''}>${name}`).join('');
   const COUNTRIES = options(['Chile', 'Nigeria', 'Niger', 'Peru']);
   const COMBOBOX = `<div id=box role=combobox tabindex=0 aria-label=Country aria-expanded=false aria-controls=list>Choose</div><script>
     box.onclick = () => {
@@ -345,48 +395,69 @@ describe('comboboxes and listboxes', () => {
   </script>`;
 
   test('a combobox is opened, and the option chosen', async () => {
-    const reply = await call('select_option', { target: refOf(await open(COMBOBOX), 'combobox'), values: ['Niger'] });
+    const reply = await call('select_option', {
+      target: refOf(await open(COMBOBOX), 'combobox'),
+      values: ['Niger'],
+    });
     await assertNotes(['Niger'], reply);
     has(reply, /combobox.*Niger/);
   });
 
   test('browser_fill_form does the same', async () => {
     const target = refOf(await open(COMBOBOX), 'combobox');
-    await assertNotes(['Chile'], await call('fill_form', { fields: [{ target, type: 'combobox', value: 'Chile' }] }));
+    await assertNotes(
+      ['Chile'],
+      await call('fill_form', { fields: [{ target, type: 'combobox', value: 'Chile' }] }),
+    );
   });
 
   test('a combobox that offers options once it is typed into', async () => {
-    const view = await open(`<input role=combobox aria-label=City aria-autocomplete=list aria-controls=list><ul id=list role=listbox></ul><script>
+    const view =
+      await open(`<input role=combobox aria-label=City aria-autocomplete=list aria-controls=list><ul id=list role=listbox></ul><script>
       $('input').oninput = async ({ target }) => {
         await fetch('/cities?delay=200');
         list.innerHTML = ['Oslo', 'Osaka'].filter((it) => it.startsWith(target.value)).map((it) => '<li role=option>' + it).join('');
       };
       list.onclick = ({ target }) => { note(($('input').value = target.textContent)); list.innerHTML = '' };
     </script>`);
-    await assertNotes(['Osaka'], await call('select_option', { target: refOf(view, 'combobox'), values: ['Osaka'] }));
+    await assertNotes(
+      ['Osaka'],
+      await call('select_option', { target: refOf(view, 'combobox'), values: ['Osaka'] }),
+    );
   });
 
   test('a listbox takes several options', async () => {
     const view = await open(`<ul role=listbox aria-label=Countries aria-multiselectable=true
       onclick="event.target.ariaSelected = event.target.ariaSelected !== 'true'">${COUNTRIES}</ul>`);
     await call('select_option', { target: refOf(view, 'listbox'), values: ['Chile', 'Niger'] });
-    assert.deepEqual(await inPage(`[...document.querySelectorAll('[aria-selected=true]')].map((it) => it.textContent)`), ['Chile', 'Niger']);
+    assert.deepEqual(
+      await inPage(`[...document.querySelectorAll('[aria-selected=true]')].map((it) => it.textContent)`),
+      ['Chile', 'Niger'],
+    );
   });
 
   test('an option that is missing is answered with those that there are', async () => {
-    const reply = await refused('select_option', { target: refOf(await open(COMBOBOX), 'combobox'), values: ['Spain'] });
+    const reply = await refused('select_option', {
+      target: refOf(await open(COMBOBOX), 'combobox'),
+      values: ['Spain'],
+    });
     has(reply, 'Chile', 'Nigeria');
     await assertNotes([], reply);
   });
 
   test('a disabled option is not chosen', async () => {
-    const reply = await refused('select_option', { target: refOf(await open(COMBOBOX), 'combobox'), values: ['Peru'] });
+    const reply = await refused('select_option', {
+      target: refOf(await open(COMBOBOX), 'combobox'),
+      values: ['Peru'],
+    });
     has(reply, 'disabled');
     await assertNotes([], reply);
   });
 
   test('a <select> takes a label or a value, and lists its options for any other', async () => {
-    const view = await open('<select aria-label=Size onchange="note(this.value)"><option value=s>Small<option value=m>Medium<option value=l>Large</select>');
+    const view = await open(
+      '<select aria-label=Size onchange="note(this.value)"><option value=s>Small<option value=m>Medium<option value=l>Large</select>',
+    );
     const target = refOf(view, 'combobox');
     for (const value of ['Large', 'm']) await call('select_option', { target, values: [value] });
     has(await refused('select_option', { target, values: ['Huge'] }), 'Small', 'Large');
@@ -427,19 +498,30 @@ describe('forms', () => {
   });
 
   test('a form that the browser holds back is not said to be submitted', async () => {
-    const { text } = await attempt('fill_form', { fields: fieldsIn(await open(FORM), { Code: 'X' }), submit: true });
+    const { text } = await attempt('fill_form', {
+      fields: fieldsIn(await open(FORM), { Code: 'X' }),
+      submit: true,
+    });
     await assertNotes([], text);
     has(text, await inPage(`$('input').validationMessage`));
     lacks(text, /(?<!not )submitted/);
   });
 
   test('a form whose last field takes line breaks is submitted, and gains none', async () => {
-    const view = await open(`<form onsubmit="note($('textarea').value); return false"><textarea aria-label=Comment></textarea><button>Post</button></form>`);
-    await assertNotes(['Fine'], await call('fill_form', { fields: fieldsIn(view, { Comment: 'Fine' }), submit: true }));
+    const view = await open(
+      `<form onsubmit="note($('textarea').value); return false"><textarea aria-label=Comment></textarea><button>Post</button></form>`,
+    );
+    await assertNotes(
+      ['Fine'],
+      await call('fill_form', { fields: fieldsIn(view, { Comment: 'Fine' }), submit: true }),
+    );
   });
 
   test('`submit` must be a boolean', async () => {
-    has(await refused('fill_form', { fields: fieldsIn(await open(FORM), { Name: 'Ann' }), submit: 'later' }), 'submit');
+    has(
+      await refused('fill_form', { fields: fieldsIn(await open(FORM), { Name: 'Ann' }), submit: 'later' }),
+      'submit',
+    );
     assert.equal(await inPage(`$('input').value`), '');
   });
 });
@@ -457,7 +539,9 @@ describe('offsets', () => {
   });
 
   test('a click in a frame of another site', async () => {
-    const view = await open(`<iframe src="${crossSite(page(pad('click')))}" width=500 height=400 style="margin: 50px"></iframe>`);
+    const view = await open(
+      `<iframe src="${crossSite(page(pad('click')))}" width=500 height=400 style="margin: 50px"></iframe>`,
+    );
     await assertNotes([[30, 170]], await click(refOf(view, 'Pad'), { offset: [30, 170] }));
   });
 
@@ -468,26 +552,42 @@ describe('offsets', () => {
 
   test('a drag within one element', async () => {
     const target = refOf(await open(pad('mousedown', 'mouseup')), 'Pad');
-    await assertNotes([[10, 20], [200, 150]], await call('drag', { startTarget: target, startOffset: [10, 20], endTarget: target, endOffset: [200, 150] }));
+    await assertNotes(
+      [
+        [10, 20],
+        [200, 150],
+      ],
+      await call('drag', { startTarget: target, startOffset: [10, 20], endTarget: target, endOffset: [200, 150] }),
+    );
   });
 
   test('one that is no pair of numbers is refused', async () => {
     const target = refOf(await open(pad('mousedown')), 'Pad');
-    for (const offset of [[1], [1, 2, 3], ['left', 'top'], { x: 1, y: 2 }]) has(await refused('click', { target, offset }), 'offset');
+    for (const offset of [[1], [1, 2, 3], ['left', 'top'], { x: 1, y: 2 }])
+      has(await refused('click', { target, offset }), 'offset');
     has(await refused('drag', { startTarget: target, endTarget: target, endOffset: [5] }), 'endOffset');
     await assertNotes([]);
   });
 
   test('one outside the target presses nothing else', async () => {
-    const view = await open(`${pad('click')}<button style="position: absolute; left: 400px; top: 40px; width: 200px; height: 200px" onclick="note('other')">Other</button>`);
-    for (const offset of [[450, 100], [-20, -20], [1e9, 1e9]]) has(await refused('click', { target: refOf(view, 'Pad'), offset }), /offset/);
+    const view = await open(
+      `${pad('click')}<button style="position: absolute; left: 400px; top: 40px; width: 200px; height: 200px" onclick="note('other')">Other</button>`,
+    );
+    for (const offset of [
+      [450, 100],
+      [-20, -20],
+      [1e9, 1e9],
+    ])
+      has(await refused('click', { target: refOf(view, 'Pad'), offset }), /offset/);
     await assertNotes([]);
   });
 });
 
 describe('the caret and keys', () => {
   test('`caret` types where the focus is, and keeps the text', async () => {
-    await open(`<input aria-label=Other><input id=line aria-label=Line value="Dear , hello"><script>line.focus(); line.setSelectionRange(5, 5)</script>`);
+    await open(
+      `<input aria-label=Other><input id=line aria-label=Line value="Dear , hello"><script>line.focus(); line.setSelectionRange(5, 5)</script>`,
+    );
     await call('type', { text: 'Ann', caret: true });
     assert.deepEqual(await inPage(`[$('input').value, line.value]`), ['', 'Dear Ann, hello']);
   });
@@ -501,12 +601,18 @@ describe('the caret and keys', () => {
   });
 
   test('`caret` in a field that had no focus adds to its end', async () => {
-    await call('type', { target: refOf(await open('<input aria-label=Line value=Dear>'), 'textbox'), text: ' Ann', caret: true });
+    await call('type', {
+      target: refOf(await open('<input aria-label=Line value=Dear>'), 'textbox'),
+      text: ' Ann',
+      caret: true,
+    });
     assert.equal(await inPage(`$('input').value`), 'Dear Ann');
   });
 
   test('`caret` finds the focus in a frame of another site', async () => {
-    const view = await open(`<iframe src="${crossSite(page('<input aria-label=Line oninput="note(this.value)">'))}"></iframe>`);
+    const view = await open(
+      `<iframe src="${crossSite(page('<input aria-label=Line oninput="note(this.value)">'))}"></iframe>`,
+    );
     await click(refOf(view, 'textbox'));
     await assertNotes(['a', 'ab'], await call('type', { text: 'ab', caret: true }));
   });
@@ -517,7 +623,9 @@ describe('the caret and keys', () => {
     await assertNotes([]);
   });
 
-  const KEYS = ['First', 'Second'].map((name) => `<input aria-label=${name} onkeydown="note('${name} ' + event.key)" onclick="note('click')">`).join('');
+  const KEYS = ['First', 'Second']
+    .map((name) => `<input aria-label=${name} onkeydown="note('${name} ' + event.key)" onclick="note('click')">`)
+    .join('');
 
   test('a key is aimed and repeated', async () => {
     await open(`${KEYS}<script>$('input').focus()</script>`);
@@ -529,7 +637,8 @@ describe('the caret and keys', () => {
   test('a bad `repeat` or `target` presses no key', async () => {
     await open(`${KEYS}<script>$('input').focus()</script>`);
     for (const repeat of [-1, 2.5, 1e6, 'often']) has(await refused('press_key', { key: 'a', repeat }), 'repeat');
-    for (const target of ['e99999999', 'textbox "Third"', '#absent']) await refused('press_key', { key: 'a', target });
+    for (const target of ['e99999999', 'textbox "Third"', '#absent'])
+      await refused('press_key', { key: 'a', target });
     await assertNotes([]);
   });
 });
@@ -548,7 +657,9 @@ describe('browser_wait_for', () => {
   });
 
   test('any visible match counts, and no hidden one', async () => {
-    await open(`<p hidden>Saved</p><p hidden>Failed</p><p>Saved</p><iframe src="${crossSite(page('<p>Framed words</p>'))}"></iframe>`);
+    await open(
+      `<p hidden>Saved</p><p hidden>Failed</p><p>Saved</p><iframe src="${crossSite(page('<p>Framed words</p>'))}"></iframe>`,
+    );
     for (const text of ['Saved', 'Framed words']) has(await call('wait_for', { text, timeout: 5 }), text);
     await refused('wait_for', { text: 'Failed', timeout: 0.5 });
     await refused('wait_for', { textGone: 'Saved', timeout: 0.5 });
@@ -600,13 +711,20 @@ describe('an application that is still starting or working', () => {
 
   for (const [sign, html] of Object.entries({ 'an empty shell': '', ...SIGNS })) {
     test(`${sign} at the start is waited for`, async () => {
-      has(await open(`${LATER}<div id=app>${html}</div><script>later(() => (app.innerHTML = '<button>Compose</button>'))</script>`), 'button "Compose"');
+      has(
+        await open(
+          `${LATER}<div id=app>${html}</div><script>later(() => (app.innerHTML = '<button>Compose</button>'))</script>`,
+        ),
+        'button "Compose"',
+      );
     });
   }
 
   for (const [sign, html] of Object.entries(SIGNS)) {
     test(`${sign} that an action brought up is waited for`, async () => {
-      await open(`${LATER}<button onclick="out.innerHTML = '${html}'; later(() => (out.innerHTML = 'Total: 4711'))">Run</button><div id=out></div>`);
+      await open(
+        `${LATER}<button onclick="out.innerHTML = '${html}'; later(() => (out.innerHTML = 'Total: 4711'))">Run</button><div id=out></div>`,
+      );
       const reply = await click('button "Run"');
       has(reply, 'Total: 4711');
       lacks(reply, /still busy/);
@@ -619,13 +737,18 @@ describe('an application that is still starting or working', () => {
   });
 
   test('a bar that shows a quota is no sign of work', async () => {
-    const view = await open(`<h1>Drive</h1><progress aria-label=Quota value=3 max=10></progress><button onclick="note('new')">New</button>`);
+    const view = await open(
+      `<h1>Drive</h1><progress aria-label=Quota value=3 max=10></progress><button onclick="note('new')">New</button>`,
+    );
     lacks(view + (await click('button "New"')), /still/);
   });
 });
 
 describe('failures say what to do', () => {
-  for (const [cover, style] of Object.entries({ tour: 'inset: 0; padding: 200px', banner: 'inset: 0 0 auto; height: 120px' })) {
+  for (const [cover, style] of Object.entries({
+    tour: 'inset: 0; padding: 200px',
+    banner: 'inset: 0 0 auto; height: 120px',
+  })) {
     test(`a button under a ${cover}: one line names the cover and its controls`, async () => {
       await open(`<button onclick="note('buy')">Buy</button><div style="position: fixed; ${style}; background: wheat">
         <p>Welcome aboard</p><button onclick="note('more')">More</button><button onclick="this.parentNode.remove()">Skip</button></div>`);
@@ -651,8 +774,11 @@ describe('failures say what to do', () => {
   });
 
   test('a disabled button, and a read-only field', async () => {
-    const view = await open(`<button disabled>Pay</button><button aria-disabled=true onclick="note('send')">Send</button><input aria-label=Total readonly value=4>`);
-    for (const name of ['Pay', 'Send']) has(await refused('click', { target: refOf(view, name) }), new RegExp(`"${name}".*is disabled`));
+    const view = await open(
+      `<button disabled>Pay</button><button aria-disabled=true onclick="note('send')">Send</button><input aria-label=Total readonly value=4>`,
+    );
+    for (const name of ['Pay', 'Send'])
+      has(await refused('click', { target: refOf(view, name) }), new RegExp(`"${name}".*is disabled`));
     has(await refused('type', { target: refOf(view, 'Total'), text: '5' }), 'read-only');
     await assertNotes([]);
   });
@@ -677,7 +803,10 @@ describe('failures say what to do', () => {
       <button id=hidden hidden>Hidden</button><button style="animation: slide 0.3s infinite linear">Runaway</button>`);
     has(await refused('click', { target: '#hidden' }), /not on the screen|hidden|visible/);
     has(await refused('click', { target: '#absent' }), '#absent');
-    lacks((await attempt('click', { target: 'button "Runaway"' })).text, /_raceAgainstModalStates|locator\.|Call log/);
+    lacks(
+      (await attempt('click', { target: 'button "Runaway"' })).text,
+      /_raceAgainstModalStates|locator\.|Call log/,
+    );
   });
 });
 
@@ -688,7 +817,10 @@ describe('sessions on one connection', () => {
     const theirs = await open(PEOPLE);
     await newSession();
     const ours = await open(PEOPLE);
-    assert.deepEqual(refsOf(ours, /./).filter((ref) => refsOf(theirs, /./).includes(ref)), []);
+    assert.deepEqual(
+      refsOf(ours, /./).filter((ref) => refsOf(theirs, /./).includes(ref)),
+      [],
+    );
 
     const target = refOf(theirs, 'button "Delete"');
     has(await assertRefused(target), first);
@@ -702,7 +834,8 @@ describe('sessions on one connection', () => {
 describe('what changes during the first step of a batch', () => {
   const pane = (onPress) => `<header><button onclick="${onPress}">First</button></header>
     <main><p>Loud</p><h2>Ann</h2><button onclick="note($('h2').textContent)">Delete</button></main>`;
-  const steps = (view) => batch(['click', { target: refOf(view, 'First') }], ['click', { target: refOf(view, 'Delete') }]);
+  const steps = (view) =>
+    batch(['click', { target: refOf(view, 'First') }], ['click', { target: refOf(view, 'Delete') }]);
 
   test("is unseen if the page's own timer did it", async () => {
     const view = await open(`${pane("self.isDue = true; setTimeout(() => $('p').textContent = 'Muted', 400)")}

@@ -36,23 +36,54 @@ const PAGE = `<style>
 /** Runs in the page. It makes a few changes, and says which. */
 function change(seed) {
   let state = seed * 2654435761;
-  const below = (count) => Math.floor(((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32) * count);
+  const below = (count) =>
+    Math.floor(((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32) * count);
   const pick = (all) => all[below(all.length)];
   const all = (selector) => [...document.querySelectorAll(selector)];
-  const any = () => pick([...all('main *'), ...all('.host').flatMap((it) => [...(it.shadowRoot?.querySelectorAll('*') ?? [])])]);
+  const any = () =>
+    pick([...all('main *'), ...all('.host').flatMap((it) => [...(it.shadowRoot?.querySelectorAll('*') ?? [])])]);
   const block = () => pick(all('main, main :is(section, li, td, div, details)'));
   const word = () => pick(['alpha', 'beta ', ' gamma', '', 'two\nlines', '北 港']);
   const { sheet } = document.querySelector('#added');
   const changes = {
     text: () => pick([...any().childNodes].filter((it) => it instanceof Text))?.replaceData(0, 3, word()),
-    add: () => block().insertAdjacentHTML(pick(['afterbegin', 'beforeend']), pick(['<p>New</p>', '<button></button>', '<span onclick="">x</span>', 'loose', '<input>'])),
+    add: () =>
+      block().insertAdjacentHTML(
+        pick(['afterbegin', 'beforeend']),
+        pick(['<p>New</p>', '<button></button>', '<span onclick="">x</span>', 'loose', '<input>']),
+      ),
     remove: () => pick(all('section *'))?.remove(),
-    move: (element = pick(all('section > *')), into = block()) => element && !element.contains(into) && into.append(element),
-    restyle: () => any().classList.toggle(pick(['gone', 'ghost', 'faint', 'pressable', 'struck', 'starred', 'kept', 'open', 'pane'])),
-    style: () => any().style.setProperty(...pick([['display', 'inline'], ['display', 'block'], ['visibility', 'visible'], ['color', 'white']])),
-    attribute: () => any().setAttribute(...pick([['aria-label', word()], ['role', 'button'], ['title', word()], ['aria-disabled', 'true'], ['slot', 'end'], ['contenteditable', '']])),
+    move: (element = pick(all('section > *')), into = block()) =>
+      element && !element.contains(into) && into.append(element),
+    restyle: () =>
+      any().classList.toggle(
+        pick(['gone', 'ghost', 'faint', 'pressable', 'struck', 'starred', 'kept', 'open', 'pane']),
+      ),
+    style: () =>
+      any().style.setProperty(
+        ...pick([
+          ['display', 'inline'],
+          ['display', 'block'],
+          ['visibility', 'visible'],
+          ['color', 'white'],
+        ]),
+      ),
+    attribute: () =>
+      any().setAttribute(
+        ...pick([
+          ['aria-label', word()],
+          ['role', 'button'],
+          ['title', word()],
+          ['aria-disabled', 'true'],
+          ['slot', 'end'],
+          ['contenteditable', ''],
+        ]),
+      ),
     toggle: () => any().toggleAttribute(pick(['hidden', 'disabled', 'open'])),
-    rule: () => (below(2) && sheet.cssRules.length > 0 ? sheet.deleteRule(0) : sheet.insertRule(pick(['b { display: none }', 'h2::after { content: "!" }', 'td { cursor: pointer }']))),
+    rule: () =>
+      below(2) && sheet.cssRules.length > 0
+        ? sheet.deleteRule(0)
+        : sheet.insertRule(pick(['b { display: none }', 'h2::after { content: "!" }', 'td { cursor: pointer }'])),
     value: () => Object.assign(pick(all('input')) ?? {}, { value: word() }),
     tick: (box = pick(all('[type=checkbox]'))) => box && (box.checked = !box.checked),
     choose: () => Object.assign(pick(all('select')) ?? {}, { selectedIndex: below(2) }),
@@ -82,10 +113,12 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     const seen = new Set();
     for (let round = 0; round < ROUNDS; round++) {
       const made = await inPage(`(${change})(${seed * 1000 + round})`);
-      const { text } = await (round % 4 === 3 ? attempt('hover', { target: `#menu${1 + (round % 3)} > button` }) : attempt('snapshot'));
+      const { text } = await (round % 4 === 3
+        ? attempt('hover', { target: `#menu${1 + (round % 3)} > button` })
+        : attempt('snapshot'));
       const kept = withoutRefs(await wholeContent(proxy, { ref_id: /ref_id: (\w+)/.exec(text)[1], view: 'full' }));
       const fresh = withoutRefs(await inPage(FRESH_READ));
-      assert.deepEqual({ made, lines: kept.split("\n") }, { made, lines: fresh.split("\n") });
+      assert.deepEqual({ made, lines: kept.split('\n') }, { made, lines: fresh.split('\n') });
       seen.add(kept);
     }
     assert.ok(seen.size > ROUNDS / 2, 'the changes hardly showed');

@@ -13,7 +13,10 @@ const CONTROLS = `<header><button onclick="note('pressed'); shown.data = 'Presse
   <script>const shown = $('header p').firstChild</script>`;
 
 function inBudget(reply) {
-  assert.ok(Buffer.byteLength(reply) <= MAX_BYTES && reply.split('\n').length <= MAX_LINES, `Over the budget:\n${reply.slice(0, 2000)}`);
+  assert.ok(
+    Buffer.byteLength(reply) <= MAX_BYTES && reply.split('\n').length <= MAX_LINES,
+    `Over the budget:\n${reply.slice(0, 2000)}`,
+  );
   lacks(reply, /could not be read|timed out|panicked|RangeError/i);
   return reply;
 }
@@ -31,26 +34,37 @@ async function openAndUse(html) {
 /** What is sought can be pressed, or else the page is said to be cut. */
 async function assertReachedOrCut(view, name) {
   const found = inBudget(await search(name));
-  if (!found.includes(`button "${name}" [ref=`)) return has(view + found, /too (many|deep)|not read|did not answer/);
+  if (!found.includes(`button "${name}" [ref=`))
+    return has(view + found, /too (many|deep)|not read|did not answer/);
   await assertNotes(['pressed', name], inBudget(await click(refOf(found, `button "${name}" [ref=`))));
 }
 
 const button = (name) => `<button onclick="note('${name}')">${name}</button>`;
 
 test('200 frames', async () => {
-  const view = await openAndUse(times(200, (n) => `<iframe width=120 height=50 src="${page(button(`Frame ${n}`))}"></iframe>`));
+  const view = await openAndUse(
+    times(200, (n) => `<iframe width=120 height=50 src="${page(button(`Frame ${n}`))}"></iframe>`),
+  );
   await assertReachedOrCut(view, 'Frame 200');
 });
 
 test('50,000 rows', async () => {
-  const view = await openAndUse(`<table>${times(49_999, (n) => `<tr><td>Item ${n}<td>In stock`)}<tr><td>Item 50000<td>${button('Last')}</table>`);
+  const view = await openAndUse(
+    `<table>${times(49_999, (n) => `<tr><td>Item ${n}<td>In stock`)}<tr><td>Item 50000<td>${button('Last')}</table>`,
+  );
   has(view, 'Item 1 ', /more rows|too many/);
   await assertReachedOrCut(view, 'Last');
 });
 
-for (const [name, opening] of Object.entries({ wrappers: () => '<div>', 'named groups': (n) => `<div role=group aria-label="Level ${n}">Text ${n}` })) {
+for (const [name, opening] of Object.entries({
+  wrappers: () => '<div>',
+  'named groups': (n) => `<div role=group aria-label="Level ${n}">Text ${n}`,
+})) {
   test(`400 levels of ${name}`, async () => {
-    await assertReachedOrCut(await openAndUse(`${times(400, opening)}${button('Deepest')}${'</div>'.repeat(400)}`), 'Deepest');
+    await assertReachedOrCut(
+      await openAndUse(`${times(400, opening)}${button('Deepest')}${'</div>'.repeat(400)}`),
+      'Deepest',
+    );
   });
 }
 
@@ -95,8 +109,20 @@ test("a page that replaces the DOM's prototypes", async () => {
 });
 
 test("fields and images whose names shadow the DOM's own properties", async () => {
-  const names = ['children', 'childNodes', 'firstChild', 'parentNode', 'getAttribute', 'localName', 'matches', 'body', 'documentElement', 'activeElement'];
-  const view = await openAndUse(`<form onsubmit="note('sent'); return false">${names.map((name) => `<input name=${name} aria-label=${name}>`).join('')}
+  const names = [
+    'children',
+    'childNodes',
+    'firstChild',
+    'parentNode',
+    'getAttribute',
+    'localName',
+    'matches',
+    'body',
+    'documentElement',
+    'activeElement',
+  ];
+  const view =
+    await openAndUse(`<form onsubmit="note('sent'); return false">${names.map((name) => `<input name=${name} aria-label=${name}>`).join('')}
     <button>Send</button></form>${names.map((name) => `<img name=${name} alt="">`).join('')}`);
   await assertNotes(['pressed', 'sent'], await click(refOf(view, 'button "Send"')));
 });

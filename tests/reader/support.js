@@ -83,11 +83,16 @@ export async function inPage(code) {
 /** Checks all that the page has noted. */
 export async function assertNotes(expected, reply = '') {
   const notes = await inPage('notes');
-  assert.deepEqual(notes, expected, `The page noted ${JSON.stringify(notes)}, not ${JSON.stringify(expected)}.\n${reply}`);
+  assert.deepEqual(
+    notes,
+    expected,
+    `The page noted ${JSON.stringify(notes)}, not ${JSON.stringify(expected)}.\n${reply}`,
+  );
 }
 
 /** Calls a tool, named without its `browser_`. */
-export const attempt = (tool, args) => proxy.call(/^(get|create|resume)_/.test(tool) ? tool : `browser_${tool}`, args);
+export const attempt = (tool, args) =>
+  proxy.call(/^(get|create|resume)_/.test(tool) ? tool : `browser_${tool}`, args);
 
 /** The text of a call that must succeed. */
 export async function call(tool, args) {
@@ -122,7 +127,9 @@ export function lacks(text, ...patterns) {
 
 /** The first line that fits. */
 export function lineOf(text, pattern) {
-  return text.split('\n').find((line) => fits(line, pattern)) ?? assert.fail(`No line fits ${pattern} in:\n${text}`);
+  return (
+    text.split('\n').find((line) => fits(line, pattern)) ?? assert.fail(`No line fits ${pattern} in:\n${text}`)
+  );
 }
 
 /** The refs of the lines that fit. */

@@ -19,7 +19,10 @@ function createEngine() {
     const [name, id] = body.split('.');
     return Reflect.get(self, Symbol.for(`pwproxy.script.${name}`))?.methods.element?.(Number(id)) ?? null;
   };
-  return { query, queryAll: (/** @type {Node} */ root, /** @type {string} */ body) => [query(root, body)].filter(Boolean) };
+  return {
+    query,
+    queryAll: (/** @type {Node} */ root, /** @type {string} */ body) => [query(root, body)].filter(Boolean),
+  };
 }
 
 /**

@@ -60,12 +60,17 @@ impl Action<'_> {
             return None;
         }
         let screen = self.after.screen.as_ref();
-        let passed = screen.and_then(glimpses::passed).filter(|it| Size::of(it).bytes * 2 < self.room.bytes);
-        let rest = Self { room: self.room.minus(Size::of(passed.as_deref().unwrap_or_default())), ..*self };
-        let change = match screen.and_then(|it| it.scrolled).filter(|_| self.tool == "browser_scroll") {
-            Some(scrolled) => glimpses::scrolled(self.after, scrolled, rest.room),
-            None => rest.change(beneath)?,
+        let passed =
+            screen.and_then(glimpses::passed).filter(|it| Size::of(it).bytes * 2 < self.room.bytes);
+        let rest = Self {
+            room: self.room.minus(Size::of(passed.as_deref().unwrap_or_default())),
+            ..*self
         };
+        let change =
+            match screen.and_then(|it| it.scrolled).filter(|_| self.tool == "browser_scroll") {
+                Some(scrolled) => glimpses::scrolled(self.after, scrolled, rest.room),
+                None => rest.change(beneath)?,
+            };
         Some(match passed {
             Some(passed) if change.is_empty() || change == NO_CHANGES => passed,
             Some(passed) => format!("{passed}\n{change}"),
@@ -81,12 +86,18 @@ impl Action<'_> {
             return Some(self.unchanged(None));
         }
         // A link within the page may lead to any row.
-        let abridged = (after.screen.is_some() && before.page.url == after.page.url).then(|| Abridged::new(&before.tree, &after.tree));
-        let (old_text, new_text) = abridged.as_ref().map_or((&before.tree, &after.tree), |it| (&it.before, &it.after));
+        let abridged = (after.screen.is_some() && before.page.url == after.page.url)
+            .then(|| Abridged::new(&before.tree, &after.tree));
+        let (old_text, new_text) =
+            abridged.as_ref().map_or((&before.tree, &after.tree), |it| (&it.before, &it.after));
         let (old_tree, new_tree) = (before.parse_whole(old_text), after.parse_whole(new_text));
         let (old, new) = (Outline::of(&old_tree), Outline::of(&new_tree));
         let change = Change::between(&old, &new);
-        let page = Shown { outline: &new, tree: &new_tree, lines: new.line_count() + abridged.as_ref().map_or(0, |it| it.left_out) };
+        let page = Shown {
+            outline: &new,
+            tree: &new_tree,
+            lines: new.line_count() + abridged.as_ref().map_or(0, |it| it.left_out),
+        };
         let mut lines = moves(before, after);
         if after.screen.is_none() && new.has_overlay() && !old.has_overlay() {
             *beneath = Some(before.clone());
@@ -135,7 +146,9 @@ impl Action<'_> {
         let remark = match (self.is_new_document(), differing) {
             (true, 0) => Some("No changes, but the page loaded again, so all refs are new."),
             (true, _) => Some("The page loaded again, so all refs are new."),
-            (false, 0) if change.renewed() > 0 => Some("No changes, but these controls have new refs:"),
+            (false, 0) if change.renewed() > 0 => {
+                Some("No changes, but these controls have new refs:")
+            }
             (false, _) => None,
         };
         lines.extend(remark.map(String::from));
@@ -200,6 +213,7 @@ pub fn moves(before: &Snapshot, after: &Snapshot) -> Vec<String> {
 fn focus_moved(old: &Tree, new: &Tree) -> Option<String> {
     let [was, is] =
         [old, new].map(|tree| tree.nodes().rfind(|node| node.attribute("active").is_some()));
-    let is = is.filter(|is| is.is_control() && was.is_none_or(|was| was.reference() != is.reference()));
+    let is =
+        is.filter(|is| is.is_control() && was.is_none_or(|was| was.reference() != is.reference()));
     is.map(|control| control.to_string())
 }

@@ -30,7 +30,11 @@ impl Snapshot {
 
     /// With what is on the screen and what is not.
     fn parse(&self) -> Tree<'_> {
-        let layout = self.screen.as_ref().map(|it| Layout { in_view: &it.in_view, covered: &it.covered, is_modal: it.is_modal });
+        let layout = self.screen.as_ref().map(|it| Layout {
+            in_view: &it.in_view,
+            covered: &it.covered,
+            is_modal: it.is_modal,
+        });
         Tree::parse(&self.tree).with_layout(layout)
     }
 

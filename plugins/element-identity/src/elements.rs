@@ -186,19 +186,13 @@ impl<'t> Elements<'t> {
     }
 
     /// Whether controls and values only came or only went around two elements: none was replaced.
-    pub(crate) fn details_agree(
-        &self,
-        node: Node<'t>,
-        other: &Self,
-        other_node: Node<'t>,
-    ) -> bool {
+    pub(crate) fn details_agree(&self, node: Node<'t>, other: &Self, other_node: Node<'t>) -> bool {
         let details = |elements: &Self, node: Node<'t>| {
             let scope = elements.scope(node);
             // What a field holds says which field it is only in a row that has nothing else.
             let is_all_it_has = scope.shape == Shape::Record && scope.data.is_empty();
             let texts = scope.details.iter().map(|&at| &elements.texts.all[at]);
-            let counted =
-                texts.filter(|it| is_all_it_has || !node.contains(it.node));
+            let counted = texts.filter(|it| is_all_it_has || !node.contains(it.node));
             counted.map(|it| it.steady).collect()
         };
         self.scope(node).details_hash == other.scope(other_node).details_hash || {

@@ -113,7 +113,11 @@ impl<'t> Elements<'t> {
     }
 
     fn has_text(&self, scope: &Scope, text: &str) -> bool {
-        scope.data.iter().chain(&scope.details).any(|&at| is_same_but_for_spaces(&self.texts.all[at].text, text))
+        scope
+            .data
+            .iter()
+            .chain(&scope.details)
+            .any(|&at| is_same_but_for_spaces(&self.texts.all[at].text, text))
     }
 
     /// Elements that have this role or share a word with this name, best first.
@@ -148,14 +152,18 @@ fn visible_label<'t>(elements: &Elements<'t>, node: Node<'t>) -> String {
     // The text of a box to tick comes after it, so that before it is the previous one's.
     let is_ticked = roles::is_tick(node.role());
     match before.filter(|it| it.parent() == node.parent() && !it.is_control()) {
-        Some(text) if (own.is_empty() || node.is_guessed()) && node.is_field() && !is_ticked => text.value().into(),
+        Some(text) if (own.is_empty() || node.is_guessed()) && node.is_field() && !is_ticked => {
+            text.value().into()
+        }
         _ => own.into(),
     }
 }
 
 /// Upstream's snapshot calls an editor and a canvas `generic`, and stored descriptions may too.
 fn plays(node: Node, role: &str) -> bool {
-    role == node.role() || role == "generic" && (node.attribute("editor").is_some() || roles::is_picture(node.role()))
+    role == node.role()
+        || role == "generic"
+            && (node.attribute("editor").is_some() || roles::is_picture(node.role()))
 }
 
 fn is_same_but_for_spaces(one: &str, other: &str) -> bool {

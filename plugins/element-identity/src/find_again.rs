@@ -38,7 +38,9 @@ pub fn find_again<'t>(before: &Elements<'t>, was: Node<'t>, after: &Elements<'t>
     match (before.count(kind, identity), &alike[..], &equal[..], &peers[..]) {
         ((1, _), &[only], ..) if before.details_agree(was, after, only) => Search::Found(only),
         ((_, 1), _, &[only], _) => Search::Found(only),
-        (_, [], _, &[only]) if before.peers(kind).len() == 1 && before.only_gained(was, after, only) => {
+        (_, [], _, &[only])
+            if before.peers(kind).len() == 1 && before.only_gained(was, after, only) =>
+        {
             Search::Found(only)
         }
         (_, _, [_, ..], _) => Search::Ambiguous(equal),

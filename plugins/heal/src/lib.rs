@@ -68,14 +68,24 @@ impl Heal {
     }
 
     /// The page to find the targets in, or the reply that came in its place.
-    fn look(&mut self, call: &Call, wanted: &[Wanted], next: &mut dyn Next) -> Result<Result<Rc<Sighting>, Reply>> {
-        let has_all = |it: &Rc<Sighting>| it.is_by_reader && wanted.iter().all(|one| one.is_ref() && it.shows(&one.text));
+    fn look(
+        &mut self,
+        call: &Call,
+        wanted: &[Wanted],
+        next: &mut dyn Next,
+    ) -> Result<Result<Rc<Sighting>, Reply>> {
+        let has_all = |it: &Rc<Sighting>| {
+            it.is_by_reader && wanted.iter().all(|one| one.is_ref() && it.shows(&one.text))
+        };
         if let Some(latest) = self.sightings.latest().filter(has_all) {
             return Ok(Ok(latest));
         }
         let look = call.derive("browser_snapshot", &json!({}))?;
         look.set_hint(hints::RENDERS_PAGE, "");
-        let is_told = call.hint(hints::FRESH_TARGETS).inspect(|it| look.set_hint(hints::FRESH_TARGETS, it)).is_some();
+        let is_told = call
+            .hint(hints::FRESH_TARGETS)
+            .inspect(|it| look.set_hint(hints::FRESH_TARGETS, it))
+            .is_some();
         let reply = next.run(&look);
         Ok(self.sightings.note(&reply, is_told).ok_or(reply))
     }
@@ -106,13 +116,20 @@ impl Heal {
                 return self.refuse(call, &refusal, &current, next);
             }
         };
-        let reply = self.run(&call.with_arguments(&with_refs(call.arguments(), &resolutions))?, next);
+        let reply =
+            self.run(&call.with_arguments(&with_refs(call.arguments(), &resolutions))?, next);
         match reply.get::<Refused>() {
             None => report(reply, resolutions),
             Some(Refused { pointer, reason: Refusal::Stale | Refusal::Elsewhere }) => {
-                let resolved = resolutions.iter().find(|it| it.target.pointer == pointer).map(|it| &it.target.reference);
+                let resolved = resolutions
+                    .iter()
+                    .find(|it| it.target.pointer == pointer)
+                    .map(|it| &it.target.reference);
                 let given = wanted.iter().find(|it| it.pointer == pointer).map(|it| &it.text);
-                resolved.or(given).into_iter().for_each(|reference| self.explain(&reply, reference));
+                resolved
+                    .or(given)
+                    .into_iter()
+                    .for_each(|reference| self.explain(&reply, reference));
                 Ok(reply)
             }
             Some(_) => Ok(reply),

@@ -17,7 +17,13 @@ pub struct Declined {
 
 impl Heal {
     /// The page comes along, so that the agent is shown what has changed.
-    pub fn refuse(&mut self, call: &Call, declined: &Declined, current: &Sighting, next: &mut dyn Next) -> Result<Reply> {
+    pub fn refuse(
+        &mut self,
+        call: &Call,
+        declined: &Declined,
+        current: &Sighting,
+        next: &mut dyn Next,
+    ) -> Result<Reply> {
         let reply = Reply::error(format!("{NOTHING_DONE}\n{}", declined.text));
         reply.put(&declined.part)?;
         reply.put(&current.page)?;
@@ -25,7 +31,9 @@ impl Heal {
         if current.is_by_reader {
             // The reader has to know that the agent is told.
             let look = call.derive("browser_snapshot", &json!({}))?;
-            [hints::RENDERS_PAGE, hints::FRESH_TARGETS].iter().for_each(|hint| look.set_hint(hint, ""));
+            [hints::RENDERS_PAGE, hints::FRESH_TARGETS]
+                .iter()
+                .for_each(|hint| look.set_hint(hint, ""));
             let told = next.run(&look);
             for name in [Page::NAME, TREE, Screen::NAME] {
                 told.part(name).into_iter().for_each(|part| reply.set_part(name, &part));
@@ -38,14 +46,26 @@ impl Heal {
     /// Puts what a ref was, and what comes closest, in place of the bare word that it is gone.
     pub fn explain(&self, reply: &Reply, reference: &str) {
         let Some(current) = self.sightings.latest() else { return };
-        let Some(seen) = self.sightings.last_with(reference, &current.page.document) else { return };
+        let Some(seen) = self.sightings.last_with(reference, &current.page.document) else {
+            return;
+        };
         let trees = [&seen.tree, &current.tree].map(|it| Tree::parse(it));
-        let Some(was) = trees[0].find(reference).filter(|_| trees[1].find(reference).is_none()) else { return };
+        let Some(was) = trees[0].find(reference).filter(|_| trees[1].find(reference).is_none())
+        else {
+            return;
+        };
         let [before, after] = trees.each_ref().map(Elements::new);
         let search = find_again(&before, was, &after);
-        let said = what_became_of(&before, was, &after, search, seen.page.document == current.page.document);
+        let said = what_became_of(
+            &before,
+            was,
+            &after,
+            search,
+            seen.page.document == current.page.document,
+        );
         let (text, start) = (reply.text(), format!("Ref {reference} is "));
-        let lines: Vec<&str> = text.lines().map(|line| if line.starts_with(&start) { &said } else { line }).collect();
+        let lines: Vec<&str> =
+            text.lines().map(|line| if line.starts_with(&start) { &said } else { line }).collect();
         reply.set_text(&lines.join("\n"));
     }
 }
@@ -62,8 +82,13 @@ pub fn what_became_of<'t>(
         Search::Ambiguous(_) => "which is stale and cannot be told from another just like it",
         _ => "which is gone or has changed",
     };
-    let (reference, what) = (was.reference().unwrap_or_default(), Description::sketch(before, was).to_string());
-    format!("Ref {reference} was {}, {why}.{}", clip(&what, 300), candidates(after, &search.into_nodes()))
+    let (reference, what) =
+        (was.reference().unwrap_or_default(), Description::sketch(before, was).to_string());
+    format!(
+        "Ref {reference} was {}, {why}.{}",
+        clip(&what, 300),
+        candidates(after, &search.into_nodes())
+    )
 }
 
 /// Lines to follow a sentence: the first few elements, and a count of the rest.

@@ -2,7 +2,9 @@
 
 use std::cell::OnceCell;
 
-use element_identity::{Description, Elements, Search, find_again, may_be_selector, placed, typed_ref};
+use element_identity::{
+    Description, Elements, Search, find_again, may_be_selector, placed, typed_ref,
+};
 use page_tree::{Node, Tree, clip};
 use pwproxy_sdk::parts::{Refusal, Refused, Target};
 use pwproxy_sdk::{Value, log};
@@ -50,8 +52,12 @@ impl Wanted {
     }
 
     fn resolved(&self, reference: &str, description: Option<&Description>) -> Resolution {
-        let (pointer, description) = (self.pointer.clone(), description.map(Description::to_string));
-        Resolution { target: Target { pointer, reference: reference.into(), description }, notice: None }
+        let (pointer, description) =
+            (self.pointer.clone(), description.map(Description::to_string));
+        Resolution {
+            target: Target { pointer, reference: reference.into(), description },
+            notice: None,
+        }
     }
 
     fn declined(&self, reason: Refusal, text: String) -> Declined {
@@ -76,7 +82,10 @@ impl Heal {
         for wanted in wanted {
             let Some(description) = &wanted.description else {
                 resolutions.extend(match current.is_by_reader {
-                    true => Some(wanted.resolved(&wanted.text, Description::of_ref(&current.tree, &wanted.text).as_ref())),
+                    true => Some(wanted.resolved(
+                        &wanted.text,
+                        Description::of_ref(&current.tree, &wanted.text).as_ref(),
+                    )),
                     false => self.check_by_text(wanted, current, elements())?,
                 });
                 continue;
@@ -113,9 +122,17 @@ impl Heal {
             _ => find_again(&before, was, elements),
         };
         match search {
-            Search::Found(node) if kept == Some(node) || (&seen.page.document, &seen.page.url) == (document, &current.page.url) => {
-                let resolved = wanted.resolved(node.reference().unwrap_or_default(), Description::of(elements, node).as_ref());
-                let notice = (kept != Some(node)).then(|| format!("Healed stale ref {reference}: used {}.", placed(elements, node)));
+            Search::Found(node)
+                if kept == Some(node)
+                    || (&seen.page.document, &seen.page.url) == (document, &current.page.url) =>
+            {
+                let resolved = wanted.resolved(
+                    node.reference().unwrap_or_default(),
+                    Description::of(elements, node).as_ref(),
+                );
+                let notice = (kept != Some(node)).then(|| {
+                    format!("Healed stale ref {reference}: used {}.", placed(elements, node))
+                });
                 Ok(Some(Resolution { notice, ..resolved }))
             }
             search => {
@@ -126,7 +143,8 @@ impl Heal {
                     _ if kept.is_some() => Refusal::Changed,
                     _ => Refusal::Stale,
                 };
-                Err(wanted.declined(reason, what_became_of(&before, was, elements, search, is_here)))
+                Err(wanted
+                    .declined(reason, what_became_of(&before, was, elements, search, is_here)))
             }
         }
     }

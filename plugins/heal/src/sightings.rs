@@ -56,10 +56,17 @@ impl Sightings {
             return None;
         };
         let mut is_told = std::mem::take(&mut self.has_acted_blind) || is_told;
-        if let Some(same) = self.kept.pop_front_if(|latest| latest.page == page && latest.tree == tree) {
+        if let Some(same) =
+            self.kept.pop_front_if(|latest| latest.page == page && latest.tree == tree)
+        {
             is_told |= same.is_told;
         }
-        self.kept.push_front(Rc::new(Sighting { page, tree, is_by_reader: reply.has_part(Screen::NAME), is_told }));
+        self.kept.push_front(Rc::new(Sighting {
+            page,
+            tree,
+            is_by_reader: reply.has_part(Screen::NAME),
+            is_told,
+        }));
         let mut bytes = 0;
         let fitting = self.kept.iter().take(MAX_KEPT).take_while(|it| {
             bytes += it.tree.len();
@@ -76,9 +83,15 @@ impl Sightings {
         let entries = std::iter::once_with(|| history::recent(Some(TREE), MAX_FROM_HISTORY));
         let stored = entries.flatten().flatten().filter_map(|entry| {
             let page = entry.get::<Page>().ok()?.filter(|it| it.document == document)?;
-            Some(Rc::new(Sighting { page, tree: entry.part(TREE).ok()??, is_by_reader: false, is_told: true }))
+            Some(Rc::new(Sighting {
+                page,
+                tree: entry.part(TREE).ok()??,
+                is_by_reader: false,
+                is_told: true,
+            }))
         });
-        let kept = |is_told: bool| self.kept.iter().filter(move |it| it.is_told == is_told).cloned();
+        let kept =
+            |is_told: bool| self.kept.iter().filter(move |it| it.is_told == is_told).cloned();
         kept(true).chain(stored).chain(kept(false)).find(|it| it.shows(reference))
     }
 }

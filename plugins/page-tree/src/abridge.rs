@@ -40,7 +40,9 @@ fn rows(text: &str) -> Vec<Row> {
 
 /// Whether the row at an index comes right after the one before it, as its sibling.
 fn follows(rows: &[Row], index: usize) -> bool {
-    index > 0 && rows[index - 1].span.end == rows[index].span.start && rows[index - 1].indent == rows[index].indent
+    index > 0
+        && rows[index - 1].span.end == rows[index].span.start
+        && rows[index - 1].indent == rows[index].indent
 }
 
 /// A heading places what follows it, so it is never left out.
@@ -75,7 +77,10 @@ pub fn abridge(text: &str, wanted: &[&str]) -> String {
         !is_heading(row) && !wanted.iter().any(|part| contains(row, part))
     };
     let cuts = middles(rows.len(), is_idle, |index| follows(&rows, index));
-    without(text, cuts.into_iter().map(|(first, last)| rows[first].span.start..rows[last].span.end).collect())
+    without(
+        text,
+        cuts.into_iter().map(|(first, last)| rows[first].span.start..rows[last].span.end).collect(),
+    )
 }
 
 /// Two snapshots, without rows that both have to the letter and in the same order.
@@ -95,8 +100,12 @@ impl Abridged {
         let mut next = 0;
         let place = |row: &Row| {
             let text = &after[row.span.clone()];
-            let is_it = |&at: &usize| old.get(at).is_some_and(|it| is_same_text(&before[it.span.clone()], text));
-            let at = Some(next).filter(is_it).or_else(|| by_hash.get(&hash(after, row)).copied().filter(is_it));
+            let is_it = |&at: &usize| {
+                old.get(at).is_some_and(|it| is_same_text(&before[it.span.clone()], text))
+            };
+            let at = Some(next)
+                .filter(is_it)
+                .or_else(|| by_hash.get(&hash(after, row)).copied().filter(is_it));
             // What has moved up is a change, and no row may be cut twice.
             let at = at.filter(|&at| at >= next);
             next = at.map_or(next, |at| at + 1);
@@ -109,7 +118,9 @@ impl Abridged {
         };
         let cuts = middles(new.len(), |index| places[index].is_some(), continues);
         let spans = |rows: &[Row], place: &dyn Fn(usize) -> usize| {
-            cuts.iter().map(|&(first, last)| rows[place(first)].span.start..rows[place(last)].span.end).collect()
+            cuts.iter()
+                .map(|&(first, last)| rows[place(first)].span.start..rows[place(last)].span.end)
+                .collect()
         };
         Self {
             before: without(before, spans(&old, &|index| places[index].unwrap_or_default())),

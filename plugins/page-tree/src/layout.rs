@@ -55,10 +55,13 @@ fn split_by_cover(tree: &Tree, sights: &[Sight]) -> Vec<Sight> {
     let mut split = vec![Sight::Covered; tree.len()];
     let mut covered_before = vec![0];
     for &sight in sights {
-        covered_before.push(covered_before[covered_before.len() - 1] + usize::from(sight == Sight::Covered));
+        covered_before
+            .push(covered_before[covered_before.len() - 1] + usize::from(sight == Sight::Covered));
     }
     let shows = |node: Node| {
-        sights[node.index()] == Sight::InView && node.subtree().len() == 1 && !node.is_unseen()
+        sights[node.index()] == Sight::InView
+            && node.subtree().len() == 1
+            && !node.is_unseen()
             && !(node.name().is_empty() && node.value().is_empty())
     };
     let mut index = 0;

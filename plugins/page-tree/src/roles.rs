@@ -46,7 +46,11 @@ pub(crate) fn is_region(role: &str) -> bool {
         matches!(role, "dialog" | "alertdialog" | "alert" | "status" | "tooltip" | "log");
     let is_composite =
         matches!(role, "table" | "grid" | "treegrid" | "tree" | "menu" | "menubar" | "tablist");
-    is_landmark || is_message || is_composite || is_picture(role) || matches!(role, "iframe" | "progressbar" | "meter")
+    is_landmark
+        || is_message
+        || is_composite
+        || is_picture(role)
+        || matches!(role, "iframe" | "progressbar" | "meter")
 }
 
 /// What it shows is not text.

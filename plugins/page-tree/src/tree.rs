@@ -61,7 +61,9 @@ impl<'a> Tree<'a> {
             }
             // A text has no attributes, and is as unseen as what it is in.
             let flags = match open.last() {
-                Some(&(_, parent)) if pieces.attributes.is_empty() => slots[parent].flags & flags::UNSEEN,
+                Some(&(_, parent)) if pieces.attributes.is_empty() => {
+                    slots[parent].flags & flags::UNSEEN
+                }
                 _ => flags::of(&text[pieces.attributes.clone()]),
             };
             slots.push(Slot {

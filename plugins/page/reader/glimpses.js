@@ -12,7 +12,8 @@ import { areaOf, overlap, viewport } from './tree/view.js';
  * @typedef {import('./tree/node.js').Node} Node
  */
 
-const PAINTING = /^(class|style|src|srcset|d|points|transform|fill|stroke|c?[xy][12]?|r|width|height|href|data-(state|active|selected|status|checked|theme))$/;
+const PAINTING =
+  /^(class|style|src|srcset|d|points|transform|fill|stroke|c?[xy][12]?|r|width|height|href|data-(state|active|selected|status|checked|theme))$/;
 /** What the pointer and the focus bring about in passing. */
 const IN_PASSING = /hover|focus|ripple|ng-(un)?touched|ng-(dirty|pristine)/i;
 const MOST_NOTED = 300;
@@ -39,22 +40,30 @@ export function noteInput() {
 
 /** @param {import('./identity/tokens.js').Difference} change */
 export function noteArrivals({ gained, lost }) {
-  const isMessage = (/** @type {Token} */ token) => /^(data|title|news)$/.test(token.kind) && !hasSuccessor(token, lost) && /\p{L}/u.test(token.text);
+  const isMessage = (/** @type {Token} */ token) =>
+    /^(data|title|news)$/.test(token.kind) && !hasSuccessor(token, lost) && /\p{L}/u.test(token.text);
   const messages = gained.filter(isMessage);
   if (messages.length <= MOST_MESSAGE_TEXTS) arrivals = [...arrivals, ...messages].slice(-MOST_NOTED);
 }
 
 /** @param {MutationRecord} record */
 export function noteRecord({ type, target, attributeName, oldValue, addedNodes, removedNodes }) {
-  if (!(target instanceof Element) || restyled.size + redrawn.size > MOST_NOTED || (attributeName && !PAINTING.test(attributeName))) return;
+  if (
+    !(target instanceof Element) ||
+    restyled.size + redrawn.size > MOST_NOTED ||
+    (attributeName && !PAINTING.test(attributeName))
+  )
+    return;
   if (performance.now() - lastInput > OWN_DOING_MS) restless.set(target, (restless.get(target) ?? 0) + 1);
   if (attributeName) {
     const was = restyled.get(target) ?? new Map();
     restyled.set(target, was.has(attributeName) ? was : was.set(attributeName, oldValue));
   } else if (type === 'childList') {
-    const isShape = (/** @type {globalThis.Node} */ node) => node instanceof Element && !node.firstChild && !IN_PASSING.test(node.getAttribute('class') ?? '');
+    const isShape = (/** @type {globalThis.Node} */ node) =>
+      node instanceof Element && !node.firstChild && !IN_PASSING.test(node.getAttribute('class') ?? '');
     const added = [...addedNodes].filter(isShape);
-    const wasDrawn = (/** @type {globalThis.Node} */ node) => isShape(node) && (entries.get(/** @type {Element} */ (node))?.look.shown ?? true);
+    const wasDrawn = (/** @type {globalThis.Node} */ node) =>
+      isShape(node) && (entries.get(/** @type {Element} */ (node))?.look.shown ?? true);
     redrawn.set(target, (redrawn.get(target) ?? 0) + added.length - [...removedNodes].filter(wasDrawn).length);
   }
 }
@@ -67,7 +76,8 @@ export function noteRecord({ type, target, attributeName, oldValue, addedNodes, 
  */
 function describeChange(element, name, was) {
   const now = element.getAttribute(name);
-  const piecesOf = (/** @type {string | null} */ text) => (text ?? '').split(name === 'class' ? /\s+/ : /\s*;\s*/).filter(Boolean);
+  const piecesOf = (/** @type {string | null} */ text) =>
+    (text ?? '').split(name === 'class' ? /\s+/ : /\s*;\s*/).filter(Boolean);
   const [before, after] = [piecesOf(was), piecesOf(now)];
   const [lost, gained] = [before.filter((it) => !after.includes(it)), after.filter((it) => !before.includes(it))];
   if (name === 'class') {
@@ -80,7 +90,9 @@ function describeChange(element, name, was) {
 }
 
 function restylings() {
-  const changes = new Map([...redrawn].filter(([, growth]) => growth !== 0).map(([element]) => [element, ['drawing']]));
+  const changes = new Map(
+    [...redrawn].filter(([, growth]) => growth !== 0).map(([element]) => [element, ['drawing']]),
+  );
   for (const [element, attributes] of restyled) {
     const said = [...attributes].flatMap(([name, was]) => describeChange(element, name, was));
     if (said.length > 0) changes.set(element, said);
@@ -89,10 +101,18 @@ function restylings() {
   const byId = new Map();
   for (const [element, said] of changes) {
     const entry = entries.get(element === document.documentElement ? document.body : element);
-    const id = entry?.live && entry.look.shown && entry.look.visible && !entry.unseen ? entry.nearestNode()?.identity.id : undefined;
-    if (!id || (restless.get(element) ?? 0) >= BY_ITSELF_AFTER || (byId.size >= MOST_TOLD && !byId.has(id))) continue;
-    const isBlank = said[0] === 'drawing' && /** @type {number} */ (redrawn.get(element)) > 0 && !entry?.children().some(({ look, parts }) => look.shown && look.sized && parts.length === 0);
-    if (!isBlank && areaOf(overlap(element.getBoundingClientRect(), viewport())) > 0) byId.set(id, new Set([...(byId.get(id) ?? []), ...said]));
+    const id =
+      entry?.live && entry.look.shown && entry.look.visible && !entry.unseen
+        ? entry.nearestNode()?.identity.id
+        : undefined;
+    if (!id || (restless.get(element) ?? 0) >= BY_ITSELF_AFTER || (byId.size >= MOST_TOLD && !byId.has(id)))
+      continue;
+    const isBlank =
+      said[0] === 'drawing' &&
+      /** @type {number} */ (redrawn.get(element)) > 0 &&
+      !entry?.children().some(({ look, parts }) => look.shown && look.sized && parts.length === 0);
+    if (!isBlank && areaOf(overlap(element.getBoundingClientRect(), viewport())) > 0)
+      byId.set(id, new Set([...(byId.get(id) ?? []), ...said]));
   }
   return [...byId].map(([id, said]) => ({ id, how: [...said].slice(0, 4).join(' ').slice(0, 100) }));
 }
@@ -101,12 +121,20 @@ function restylings() {
 function passedMessages(root) {
   const isOver = (/** @type {Token} */ { node, text }) => {
     const later = node.identity.entry.node;
-    return (node.identity.moves < MOVES_TO_BE_SURE || node.role === 'status' || node.role === 'alert') && !(later && tokensOf([later], later).some((it) => it.text.startsWith(text)));
+    return (
+      (node.identity.moves < MOVES_TO_BE_SURE || node.role === 'status' || node.role === 'alert') &&
+      !(later && tokensOf([later], later).some((it) => it.text.startsWith(text)))
+    );
   };
-  const gone = arrivals.filter(isOver).filter(({ text }) => !/^(loading|saving|please wait)\b|(…|\.\.\.)$/i.test(text));
+  const gone = arrivals
+    .filter(isOver)
+    .filter(({ text }) => !/^(loading|saving|please wait)\b|(…|\.\.\.)$/i.test(text));
   if (gone.length === 0) return [];
   const present = new Set(tokensOf([root], root).map(({ text }) => text));
-  return [...new Set(gone.map(({ text }) => text))].filter((text) => !present.has(text)).slice(-MOST_TOLD).map((text) => text.slice(0, MAX_MESSAGE));
+  return [...new Set(gone.map(({ text }) => text))]
+    .filter((text) => !present.has(text))
+    .slice(-MOST_TOLD)
+    .map((text) => text.slice(0, MAX_MESSAGE));
 }
 
 /**

@@ -67,9 +67,21 @@ function read({ isEffect, isTold, maxAgeMs, boxes = false, gathered, ...known },
   if (isTold) noteTold(highestId());
   const screen = { ...screenOf(live, isTold, scrolled), ...glimpsesOf(live, isTold) };
   scrolled = undefined;
-  const owners = [...frames].flatMap(({ node, element }) => (node?.identity.id ? [{ id: node.identity.id, frame: frameOf(element) }] : []));
+  const owners = [...frames].flatMap(({ node, element }) =>
+    node?.identity.id ? [{ id: node.identity.id, frame: frameOf(element) }] : [],
+  );
   const isPdf = document.contentType === 'application/pdf';
-  return { instance, version, edits, highest_id: highestId(), frames: owners, screen, is_whole: isWhole, is_pdf: isPdf, list: list?.identity.id };
+  return {
+    instance,
+    version,
+    edits,
+    highest_id: highestId(),
+    frames: owners,
+    screen,
+    is_whole: isWhole,
+    is_pdf: isPdf,
+    list: list?.identity.id,
+  };
 }
 
 /**
@@ -83,12 +95,21 @@ function step({ target }) {
     const { done, value } = gesture.next();
     if (done) gesture = undefined;
     if (done) return { done: value ?? {} };
-    return 'pause' in value ? value : { input: { targets: value.nodes.map(target), is_last: value.isLast, healed: value.healed } };
+    return 'pause' in value
+      ? value
+      : { input: { targets: value.nodes.map(target), is_last: value.isLast, healed: value.healed } };
   } catch (error) {
     gesture = undefined;
     disarm();
     if (!(error instanceof Refusal)) throw error;
-    return { refused: { reason: error.reason, ...error.details, is_of_end: 'isOfEnd' in error, has_acted: progress.hasActed } };
+    return {
+      refused: {
+        reason: error.reason,
+        ...error.details,
+        is_of_end: 'isOfEnd' in error,
+        has_acted: progress.hasActed,
+      },
+    };
   }
 }
 
@@ -128,7 +149,10 @@ export function create(services) {
     },
     step: () => step(services),
     cancel: () => void (disarm(), (gesture = undefined)),
-    focus: () => (catchUp('mutations'), withChildren(focusedElement() && document.hasFocus() ? services.frame : null)),
+    focus: () => (
+      catchUp('mutations'),
+      withChildren(focusedElement() && document.hasFocus() ? services.frame : null)
+    ),
 
     /** The id of an element that a selector has found, and that of the node which shows it. */
     identify(_argument, element) {
@@ -152,7 +176,8 @@ export function create(services) {
       if (node.id !== undefined && !entry?.live) return false;
       noteInput();
       if (limit) beginGathering(entry, limit);
-      else if (direction || !entry || entry.look.scrollsY || entry.size > 50) scrolled = scroll(entry, direction ?? 'down', screens);
+      else if (direction || !entry || entry.look.scrollsY || entry.size > 50)
+        scrolled = scroll(entry, direction ?? 'down', screens);
       else entry.dom.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
       return true;
     },
@@ -160,14 +185,19 @@ export function create(services) {
 
     shows({ texts, wantsQuiet }) {
       const root = acceptEffects('styles');
-      const shown = texts.map((/** @type {string} */ text) => text !== '' && shownText(root).includes(oneLine(text).toLowerCase()));
+      const shown = texts.map(
+        (/** @type {string} */ text) => text !== '' && shownText(root).includes(oneLine(text).toLowerCase()),
+      );
       return withChildren({ shown, is_stirred: wantsQuiet && isStirred(root) });
     },
 
     label: ({ runs, isWholePage }) => withChildren(drawLabels(runs, isWholePage)),
     unlabel: () => withChildren(removeLabels()),
   };
-  const awake = Object.entries(methods).map(([name, method]) => [name, (/** @type {unknown} */ argument, /** @type {Element} */ element) => (wake(), method(argument, element))]);
+  const awake = Object.entries(methods).map(([name, method]) => [
+    name,
+    (/** @type {unknown} */ argument, /** @type {Element} */ element) => (wake(), method(argument, element)),
+  ]);
   return {
     ...Object.fromEntries(awake),
     element: (/** @type {number} */ id) => entryFor({ instance, id })?.element,

@@ -32,8 +32,16 @@ export function noteScrolledByUs(entry) {
 export function extentOf(pane) {
   const [width, height] = pane === page() ? [innerWidth, innerHeight] : [pane.clientWidth, pane.clientHeight];
   const [left, above] = [Math.abs(pane.scrollLeft), Math.abs(pane.scrollTop)];
-  const whole = { above, below: pane.scrollHeight - height - above, left, right: pane.scrollWidth - width - left, height };
-  return Object.fromEntries(Object.entries(whole).map(([name, pixels]) => [name, Math.max(0, Math.round(pixels))]));
+  const whole = {
+    above,
+    below: pane.scrollHeight - height - above,
+    left,
+    right: pane.scrollWidth - width - left,
+    height,
+  };
+  return Object.fromEntries(
+    Object.entries(whole).map(([name, pixels]) => [name, Math.max(0, Math.round(pixels))]),
+  );
 }
 
 /**
@@ -52,8 +60,14 @@ export function coverOf({ element, role }, box) {
     if (entry && placed.has(entry)) layer = outer;
   }
   // A label over its field, or a link that is stretched over its card, hides nothing.
-  const isSlight = !backdrop && layer && (areaOf(layer.getBoundingClientRect()) < 4 * areaOf(box) || (layer.localName === 'a' && role !== 'link'));
-  return isSlight || (layer && !isPainted(hit, layer) && areaOf(layer.getBoundingClientRect()) < MODAL_SHARE * areaOf(viewport())) ? null : layer;
+  const isSlight =
+    !backdrop &&
+    layer &&
+    (areaOf(layer.getBoundingClientRect()) < 4 * areaOf(box) || (layer.localName === 'a' && role !== 'link'));
+  return isSlight ||
+    (layer && !isPainted(hit, layer) && areaOf(layer.getBoundingClientRect()) < MODAL_SHARE * areaOf(viewport()))
+    ? null
+    : layer;
 }
 
 /**
@@ -63,7 +77,12 @@ export function coverOf({ element, role }, box) {
 function isPainted(hit, layer) {
   for (let /** @type {Element | null} */ outer = hit; outer; outer = outer === layer ? null : parentOf(outer)) {
     const { backgroundColor, backgroundImage } = getComputedStyle(outer);
-    if (backgroundColor !== 'rgba(0, 0, 0, 0)' || backgroundImage !== 'none' || outer.matches('img, iframe, canvas, video')) return true;
+    if (
+      backgroundColor !== 'rgba(0, 0, 0, 0)' ||
+      backgroundImage !== 'none' ||
+      outer.matches('img, iframe, canvas, video')
+    )
+      return true;
   }
   return false;
 }
@@ -73,14 +92,24 @@ function isPainted(hit, layer) {
  * @returns {Map<Entry, Element>}
  */
 function coversIn(inView) {
-  const layers = [...inView].filter(([entry, box]) => placed.has(entry) && !entry.unseen && areaOf(box) > 400).toSorted((one, other) => areaOf(other[1]) - areaOf(one[1])).slice(0, MOST_LAYERS);
+  const layers = [...inView]
+    .filter(([entry, box]) => placed.has(entry) && !entry.unseen && areaOf(box) > 400)
+    .toSorted((one, other) => areaOf(other[1]) - areaOf(one[1]))
+    .slice(0, MOST_LAYERS);
   const isModal = layers.some(([{ dom }]) => dom.matches(':modal'));
   const covers = new Map();
   let tests = 0;
   for (const [entry, box] of layers.length > 0 ? inView : []) {
     const { node, element } = entry;
     if (!node || entry.unseen || (node.size > 1 && !node.isControl && !entry.hasText)) continue;
-    const mayBeCovered = isModal || layers.some(([layer, over]) => areaOf(overlap(box, over)) * 2 > areaOf(box) && !holds(layer.element, element) && !holds(element, layer.element));
+    const mayBeCovered =
+      isModal ||
+      layers.some(
+        ([layer, over]) =>
+          areaOf(overlap(box, over)) * 2 > areaOf(box) &&
+          !holds(layer.element, element) &&
+          !holds(element, layer.element),
+      );
     const cover = mayBeCovered && tests++ < MOST_HIT_TESTS && coverOf(entry, box);
     if (cover) covers.set(entry, cover);
   }
@@ -97,8 +126,12 @@ export function screenOf(root, isTold, scrolled) {
   const covers = coversIn(inView);
   const idOf = (/** @type {Element} */ element) => entries.get(element)?.nearestNode()?.identity.id ?? 0;
   const spansWindow = (/** @type {Element} */ cover) =>
-    cover.matches(':modal') || areaOf(overlap(cover.getBoundingClientRect(), viewport())) > MODAL_SHARE * areaOf(viewport());
-  const panes = [page(), ...[...inView.keys()].filter(({ look }) => look.scrollsX || look.scrollsY).map(({ element }) => element)];
+    cover.matches(':modal') ||
+    areaOf(overlap(cover.getBoundingClientRect(), viewport())) > MODAL_SHARE * areaOf(viewport());
+  const panes = [
+    page(),
+    ...[...inView.keys()].filter(({ look }) => look.scrollsX || look.scrollsY).map(({ element }) => element),
+  ];
   const moved = scrolled ?? panes.find((pane) => (resting.get(pane) ?? positionOf(pane)) !== positionOf(pane));
   if (isTold) for (const pane of panes) resting.set(pane, positionOf(pane));
   const ids = (/** @type {Iterable<Entry>} */ some) => [...some].flatMap(({ node }) => node?.identity.id || []);

@@ -10,7 +10,13 @@ import { noteActionIn, noteCauseOf, sample } from './identity/promise.js';
 import { DEEP, SELF, entries } from './tree/entry.js';
 import { hooks, markAround } from './tree/model.js';
 
-const OBSERVED = { attributes: true, attributeOldValue: true, characterData: true, childList: true, subtree: true };
+const OBSERVED = {
+  attributes: true,
+  attributeOldValue: true,
+  characterData: true,
+  childList: true,
+  subtree: true,
+};
 /** A message that is shown for less time than this is hard to read, too. */
 const SAMPLE_MS = 100;
 /** Looking between calls takes at most this share of the page's time, and stops when the agent has. */
@@ -26,12 +32,15 @@ let sampling;
 
 function sampleSoon() {
   if (sampling !== undefined || performance.now() - lastCall > SAMPLING_MS) return;
-  sampling = setTimeout(() => {
-    const began = performance.now();
-    const change = sample();
-    if (change) noteArrivals(change);
-    [sampling, sampleCost] = [undefined, performance.now() - began];
-  }, Math.max(SAMPLE_MS, sampleCost / SAMPLING_SHARE));
+  sampling = setTimeout(
+    () => {
+      const began = performance.now();
+      const change = sample();
+      if (change) noteArrivals(change);
+      [sampling, sampleCost] = [undefined, performance.now() - began];
+    },
+    Math.max(SAMPLE_MS, sampleCost / SAMPLING_SHARE),
+  );
 }
 
 /** @param {MutationRecord[]} records */

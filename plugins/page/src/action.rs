@@ -13,6 +13,8 @@ use crate::targets::{self, Mapped};
 use crate::{PagePlugin, error_text, notices, stuck, tools};
 
 pub const BLOCKED: &str = "Nothing was done: a dialog or file chooser blocks the page.";
+const VANISHED: &str = "Outcome unknown: the browser or its last tab went away while this call was running. \
+    It was not repeated. Check whether it took effect before you try it again.";
 
 impl PagePlugin {
     pub fn act(&mut self, call: &Call, next: &mut dyn Next) -> Result<Reply> {
@@ -25,7 +27,11 @@ impl PagePlugin {
         }
         let changes_page = !tool_arguments::only_reads(call.tool(), call.arguments());
         // With no look between two calls, the reader has to be told what is whose doing.
-        if changes_page && call.hint(hints::NO_SNAPSHOT).is_some() && mapped.is_empty() && !leaves_document(call.tool()) {
+        if changes_page
+            && call.hint(hints::NO_SNAPSHOT).is_some()
+            && mapped.is_empty()
+            && !leaves_document(call.tool())
+        {
             self.mark(false);
         }
         // An older upstream takes a snapshot even after a read, and would wait for a stuck page.
@@ -53,7 +59,10 @@ impl PagePlugin {
         let changes_page = !tool_arguments::only_reads(call.tool(), call.arguments());
         let text = reply.text();
         // After a read, upstream's own sections show whether there is anything to ask about.
-        let is_plain = !changes_page && self.camera.has_channel && is_upstreams && !sections::mentions_page(&text);
+        let is_plain = !changes_page
+            && self.camera.has_channel
+            && is_upstreams
+            && !sections::mentions_page(&text);
         let mut status = if is_plain { None } else { self.camera.status() };
         let sections = match Sections::read(&text, expected(call, &reply, status.as_ref())) {
             Some(sections) => sections,
@@ -70,6 +79,13 @@ impl PagePlugin {
         let was_rejected = is_rejection(&reply, &sections);
         let has_acted = attempt.has_acted || is_upstreams && !was_rejected;
         reply.set_error(reply.is_error() || attempt.has_failed || attempt.declined.is_some());
+
+        // A click returns before the load that it starts, so the host has not seen the browser die in it.
+        let had_page = self.camera.has_channel && !mapped.is_empty();
+        if changes_page && has_acted && had_page && status.is_none() && !reply.is_error() {
+            reply.set_error(true);
+            lines.push(VANISHED.into());
+        }
 
         let mut has_tree = false;
         let is_suspect = self.camera.was_stuck || was_slow || reply.is_error() && is_upstreams;
@@ -90,10 +106,16 @@ impl PagePlugin {
             }
             let wish = is_wanted.then_some(reading);
             let found = self.after(call, reply.is_error(), &sections, status.take(), wish, next)?;
-            if let Some(shot) = found.inspect_err(|notice| lines.push((*notice).into())).unwrap_or_default() {
+            if let Some(shot) =
+                found.inspect_err(|notice| lines.push((*notice).into())).unwrap_or_default()
+            {
                 has_tree = self.attach(&reply, &shot)?;
                 if let Some(list) = shot.list {
-                    reply.put(&Look { target: Some(format!("e{list}")), brief: true, ..Look::default() })?;
+                    reply.put(&Look {
+                        target: Some(format!("e{list}")),
+                        brief: true,
+                        ..Look::default()
+                    })?;
                 }
                 status = Some(shot.status);
             }
@@ -141,8 +163,13 @@ impl PagePlugin {
         }
         // Asking upstream would start a browser that has just been closed.
         let is_open = !self.camera.has_channel && !sections.body.starts_with("No open tabs.");
-        let asks = linked.is_none() && wish.is_some() && is_open && !has_failed && sections.modal.is_empty();
-        let snapshot = if asks { self.camera.ask_upstream(call, &json!({}), next)?.1 } else { linked };
+        let asks = linked.is_none()
+            && wish.is_some()
+            && is_open
+            && !has_failed
+            && sections.modal.is_empty();
+        let snapshot =
+            if asks { self.camera.ask_upstream(call, &json!({}), next)?.1 } else { linked };
         Ok(Ok(snapshot.map(|it| self.adopt(it))))
     }
 
@@ -190,7 +217,9 @@ pub fn expected<'a>(call: &'a Call, reply: &Reply, status: Option<&'a Status>) -
 /// Puts the code that upstream echoed on its reply, as a part.
 pub fn keep_code(call: &Call, reply: &Reply) {
     let text = reply.text();
-    if let Some(sections) = Sections::read(&text, expected(call, reply, None)).filter(|it| !it.code.is_empty()) {
+    if let Some(sections) =
+        Sections::read(&text, expected(call, reply, None)).filter(|it| !it.code.is_empty())
+    {
         reply.set_part(CODE, sections.code);
     }
 }
@@ -198,7 +227,9 @@ pub fn keep_code(call: &Call, reply: &Reply) {
 /// What a failed reply of upstream's says, without its noise.
 pub fn error_of(call: &Call, reply: &Reply) -> String {
     let text = reply.text();
-    defuse(&error_text::trim(Sections::read(&text, expected(call, reply, None)).map_or(&text, |it| it.body)))
+    defuse(&error_text::trim(
+        Sections::read(&text, expected(call, reply, None)).map_or(&text, |it| it.body),
+    ))
 }
 
 /// The result or the error, as lines. The code and a refusal go on the reply as parts.
@@ -210,7 +241,7 @@ pub fn outcome(reply: &Reply, sections: &Sections, mapped: &[Mapped]) -> Result<
         defuse(sections.body)
     } else if let Some(unusable) = targets::not_found(sections.body, mapped) {
         reply.put(&unusable.part())?;
-        format!("Nothing was done. {}", unusable.sentence())
+        format!("Nothing was done.\n{}", unusable.sentence())
     } else if is_blocked(sections) {
         BLOCKED.into()
     } else {

@@ -130,7 +130,9 @@ impl PagePlugin {
             Err(Failure::Blocked) => self.camera.status().map(Shot::without_tree),
             Err(Failure::Stuck) => return Err("the page has stopped answering".into()),
             Err(Failure::Abandoned) => return Err("the call was given up".into()),
-            Err(Failure::Denied(reason) | Failure::Unsupported(reason) | Failure::Failed(reason)) => {
+            Err(
+                Failure::Denied(reason) | Failure::Unsupported(reason) | Failure::Failed(reason),
+            ) => {
                 self.reader.note_obstacle(reason);
                 // Only upstream's own tool gives boxes.
                 let snapshot = if reading.with_boxes { None } else { browser::snapshot()? };

@@ -46,10 +46,16 @@ fn without_prefixes<'a>(mut message: &'a str) -> &'a str {
     let after_function = |message: &'a str| {
         let (name, rest) = message.split_once(": ")?;
         let (object, method) = name.split_once('.')?;
-        let is_word = |it: &str| it.chars().all(|char| char.is_ascii_alphanumeric() || "_$<>".contains(char));
-        (object.starts_with(|it: char| it.is_ascii_alphabetic()) && is_word(object) && is_word(method)).then_some(rest)
+        let is_word =
+            |it: &str| it.chars().all(|char| char.is_ascii_alphanumeric() || "_$<>".contains(char));
+        (object.starts_with(|it: char| it.is_ascii_alphabetic())
+            && is_word(object)
+            && is_word(method))
+        .then_some(rest)
     };
-    while let Some(rest) = PREFIXES.iter().find_map(|it| message.strip_prefix(it)).or_else(|| after_function(message)) {
+    while let Some(rest) =
+        PREFIXES.iter().find_map(|it| message.strip_prefix(it)).or_else(|| after_function(message))
+    {
         message = rest;
     }
     message

@@ -30,7 +30,8 @@ impl PagePlugin {
             return self.save_to_file(call, &mapped, next);
         }
         // A part of the page tells the agent nothing of the rest, and nor does another plugin's look.
-        let is_for_agent = call.parent().is_none() && look == Look::default() && time_left(call) > 0;
+        let is_for_agent =
+            call.parent().is_none() && look == Look::default() && time_left(call) > 0;
         let reading = Reading {
             is_told: is_for_agent || call.hint(hints::FRESH_TARGETS).is_some(),
             max_age_ms: call.hint(hints::MAX_AGE).and_then(|it| it.parse().ok()),
@@ -58,16 +59,20 @@ impl PagePlugin {
         let mut lines = self.surroundings(call, Some(&shot.status), &Sections::default());
         let target = match (mapped.first(), selected) {
             _ if !has_tree => Err("The page cannot be read while a dialog is open.".into()),
-            (Some(mapped), _) if line_with_ref(self.refs.tree(), &mapped.ours).is_some() => Ok(Some(mapped.ours.clone())),
+            (Some(mapped), _) if line_with_ref(self.refs.tree(), &mapped.ours).is_some() => {
+                Ok(Some(mapped.ours.clone()))
+            }
             (Some(mapped), _) => {
                 let is_here = mapped.document == shot.status.document;
-                let unusable = mapped.unusable(if is_here { Refusal::Stale } else { Refusal::Elsewhere });
+                let unusable =
+                    mapped.unusable(if is_here { Refusal::Stale } else { Refusal::Elsewhere });
                 reply.put(&unusable.part())?;
                 Err(unusable.sentence())
             }
-            (None, Some(selected)) => {
-                self.enclosing(&selected).map(Some).ok_or("That element shows nothing in a snapshot. It may be hidden.".into())
-            }
+            (None, Some(selected)) => self
+                .enclosing(&selected)
+                .map(Some)
+                .ok_or("That element shows nothing in a snapshot. It may be hidden.".into()),
             (None, None) => Ok(None),
         };
         match target {
@@ -75,7 +80,11 @@ impl PagePlugin {
                 look.target = target;
                 reply.put(&look)?;
                 if call.hint(hints::RENDERS_PAGE).is_none() {
-                    lines.push(format!("{} {}", page_tree::quote(&shot.status.title), inert(&shot.status.url)));
+                    lines.push(format!(
+                        "{} {}",
+                        page_tree::quote(&shot.status.title),
+                        inert(&shot.status.url)
+                    ));
                     lines.push(plain_view(self.refs.tree(), &look));
                 }
             }
@@ -89,18 +98,34 @@ impl PagePlugin {
     }
 
     /// The nodes that show what a selector finds, or upstream's reply that says why there are none.
-    fn shown_by(&mut self, call: &Call, selector: &str, next: &mut dyn Next) -> Result<Result<Vec<Element>, Reply>> {
+    fn shown_by(
+        &mut self,
+        call: &Call,
+        selector: &str,
+        next: &mut dyn Next,
+    ) -> Result<Result<Vec<Element>, Reply>> {
         if let Some(selected) = self.select(selector).filter(|it| !it.is_empty()) {
-            return Ok(Ok(selected.into_iter().filter_map(|it| it.shown).map(Element::Reader).collect()));
+            return Ok(Ok(selected
+                .into_iter()
+                .filter_map(|it| it.shown)
+                .map(Element::Reader)
+                .collect()));
         }
         Ok(match self.camera.ask_upstream(call, &json!({ "target": selector }), next)? {
-            (_, Some(Snapshot { tree: Some(tree), .. })) => Ok(upstream_refs(&tree).map(Element::Upstream).collect()),
+            (_, Some(Snapshot { tree: Some(tree), .. })) => {
+                Ok(upstream_refs(&tree).map(Element::Upstream).collect())
+            }
             (reply, _) => Err(reply),
         })
     }
 
     /// The whole page, or upstream's reply that says why there is none.
-    fn whole(&mut self, call: &Call, reading: Reading, next: &mut dyn Next) -> Result<Result<Shot, Reply>> {
+    fn whole(
+        &mut self,
+        call: &Call,
+        reading: Reading,
+        next: &mut dyn Next,
+    ) -> Result<Result<Shot, Reply>> {
         if self.camera.was_stuck && self.camera.check_stuck() {
             return Ok(Err(stuck::refusal()));
         }
@@ -117,7 +142,12 @@ impl PagePlugin {
     }
 
     /// Only upstream can write to the workspace, so the file has its refs and not ours.
-    fn save_to_file(&mut self, call: &Call, mapped: &[Mapped], next: &mut dyn Next) -> Result<Reply> {
+    fn save_to_file(
+        &mut self,
+        call: &Call,
+        mapped: &[Mapped],
+        next: &mut dyn Next,
+    ) -> Result<Reply> {
         if self.camera.check_stuck() {
             return Ok(stuck::refusal());
         }
@@ -130,9 +160,15 @@ impl PagePlugin {
         }
         let reply = self.explain(call, next.run(&call.with_arguments(&arguments)?), mapped)?;
         if !reply.is_error() {
-            reply.append_text("The refs in the file are not this session's. Do not use them as targets.");
+            reply.append_text(
+                "The refs in the file are not this session's. Do not use them as targets.",
+            );
             // Upstream's own refs hold only for its last snapshot, which must be a whole one.
-            if let Ok(shot) = self.whole(call, Reading { is_told: call.parent().is_none(), ..Reading::default() }, next)? {
+            if let Ok(shot) = self.whole(
+                call,
+                Reading { is_told: call.parent().is_none(), ..Reading::default() },
+                next,
+            )? {
                 self.attach(&reply, &shot)?;
             }
         }

@@ -36,7 +36,9 @@ pub fn refusal() -> Reply {
 pub fn needs_the_page(call: &Call) -> bool {
     let arguments = call.arguments();
     match call.tool().strip_prefix("browser_").unwrap_or_default() {
-        "wait_for" => ["text", "textGone", "quiet"].iter().any(|it| crate::tools::is_given(&arguments[it])),
+        "wait_for" => {
+            ["text", "textGone", "quiet"].iter().any(|it| crate::tools::is_given(&arguments[it]))
+        }
         "tabs" | "close" | "console_messages" | "get_config" | "install" | "unroute" => false,
         tool => !["network_", "cookie_", "route"].iter().any(|kind| tool.starts_with(kind)),
     }

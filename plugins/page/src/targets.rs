@@ -70,9 +70,19 @@ impl PagePlugin {
     fn map(&mut self, pointer: String, ours: &str) -> Result<Mapped, Unusable> {
         let found = self.refs.find(ours).map(|(document, element)| (document.to_owned(), element));
         let reason = match found {
-            Ok((document, Element::Upstream(_))) if self.camera.document().as_ref() != Some(&document) => Refusal::Elsewhere,
-            Ok((_, Element::Upstream(_))) if page_tree::line_with_ref(self.refs.tree(), ours).is_none() => Refusal::Stale,
-            Ok((document, element)) => return Ok(Mapped { pointer, ours: ours.into(), document, element }),
+            Ok((document, Element::Upstream(_)))
+                if self.camera.document().as_ref() != Some(&document) =>
+            {
+                Refusal::Elsewhere
+            }
+            Ok((_, Element::Upstream(_)))
+                if page_tree::line_with_ref(self.refs.tree(), ours).is_none() =>
+            {
+                Refusal::Stale
+            }
+            Ok((document, element)) => {
+                return Ok(Mapped { pointer, ours: ours.into(), document, element });
+            }
             Err(_) if other_session(ours).is_some() => Refusal::Invalid,
             Err(reason) => reason,
         };
@@ -95,7 +105,10 @@ impl PagePlugin {
         match element {
             Element::Upstream(upstream) => Some(upstream.to_string()),
             Element::Reader(Node { frame, instance, id }) => {
-                self.reader.ask(*frame, "target", &json!({ "instance": instance, "id": id }), false).ok()?.1?
+                self.reader
+                    .ask(*frame, "target", &json!({ "instance": instance, "id": id }), false)
+                    .ok()?
+                    .1?
             }
         }
     }
@@ -106,7 +119,9 @@ impl PagePlugin {
             return Ok(Reply::error("The hint resolve-targets must be a JSON array of strings."));
         };
         let resolve = |target: String| {
-            let Some(ours) = typed_ref(&target) else { return Some(target).filter(|it| !holds_ref(it)) };
+            let Some(ours) = typed_ref(&target) else {
+                return Some(target).filter(|it| !holds_ref(it));
+            };
             let element = self.map(String::new(), ours).ok()?.element;
             self.upstream_target(&element)
         };
@@ -124,7 +139,9 @@ fn other_session(reference: &str) -> Option<String> {
 /// The arguments with upstream's refs in place of ours.
 pub fn for_upstream(mut arguments: Value, mapped: &[Mapped]) -> Value {
     for Mapped { pointer, element, .. } in mapped {
-        if let (Some(target), Element::Upstream(upstream)) = (arguments.pointer_mut(pointer), element) {
+        if let (Some(target), Element::Upstream(upstream)) =
+            (arguments.pointer_mut(pointer), element)
+        {
             *target = upstream.to_string().into();
         }
     }
@@ -132,13 +149,16 @@ pub fn for_upstream(mut arguments: Value, mapped: &[Mapped]) -> Value {
 }
 
 fn mapped_from(upstream: Option<UpstreamRef>, mapped: &[Mapped]) -> Option<&Mapped> {
-    mapped.iter().find(|it| upstream.is_some_and(|upstream| it.element == Element::Upstream(upstream)))
+    mapped
+        .iter()
+        .find(|it| upstream.is_some_and(|upstream| it.element == Element::Upstream(upstream)))
 }
 
 /// The target that upstream could not find, if that is all that an error says.
 pub fn not_found(error: &str, mapped: &[Mapped]) -> Option<Unusable> {
     let rest = error.strip_prefix("Error: ").unwrap_or(error).strip_prefix("Ref ")?;
-    let upstream = UpstreamRef::parse(rest.split_once(" not found in the current page snapshot")?.0);
+    let upstream =
+        UpstreamRef::parse(rest.split_once(" not found in the current page snapshot")?.0);
     Some(mapped_from(upstream, mapped)?.unusable(Refusal::Stale))
 }
 
@@ -170,7 +190,9 @@ impl Unusable {
         };
         if let Some(session) = other_session(reference) {
             let id = session.split('-').next().unwrap_or_default();
-            return format!("Ref {reference} belongs to another session. To use it, add session_id=\"{id}\".");
+            return format!(
+                "Ref {reference} belongs to another session. To use it, add session_id=\"{id}\"."
+            );
         }
         let reference = page_tree::clip(reference, 40);
         match self.reason {
@@ -192,7 +214,7 @@ impl Unusable {
     }
 
     pub fn reply(&self) -> Result<Reply> {
-        let reply = Reply::error(format!("Nothing was done. {}", self.sentence()));
+        let reply = Reply::error(format!("Nothing was done.\n{}", self.sentence()));
         reply.put(&self.part())?;
         Ok(reply)
     }

@@ -9,8 +9,15 @@ fn added(tool: &str) -> &'static [(&'static str, &'static str, &'static str)] {
     match tool.strip_prefix("browser_").unwrap_or_default() {
         "click" | "hover" => &[("offset", "array", OFFSET)],
         "drag" => &[("startOffset", "array", OFFSET), ("endOffset", "array", OFFSET)],
-        "type" => &[("caret", "boolean", "Type at the caret, and keep the text. Without a target, in what has the focus")],
-        "press_key" => &[("target", "string", "The element to give the focus first"), ("repeat", "integer", "How often to press it")],
+        "type" => &[(
+            "caret",
+            "boolean",
+            "Type at the caret, and keep the text. Without a target, in what has the focus",
+        )],
+        "press_key" => &[
+            ("target", "string", "The element to give the focus first"),
+            ("repeat", "integer", "How often to press it"),
+        ],
         "fill_form" => &[("submit", "boolean", "Send the form once every field is filled")],
         "wait_for" => &[
             ("timeout", "number", "The seconds after which to give up"),
@@ -25,7 +32,10 @@ fn added(tool: &str) -> &'static [(&'static str, &'static str, &'static str)] {
 }
 
 pub fn add_arguments(tool: &mut Tool) {
-    let Some(properties) = tool.input_schema.get_mut("properties").and_then(Value::as_object_mut) else { return };
+    let Some(properties) = tool.input_schema.get_mut("properties").and_then(Value::as_object_mut)
+    else {
+        return;
+    };
     for &(name, kind, description) in added(&tool.name) {
         let mut schema = json!({ "type": kind, "description": description });
         if kind == "array" {
@@ -68,7 +78,9 @@ pub fn for_upstream(tool: &str, arguments: &Value) -> Value {
 pub fn number(arguments: &Value, name: &str, least: f64, most: f64) -> Result<Option<f64>, String> {
     let number = arguments[name].as_f64().filter(|it| (least..=most).contains(it));
     match number {
-        None if is_given(&arguments[name]) => Err(format!("`{name}` must be a number from {least} to {most}.")),
+        None if is_given(&arguments[name]) => {
+            Err(format!("`{name}` must be a number from {least} to {most}."))
+        }
         _ => Ok(number),
     }
 }

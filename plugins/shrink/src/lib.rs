@@ -68,8 +68,14 @@ impl Plugin for Shrink {
             (Some(_), None, Some(change)) => Shown::Fitted(change),
             (Some(page), look, _) => {
                 let tree = reply.part(TREE).unwrap_or_default();
-                let mut shower =
-                    Shower { page: &page, screen: reply.get(), budget, room: beside, seen: &mut self.seen, can_fetch };
+                let mut shower = Shower {
+                    page: &page,
+                    screen: reply.get(),
+                    budget,
+                    room: beside,
+                    seen: &mut self.seen,
+                    can_fetch,
+                };
                 shower.show(&tree, look.as_ref()).unwrap_or_else(|problem| {
                     reply.set_error(true);
                     Shown::Fitted(problem)

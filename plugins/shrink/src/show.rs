@@ -31,10 +31,15 @@ pub struct Shower<'a> {
 impl Shower<'_> {
     /// The error is a sentence that is fit for a reply.
     pub fn show(&mut self, source: &str, look: Option<&Look>) -> Result<Shown, String> {
-        let layout = self.screen.as_ref().map(|it| Layout { in_view: &it.in_view, covered: &it.covered, is_modal: it.is_modal });
+        let layout = self.screen.as_ref().map(|it| Layout {
+            in_view: &it.in_view,
+            covered: &it.covered,
+            is_modal: it.is_modal,
+        });
         // What was asked for by name is shown for what it is, wherever it stands.
         let is_scoped = look.is_some_and(|it| it.target.is_some());
-        let tree = Tree::parse(source).with_layout(layout.map(|it| if is_scoped { Layout::default() } else { it }));
+        let tree = Tree::parse(source)
+            .with_layout(layout.map(|it| if is_scoped { Layout::default() } else { it }));
         let Some(look) = look else {
             let outline = Outline::urgent_first(&tree, anchored(&tree, &self.page.url));
             let navigation = self.seen.on(&self.page.url);
@@ -56,9 +61,11 @@ impl Shower<'_> {
         }
         let folds = Folds { navigation: &[], depth: look.depth.filter(|&depth| depth > 0) };
         Ok(match (region, &look.target) {
-            (Some(region), _) if look.brief => {
-                self.view(&Outline::within(&tree, region), self.room.at_most(self.budget.preview_bytes), folds)
-            }
+            (Some(region), _) if look.brief => self.view(
+                &Outline::within(&tree, region),
+                self.room.at_most(self.budget.preview_bytes),
+                folds,
+            ),
             (Some(region), Some(target)) if folds.depth.is_none() => {
                 let text = listing(&tree, region, Listing::Compact);
                 Shown::Paged {

@@ -17,10 +17,14 @@ pub(super) fn of(old: &str, new: &str) -> Option<(Option<String>, String)> {
     }
     let excerpt = |text: &str| {
         let start = text.floor_char_boundary(head.saturating_sub(CONTEXT_BYTES));
-        let start = text[start..head].find(' ').filter(|_| start > 0).map_or(start, |at| start + at + 1);
+        let start =
+            text[start..head].find(' ').filter(|_| start > 0).map_or(start, |at| start + at + 1);
         let changed_end = text.len() - tail;
         let end = text.ceil_char_boundary(changed_end + CONTEXT_BYTES);
-        let end = text[changed_end..end].rfind(' ').filter(|_| end < text.len()).map_or(end, |at| changed_end + at);
+        let end = text[changed_end..end]
+            .rfind(' ')
+            .filter(|_| end < text.len())
+            .map_or(end, |at| changed_end + at);
         let mark = |is_cut: bool| if is_cut { "…" } else { "" };
         format!("{}{}{}", mark(start > 0), &text[start..end], mark(end < text.len()))
     };

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::{Node, Outline, flags};
 use crate::outline::{Item, Kind, Style, Zone};
 use crate::view::Mark;
+use crate::{Node, Outline, flags};
 
 const MAX_MOVES: usize = 5;
 
@@ -68,8 +68,13 @@ impl<'o, 't> Change<'o, 't> {
         }
         for (item, mark) in new.items.iter().zip(&mut marks) {
             // A box that merely listens is no news, unlike what is in it.
-            let is_box = item.is_minor && item.node.role() == "generic" && item.node.subtree().len() > 1;
-            *mark = if item.zone == Zone::Covered || item.is_detail || is_box { Mark::Known } else { *mark };
+            let is_box =
+                item.is_minor && item.node.role() == "generic" && item.node.subtree().len() > 1;
+            *mark = if item.zone == Zone::Covered || item.is_detail || is_box {
+                Mark::Known
+            } else {
+                *mark
+            };
         }
         let is_newly_covered = new.is_covered() && !old.is_covered();
         Self { old, new, kept, same_element, marks, moves, is_newly_covered }
@@ -100,17 +105,28 @@ impl<'o, 't> Change<'o, 't> {
 
 /// Where an item lies, if that is a list or a place to drop things.
 fn holder<'t>(item: &Item<'t>) -> Option<Node<'t>> {
-    let holds = |node: &Node| matches!(node.role(), "list" | "listbox" | "rowgroup") || node.has(flags::PLACE);
+    let holds = |node: &Node| {
+        matches!(node.role(), "list" | "listbox" | "rowgroup") || node.has(flags::PLACE)
+    };
     item.node.ancestors().take(3).find(holds)
 }
 
-fn moves<'t>(old: &Outline<'t>, new: &Outline<'t>, same_element: &[Option<usize>]) -> Vec<(usize, Node<'t>)> {
+fn moves<'t>(
+    old: &Outline<'t>,
+    new: &Outline<'t>,
+    same_element: &[Option<usize>],
+) -> Vec<(usize, Node<'t>)> {
     let moved = |(was, twin): (&Item<'t>, &Option<usize>)| {
         let (twin, from, to) = ((*twin)?, holder(was)?, holder(&new.items[(*twin)?])?);
-        let has = |outline: &Item, other: Node| other.reference().is_some_and(|it| crate::line_with_ref(outline.node.tree.source, it).is_some());
+        let has = |outline: &Item, other: Node| {
+            other
+                .reference()
+                .is_some_and(|it| crate::line_with_ref(outline.node.tree.source, it).is_some())
+        };
         (from.reference() != to.reference() && has(was, to)).then_some((twin, to))
     };
-    let mut moves: Vec<_> = old.items.iter().zip(same_element).filter_map(moved).take(MAX_MOVES * 20).collect();
+    let mut moves: Vec<_> =
+        old.items.iter().zip(same_element).filter_map(moved).take(MAX_MOVES * 20).collect();
     moves.sort_unstable_by_key(|&(item, _)| item);
     moves.dedup_by(|inner, outer| new.subtree(outer.0).contains(&inner.0));
     moves.truncate(MAX_MOVES);

@@ -34,7 +34,9 @@ impl Change<'_, '_> {
         for (index, before) in self.gone_lines() {
             let style = Style { clip: 160, ..Style::CONTENT };
             let edit = self.rewritten(index, before).filter(|after| !excerpts.contains_key(after));
-            let edit = edit.and_then(|after| Some((after, excerpts::of(&old.items[index].value, &new.items[after].value)?)));
+            let edit = edit.and_then(|after| {
+                Some((after, excerpts::of(&old.items[index].value, &new.items[after].value)?))
+            });
             let line = match edit {
                 None => self.gone_line(index, style),
                 Some((after, (taken, put))) => {
@@ -88,7 +90,11 @@ impl Change<'_, '_> {
         };
         let moves = self.moves.iter().map(|&(item, to)| self.move_sentence(item, to) + "\n");
         let moves = moves.collect::<String>();
-        let moves = if moves.len() * 2 < room.bytes && self.moves.len() * 2 < room.lines { moves } else { String::new() };
+        let moves = if moves.len() * 2 < room.bytes && self.moves.len() * 2 < room.lines {
+            moves
+        } else {
+            String::new()
+        };
         let (mut view, _) = plan.fit(room.minus(Size::of(&moves)));
         view.text.insert_str(0, &moves);
         view.left_out += unlisted;
@@ -99,14 +105,16 @@ impl Change<'_, '_> {
         let moved = &self.new.items[item];
         let what = quote(&clip(if moved.name.is_empty() { &moved.value } else { &moved.name }, 60));
         let heading = self.new.section_headings()[item].filter(|_| to.name().is_empty());
-        let under = heading.map(|it| format!(" under {}", quote(&clip(&self.new.items[it].name, 60))));
+        let under =
+            heading.map(|it| format!(" under {}", quote(&clip(&self.new.items[it].name, 60))));
         format!("{what} moved to {to}{}.", under.unwrap_or_default())
     }
 
     /// The new item that an old one may have been edited into.
     fn rewritten(&self, index: usize, before: usize) -> Option<usize> {
         let is_alike = |&after: &usize| {
-            self.marks[after] == Mark::Added && self.new.items[after].kind == self.old.items[index].kind
+            self.marks[after] == Mark::Added
+                && self.new.items[after].kind == self.old.items[index].kind
         };
         let next = || self.new.lines_in(before..self.new.items.len()).next();
         self.same_element[index].or_else(next).filter(is_alike)
@@ -119,7 +127,9 @@ impl Change<'_, '_> {
         let lines = if item.kind == Kind::Group { MAX_GONE_BLOCK_LINES } else { 1 };
         is_blank
             && old.size(index) > lines
-            && old.lines_in(old.subtree(index)).all(|line| self.kept[line].is_none() && self.same_element[line].is_none())
+            && old
+                .lines_in(old.subtree(index))
+                .all(|line| self.kept[line].is_none() && self.same_element[line].is_none())
     }
 
     fn gone_line(&self, index: usize, style: Style) -> String {
@@ -127,9 +137,12 @@ impl Change<'_, '_> {
         if !self.is_gone_block(index) {
             return old.items[index].line(style);
         }
-        let says = |&line: &usize| !(old.items[line].name.is_empty() && old.items[line].value.is_empty());
-        let first = old.lines_in(old.subtree(index)).find(says).map(|line| old.items[line].line(style));
-        let own = Some(&old.items[index]).filter(|item| item.has_line()).map(|item| item.line(style));
+        let says =
+            |&line: &usize| !(old.items[line].name.is_empty() && old.items[line].value.is_empty());
+        let first =
+            old.lines_in(old.subtree(index)).find(says).map(|line| old.items[line].line(style));
+        let own =
+            Some(&old.items[index]).filter(|item| item.has_line()).map(|item| item.line(style));
         let rest = old.size(index) - usize::from(first.is_some()) - usize::from(own.is_some());
         let said: Vec<String> = own.into_iter().chain(first).collect();
         let rest = (rest > 0).then(|| format!(" … and {}", count(rest, "more line")));

@@ -37,15 +37,19 @@ impl<'t> Drafter<'t> {
         {
             card.name = title.name.clone();
         } else if !node.is_field() {
+            while let Some(block) =
+                card.children.first_mut().filter(|first| first.kind == Kind::Group)
+            {
+                let inner = std::mem::take(&mut block.children);
+                card.children.splice(..1, inner);
+            }
             card.name = card.take_first_text().unwrap_or_default();
         }
         // A pointer cursor around real controls adds nothing to them.
         let has_listener = node.attribute("clickable").or(node.attribute("draggable")).is_some();
         card.is_minor = card.name.is_empty() && has_listener;
-        if card.name.is_empty() && !roles::is_widget(node.role()) && !has_listener {
-            card.kind = Kind::Group;
-        }
-        Some(if card.kind == Kind::Control && is_mere_wrapper(&card) { unwrapped(card) } else { card })
+        card.is_detail = card.name.is_empty() && !roles::is_widget(node.role()) && !has_listener;
+        Some(if card.is_detail || is_mere_wrapper(&card) { unwrapped(card) } else { card })
     }
 
     /// A control as one line, and one more for the choices of a select.
@@ -74,7 +78,11 @@ impl<'t> Drafter<'t> {
                     true => control.value = content,
                     false => control.name = content.replace('\n', " "),
                 }
-            } else if adds_words(&content, &control.name) && (!roles::is_tick(node.role()) || words::has_words(&content) || !node.is_guessed()) {
+            } else if adds_words(&content, &control.name)
+                && (!roles::is_tick(node.role())
+                    || words::has_words(&content)
+                    || !node.is_guessed())
+            {
                 let beside_name =
                     content.strip_suffix(&control.name).or(content.strip_prefix(&control.name));
                 control.value = beside_name
@@ -88,9 +96,11 @@ impl<'t> Drafter<'t> {
             control.value = node.property("url").unwrap_or_default().into();
         }
         let is_unreachable = node.reference().is_none() && node.attribute("disabled").is_none();
-        let is_blank = control.name.is_empty() && control.value.is_empty() && !roles::is_widget(node.role());
+        let is_blank =
+            control.name.is_empty() && control.value.is_empty() && !roles::is_widget(node.role());
         let only_listens = node.has(flags::LISTENS) && !node.is_control();
-        control.is_minor = is_unreachable || is_blank && !roles::is_picture(node.role()) || only_listens;
+        control.is_minor =
+            is_unreachable || is_blank && !roles::is_picture(node.role()) || only_listens;
         control
     }
 
@@ -113,11 +123,14 @@ impl<'t> Drafter<'t> {
 
 /// Whether a box that listens says nothing beyond the controls in it.
 fn is_mere_wrapper(card: &Draft) -> bool {
-    let says_the_same = |inner: &Draft| inner.kind == Kind::Control && (inner.name == card.name || card.node.is_guessed());
+    let says_the_same = |inner: &Draft| {
+        inner.kind == Kind::Control && (inner.name == card.name || card.node.is_guessed())
+    };
     card.node.role() == "generic"
         && card.node.attribute("draggable").is_none()
         && !card.node.has(flags::PLACE)
-        && (card.name.is_empty() || matches!(card.children.as_slice(), [only] if says_the_same(only)))
+        && (card.name.is_empty()
+            || matches!(card.children.as_slice(), [only] if says_the_same(only)))
 }
 
 /// It keeps a line for its ref, which a view has only if there is room.
@@ -157,7 +170,8 @@ fn is_plain_field(field: Node) -> bool {
 
 fn adds_words(content: &str, name: &str) -> bool {
     // A sign such as ★ is all that some buttons show of their state.
-    let is_sign = |char: char| char > '\u{2000}' && !char.is_alphanumeric() && !"×✕✖…".contains(char);
+    let is_sign =
+        |char: char| char > '\u{2000}' && !char.is_alphanumeric() && !"×✕✖…".contains(char);
     if content.chars().any(|char| is_sign(char) && !name.contains(char)) {
         return true;
     }
@@ -169,7 +183,8 @@ fn adds_words(content: &str, name: &str) -> bool {
 fn drop_repeats(drafts: &mut Vec<Draft>, name: &str) {
     drafts.retain_mut(|draft| {
         drop_repeats(&mut draft.children, name);
-        draft.is_minor |= draft.kind == Kind::Control && name.contains(&draft.name) && draft.name != name;
+        draft.is_minor |=
+            draft.kind == Kind::Control && name.contains(&draft.name) && draft.name != name;
         let is_repeat =
             matches!(draft.kind, Kind::Text | Kind::Group) && name.contains(&draft.value);
         !is_repeat || !draft.children.is_empty()

@@ -13,7 +13,15 @@ pub(super) struct Draft<'t> {
 impl<'t> Draft<'t> {
     pub fn new(node: Node<'t>, kind: Kind) -> Self {
         let (name, value, children) = Default::default();
-        let content = Content { node, kind, name, value, is_whole_node: true, is_minor: false, is_detail: false };
+        let content = Content {
+            node,
+            kind,
+            name,
+            value,
+            is_whole_node: true,
+            is_minor: false,
+            is_detail: false,
+        };
         Self { content, children }
     }
 

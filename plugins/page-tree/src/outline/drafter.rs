@@ -36,7 +36,9 @@ impl<'t> Drafter<'t> {
         let draft = match node.role() {
             "separator" if !node.is_control() => None,
             "heading" => Some(self.heading(node)),
-            _ if node.is_control() && !node.is_row() || node.role() == "treeitem" => {
+            role if node.is_control() && !node.is_row() && !role.ends_with("dialog")
+                || node.role() == "treeitem" =>
+            {
                 self.control(node)
             }
             "row" if is_record(node) => Some(self.record(node)),
@@ -54,7 +56,9 @@ impl<'t> Drafter<'t> {
             draft.name.is_empty() && draft.value.is_empty() && draft.children.is_empty()
         };
         if let Some(draft) = draft.filter(|draft| {
-            !is_blank(draft) || (draft.kind != Kind::Row || draft.node.is_control()) && draft.node.reference().is_some()
+            !is_blank(draft)
+                || (draft.kind != Kind::Row || draft.node.is_control())
+                    && draft.node.reference().is_some()
         }) {
             push(drafts, draft);
         }
@@ -193,7 +197,8 @@ impl<'t> Drafter<'t> {
         if node.subtree().len() == 1 {
             let text = words::of(node, |_| false);
             let is_noise = text.is_empty()
-                || matches!(node.role(), "text" | "img") && text.chars().all(|char| "|,;:.*/()[]".contains(char));
+                || matches!(node.role(), "text" | "img")
+                    && text.chars().all(|char| "|,;:.*/()[]".contains(char));
             return (!is_noise).then(|| Draft::text(node, text));
         }
         let mut children = self.contents(node);
@@ -255,7 +260,8 @@ fn add_grid_cells<'t>(row: Node<'t>, controls: &mut Vec<Draft<'t>>) {
             controls.insert(at, Drafter::plain_control(cell));
             at
         });
-        let is_chosen = ["selected", "current", "active"].iter().any(|it| cell.attribute(it).is_some());
+        let is_chosen =
+            ["selected", "current", "active"].iter().any(|it| cell.attribute(it).is_some());
         let is_detail = !is_plain || !has_choices && !is_chosen;
         (controls[at].is_detail, controls[at].is_minor) = (is_detail, is_detail);
     }

@@ -74,7 +74,9 @@ impl Content<'_> {
 
     /// A container that tells nothing about the place of what is in it.
     pub fn is_vague(&self) -> bool {
-        self.name.is_empty() && matches!(self.node.role(), "main" | "table" | "generic") && self.kind == Kind::Region
+        self.name.is_empty()
+            && matches!(self.node.role(), "main" | "table" | "generic")
+            && self.kind == Kind::Region
     }
 
     pub fn is_page_title(&self) -> bool {

@@ -38,7 +38,8 @@ impl<'t> Outline<'t> {
     /// Only the nodes with these indexes, such as a [`crate::section`].
     pub fn within(tree: &'t Tree<'t>, nodes: Range<usize>) -> Self {
         let drafts = Drafter::new(tree, nodes.end).draft(nodes.start);
-        let is_asked_for = nodes.start > 0 && tree.get(nodes.start).is_some_and(|it| it.is_unseen());
+        let is_asked_for =
+            nodes.start > 0 && tree.get(nodes.start).is_some_and(|it| it.is_unseen());
         if is_asked_for { Self::for_search(tree, nodes) } else { Self::flatten(tree, drafts, &[]) }
     }
 
@@ -93,7 +94,9 @@ impl<'t> Outline<'t> {
 
     /// Whether much of upstream's snapshot is hidden behind something modal, and so has lost its names.
     pub(crate) fn is_covered(&self) -> bool {
-        self.items.first().is_some_and(|item| item.node.tree.sights.is_none()) && self.items.iter().filter(|item| item.zone == Zone::Covered).count() * 3 > self.items.len()
+        self.items.first().is_some_and(|item| item.node.tree.sights.is_none())
+            && self.items.iter().filter(|item| item.zone == Zone::Covered).count() * 3
+                > self.items.len()
     }
 
     /// Whether a dialog, or something else that is modal, stands over the page.
@@ -155,8 +158,11 @@ fn keep_in_view(drafts: &mut Vec<Draft>) {
 
 fn take_urgent<'t>(drafts: &mut Vec<Draft<'t>>, urgent: &mut Vec<Draft<'t>>) {
     for mut draft in std::mem::take(drafts) {
-        if draft.kind == Kind::Region && zones::interrupts(draft.node) && draft.node.sight() != Sight::Covered
-            || draft.node.sight() == Sight::InFront {
+        if draft.kind == Kind::Region
+            && zones::interrupts(draft.node)
+            && draft.node.sight() != Sight::Covered
+            || draft.node.sight() == Sight::InFront
+        {
             urgent.push(draft);
         } else {
             take_urgent(&mut draft.children, urgent);

@@ -47,7 +47,8 @@ impl<'t> Drafter<'t> {
             return push(drafts, sentence);
         }
         for &node in run {
-            let is_separator = run.len() > 1 && node.role() == "text" && is_separator(&node.value());
+            let is_separator =
+                run.len() > 1 && node.role() == "text" && is_separator(&node.value());
             if !is_separator {
                 self.add(node, drafts);
             }
@@ -71,10 +72,14 @@ impl<'t> Drafter<'t> {
         let is_menu = run.windows(2).any(|pair| pair.iter().all(|node| node.is_control()));
         // A sign such as `-` or `$` belongs to the word that it touches.
         let has_sign = run.windows(2).any(|pair| {
-            pair[0].role() == "text" && pair[1].has(flags::TIGHT_START) && pair[0].value().ends_with(['-', '+', '−', '$', '€', '£'])
+            pair[0].role() == "text"
+                && pair[1].has(flags::TIGHT_START)
+                && pair[0].value().ends_with(['-', '+', '−', '$', '€', '£'])
         });
         // Separate labels in a row, such as tags, may each be something to press.
-        let is_list = run.iter().all(|node| node.role() == "generic" && !node.has(flags::STRUCK) && !node.has(flags::TIGHT_START));
+        let is_list = run.iter().all(|node| {
+            node.role() == "generic" && !node.has(flags::STRUCK) && !node.has(flags::TIGHT_START)
+        });
         if text.is_empty()
             || is_list && run[0].has(flags::INLINE)
             || is_menu && letters(&text) < linked + 40
@@ -83,7 +88,9 @@ impl<'t> Drafter<'t> {
             return None;
         }
         // A link that opens the text is its subject, as in a list of results.
-        links.iter_mut().for_each(|link| link.is_minor |= link.node != run[0] && link.node.role() == "link" && !has_sign);
+        links.iter_mut().for_each(|link| {
+            link.is_minor |= link.node != run[0] && link.node.role() == "link" && !has_sign
+        });
         Some(Draft::text(run[0], text).with_children(links).in_part())
     }
 }
@@ -97,7 +104,8 @@ fn is_phrase(root: Node) -> bool {
     let fits = |node: Node| match node.role() {
         "text" | "link" => true,
         role => {
-            let is_word = node.has(flags::INLINE) && node.subtree().len() == 1 && !node.is_guessed();
+            let is_word =
+                node.has(flags::INLINE) && node.subtree().len() == 1 && !node.is_guessed();
             (role == "generic" || role == "img" || roles::is_inline(role))
                 && (!node.is_control() || is_word)
                 && !node.has(flags::PLACE)

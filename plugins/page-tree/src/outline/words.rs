@@ -67,7 +67,8 @@ fn clings(text: &str, piece: &str) -> bool {
 /// Whether two siblings are known to share a line.
 pub(super) fn share_line(first: Node, second: Node) -> bool {
     let is_in_line = |node: Node| node.has(flags::INLINE);
-    let joins = |one: Node, other: Node| is_in_line(one) && (is_in_line(other) || other.role() == "text");
+    let joins =
+        |one: Node, other: Node| is_in_line(one) && (is_in_line(other) || other.role() == "text");
     joins(first, second) || joins(second, first)
 }
 
@@ -107,7 +108,9 @@ impl Words {
             let gap = match last {
                 None => Gap::None,
                 Some(last) if !share_line(last, node) => self.block_gap,
-                Some(last) if last.has(flags::TIGHT_END) || node.has(flags::TIGHT_START) => Gap::None,
+                Some(last) if last.has(flags::TIGHT_END) || node.has(flags::TIGHT_START) => {
+                    Gap::None
+                }
                 Some(_) => Gap::Space,
             };
             // A node that says nothing leaves the wider of the gaps around it.
@@ -143,7 +146,9 @@ impl Words {
         } else if !is_leaf && !is_named {
             self.add_all(node.children(), nesting + 1);
         }
-        if let Some(at) = self.text[start..].find(|char: char| !char.is_whitespace()).filter(|_| is_struck) {
+        if let Some(at) =
+            self.text[start..].find(|char: char| !char.is_whitespace()).filter(|_| is_struck)
+        {
             self.text.insert_str(start + at, "~~");
             self.text.push_str("~~");
         }

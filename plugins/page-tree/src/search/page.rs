@@ -32,7 +32,9 @@ impl Search {
         if hits.is_empty() {
             hits = self.hidden_hits(outline);
         }
-        hits.sort_unstable_by_key(|hit| (outline.items[hit.index].node.is_unseen(), hit.rank, hit.index));
+        hits.sort_unstable_by_key(|hit| {
+            (outline.items[hit.index].node.is_unseen(), hit.rank, hit.index)
+        });
         let headings = outline.section_headings();
         let room = self.room(budget);
         let width = 400.min(room.bytes / 3);
@@ -50,8 +52,8 @@ impl Search {
             lines.retain(|line| !written.contains(line));
             let row = outline.row(hit.index);
             let item = &outline.items[hit.index];
-            let section =
-                headings[hit.index].filter(|_| item.kind != Kind::Heading && !item.node.is_unseen());
+            let section = headings[hit.index]
+                .filter(|_| item.kind != Kind::Heading && !item.node.is_unseen());
             let region = outline.ancestors(hit.index).find(|&outer| {
                 outline.items[outer].kind == Kind::Region && !outline.items[outer].is_vague()
             });
@@ -160,7 +162,9 @@ impl Search {
             let inner = &outline.items[*line];
             (item.kind == Kind::Text || inner.is_detail) && self.query.find(&inner.name).is_some()
         };
-        let own = outline.lines_in(outline.subtree(index)).filter(|line| is_major(line) || is_match(line));
+        let own = outline
+            .lines_in(outline.subtree(index))
+            .filter(|line| is_major(line) || is_match(line));
         let mut lines: BTreeSet<_> = own.take(MAX_CARD_LINES).collect();
         let is_card = |&outer: &usize| {
             outline.size(outer) <= MAX_CARD_LINES && outline.items[outer].kind != Kind::Region

@@ -112,7 +112,8 @@ impl Query {
 
 /// People put a phrase in quotes to say that they mean just those words.
 fn within_quotes(source: &str) -> Option<&str> {
-    let pairs = [('"', '"'), ('\'', '\''), ('“', '”'), ('„', '“'), ('‘', '’'), ('«', '»'), ('「', '」')];
+    let pairs =
+        [('"', '"'), ('\'', '\''), ('“', '”'), ('„', '“'), ('‘', '’'), ('«', '»'), ('「', '」')];
     let inside = |(open, close): (char, char)| source.strip_prefix(open)?.strip_suffix(close);
     pairs.into_iter().find_map(inside).map(str::trim).filter(|words| !words.is_empty())
 }

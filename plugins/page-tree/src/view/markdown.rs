@@ -40,10 +40,14 @@ pub(super) fn markdown(outline: &Outline) -> String {
             Kind::Options => continue,
             Kind::Text if item.node.role() == "code" && item.is_whole_node => {
                 let fence = if item.value.contains("```") { "~~~~" } else { "```" };
-                let lines: Vec<_> = item.value.lines().map(|line| {
-                    let text = line.trim_start_matches(' ');
-                    format!("{}{}", &line[..line.len() - text.len()], plain(text))
-                }).collect();
+                let lines: Vec<_> = item
+                    .value
+                    .lines()
+                    .map(|line| {
+                        let text = line.trim_start_matches(' ');
+                        format!("{}{}", &line[..line.len() - text.len()], plain(text))
+                    })
+                    .collect();
                 format!("{fence}\n{}\n{fence}", lines.join("\n"))
             }
             _ => match words(outline, index) {

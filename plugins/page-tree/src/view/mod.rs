@@ -77,15 +77,24 @@ impl Outline<'_> {
         for (block, _) in blocks.iter().filter(|(_, name)| folds.navigation.contains(name)) {
             self.fold_navigation(*block, &mut folded);
         }
-        let is_covered = self.is_covered() || self.items.iter().any(|item| item.sight() == Sight::InFront);
+        let is_covered =
+            self.is_covered() || self.items.iter().any(|item| item.sight() == Sight::InFront);
         for (item, folded) in self.items.iter().zip(&mut folded) {
             *folded |= is_covered && item.zone == Zone::Covered && item.kind != Kind::Region;
             *folded |= folds.depth.is_some_and(|depth| item.level >= depth.max(1));
         }
         let mark = |has_line| if has_line { Mark::Unseen } else { Mark::Known };
-        let marks = self.items.iter().map(|item| mark(item.has_line() && !item.is_detail)).collect();
-        let plan =
-            Plan { outline: self, marks, folded, pinned: vec![], placed_by: vec![], gone: None, excerpts: BTreeMap::new() };
+        let marks =
+            self.items.iter().map(|item| mark(item.has_line() && !item.is_detail)).collect();
+        let plan = Plan {
+            outline: self,
+            marks,
+            folded,
+            pinned: vec![],
+            placed_by: vec![],
+            gone: None,
+            excerpts: BTreeMap::new(),
+        };
         let (mut view, shown) = plan.fit(room);
         let is_open = |block: usize| self.subtree(block).skip(1).any(|index| shown[index]);
         view.navigation =
@@ -149,12 +158,18 @@ impl Plan<'_, '_> {
         for index in chosen.iter().chain(&self.pinned).copied().chain(placing) {
             shown[index] = true;
             // In a change, the nearest region with a name says where a line is.
-            let places = |item: &Item| self.gone.is_some() && item.kind == Kind::Region && !item.name.is_empty() && !item.node.is_guessed();
+            let places = |item: &Item| {
+                self.gone.is_some()
+                    && item.kind == Kind::Region
+                    && !item.name.is_empty()
+                    && !item.node.is_guessed()
+            };
             let mut is_placed = self.marks[index] == Mark::Known && places(&outline.items[index]);
             for ancestor in outline.ancestors(index) {
                 let item = &outline.items[ancestor];
                 let is_needless = item.is_vague() || is_placed && item.kind == Kind::Region;
-                shown[ancestor] |= item.has_line() && !(is_needless && self.marks[ancestor] == Mark::Known);
+                shown[ancestor] |=
+                    item.has_line() && !(is_needless && self.marks[ancestor] == Mark::Known);
                 is_placed |= places(item);
             }
         }

@@ -48,7 +48,9 @@ pub(super) fn cost(item: &Item) -> usize {
 pub(super) fn rank(plan: &Plan, series: &[Option<Member>], room: Size) -> Vec<(usize, usize)> {
     let limit = room.lines;
     let mut units = units(plan, series);
-    units.sort_unstable_by_key(|unit| (unit.queue, unit.is_off_screen, unit.precedence, unit.lines.last().copied()));
+    units.sort_unstable_by_key(|unit| {
+        (unit.queue, unit.is_off_screen, unit.precedence, unit.lines.last().copied())
+    });
     let mut ranked = Vec::new();
     for queue in units.chunk_by(|first, second| first.queue == second.queue) {
         let mut spent = 0;
@@ -87,7 +89,11 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
         .filter(|&index| ends_form(&outline.items[index]))
         .take(LAST_BUTTONS)
         .collect();
-    let is_in_view = |item: &Item| item.zone == Zone::Main && item.sight() == Sight::InView && !matches!(item.kind, Kind::Group | Kind::Region);
+    let is_in_view = |item: &Item| {
+        item.zone == Zone::Main
+            && item.sight() == Sight::InView
+            && !matches!(item.kind, Kind::Group | Kind::Region)
+    };
     let first_in_view = outline.items.iter().position(is_in_view).unwrap_or_default();
     let has_fields = outline.items.iter().any(|item| item.is_entry() && item.zone == Zone::Main);
     // Where the current record ends, and the current member of a series that is spare, folded or one of very many.
@@ -160,10 +166,18 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
         };
         let size: usize = lines.iter().map(|&line| cost(&outline.items[line])).sum();
         // A form is filled and sent as a whole, wherever the screen ends, and headings say what lies beyond.
-        let is_off_screen = item.sight() == Sight::OffScreen && !(matches!(queue, Queue::Field | Queue::Heading) || queue == Queue::Button && precedence == 0);
+        let is_off_screen = item.sight() == Sight::OffScreen
+            && !(matches!(queue, Queue::Field | Queue::Heading)
+                || queue == Queue::Button && precedence == 0);
         let is_above = is_off_screen && index < first_in_view;
         let own_distance = if is_above { first_in_view * 20 } else { distance };
-        units.push(Unit { queue: (queue, is_renewed), is_off_screen, precedence, distance: own_distance, lines });
+        units.push(Unit {
+            queue: (queue, is_renewed),
+            is_off_screen,
+            precedence,
+            distance: own_distance,
+            lines,
+        });
         let counts = zone == Zone::Main && !item.is_minor && index >= spare_until && !is_above;
         distance += if counts { size } else { 0 };
     }

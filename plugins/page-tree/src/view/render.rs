@@ -4,9 +4,9 @@ use reply_budget::Size;
 
 use super::series::Member;
 use super::{Mark, Plan, View};
-use crate::{clip, count};
 use crate::layout::Sight;
 use crate::outline::{Kind, Style};
+use crate::{clip, count};
 
 /// A gap of so little text is counted, but a line to mark it would cost as much as the text.
 const MAX_UNMARKED_LINES: usize = 3;
@@ -56,8 +56,14 @@ impl Plan<'_, '_> {
         room: Size,
     ) -> Option<View> {
         let items = &self.outline.items;
-        let mut out =
-            Writer { plan: self, view: View::default(), open: vec![], last_shown: None, gap: None, sight: Sight::InView };
+        let mut out = Writer {
+            plan: self,
+            view: View::default(),
+            open: vec![],
+            last_shown: None,
+            gap: None,
+            sight: Sight::InView,
+        };
         let mut gone = self.gone.iter().flatten().peekable();
         for index in 0..=items.len() {
             while let Some(line) = gone.next_if(|line| line.before <= index) {
@@ -115,9 +121,11 @@ impl Writer<'_, '_, '_> {
             if mark == Mark::Known { Style { clip: style.clip.min(120), ..style } } else { style };
         self.mark_sight(index);
         let excerpt = self.plan.excerpts.get(&index);
-        let line = excerpt.map_or_else(|| item.line(style), |it| item.line_with(&clip(it, style.clip), style));
+        let line = excerpt
+            .map_or_else(|| item.line(style), |it| item.line_with(&clip(it, style.clip), style));
         self.write(if mark == Mark::Added { '+' } else { ' ' }, self.open.len(), &line);
-        self.view.left_out += usize::from(mark != Mark::Known && excerpt.is_none() && item.is_cut(style));
+        self.view.left_out +=
+            usize::from(mark != Mark::Known && excerpt.is_none() && item.is_cut(style));
         self.last_shown = Some(index);
         if item.end > index + 1 {
             self.open.push(index);
@@ -129,7 +137,10 @@ impl Writer<'_, '_, '_> {
         let item = &self.plan.outline.items[index];
         let sight = if item.sight() == Sight::InFront { Sight::InView } else { item.sight() };
         let is_container = item.kind == Kind::Region && sight != Sight::OffScreen;
-        let is_part = self.open.last().is_some_and(|&open| self.plan.outline.items[open].kind != Kind::Region);
+        let is_part = self
+            .open
+            .last()
+            .is_some_and(|&open| self.plan.outline.items[open].kind != Kind::Region);
         if is_container || is_part || std::mem::replace(&mut self.sight, sight) == sight {
             return;
         }

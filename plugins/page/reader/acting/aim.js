@@ -46,7 +46,12 @@ export const progress = { hasActed: false };
 
 /** @param {number} id */
 export function identityOf(id) {
-  return handles.get(id) ?? current().pathTo((node) => node.identity.id === id)?.at(-1)?.identity;
+  return (
+    handles.get(id) ??
+    current()
+      .pathTo((node) => node.identity.id === id)
+      ?.at(-1)?.identity
+  );
 }
 
 /** @param {Element} element */
@@ -103,26 +108,42 @@ function describeCover(hit, target) {
     outer = next;
     if (entries.get(next)?.look.position !== 'static') top = next;
   }
-  const nodesOf = (/** @type {Element} */ element) => entries.get(element)?.pieces.filter((piece) => typeof piece !== 'string') ?? [];
-  const controlsIn = (/** @type {import('../tree/node.js').Node[]} */ nodes) => nodes.flatMap((node) => node.all((it) => it.isControl && !it.has('unseen') && it.entry.element !== target));
+  const nodesOf = (/** @type {Element} */ element) =>
+    entries.get(element)?.pieces.filter((piece) => typeof piece !== 'string') ?? [];
+  const controlsIn = (/** @type {import('../tree/node.js').Node[]} */ nodes) =>
+    nodes.flatMap((node) => node.all((it) => it.isControl && !it.has('unseen') && it.entry.element !== target));
   let nodes = holds(top, target) ? [] : nodesOf(top);
   // A backdrop is blank, and what it is the backdrop of stands beside it.
   if (controlsIn(nodes).every((node) => node.namedBy === 'guess')) {
     const floats = (/** @type {import('../tree/node.js').Node} */ node) =>
-      node.holdsControl && !node.has('unseen') && !holds(node.entry.element, target) && (/dialog|tooltip/.test(node.role) || node.entry.look.position === 'fixed' || holds(outer, node.entry.element));
-    const onTop = current().all(floats).filter((node) => 'point' in spotWithoutScrolling(node.entry));
+      node.holdsControl &&
+      !node.has('unseen') &&
+      !holds(node.entry.element, target) &&
+      (/dialog|tooltip/.test(node.role) ||
+        node.entry.look.position === 'fixed' ||
+        holds(outer, node.entry.element));
+    const onTop = current()
+      .all(floats)
+      .filter((node) => 'point' in spotWithoutScrolling(node.entry));
     if (onTop.length > 0) nodes = [onTop.find(({ role }) => role.endsWith('dialog')) ?? onTop[0]];
   }
   const named = nodes.flatMap((node) => node.all(({ role }) => role.endsWith('dialog')))[0] ?? nodes[0];
-  const controls = controlsIn(nodes).toSorted((one, other) => Number(other.role === 'button') - Number(one.role === 'button'));
-  return { by: named && idOf(named.identity), controls: controls.slice(0, MOST_COVER_CONTROLS).map(({ identity }) => idOf(identity)) };
+  const controls = controlsIn(nodes).toSorted(
+    (one, other) => Number(other.role === 'button') - Number(one.role === 'button'),
+  );
+  return {
+    by: named && idOf(named.identity),
+    controls: controls.slice(0, MOST_COVER_CONTROLS).map(({ identity }) => idOf(identity)),
+  };
 }
 
 /** @param {Entry} entry */
 function spotWithoutScrolling({ dom, element }) {
   const { left, top, width, height } = dom.getBoundingClientRect();
   const point = { x: left + width / 2, y: top + height / 2 };
-  return holds(element, document.elementFromPoint(point.x, point.y)) || element.getRootNode() !== document ? { point } : {};
+  return holds(element, document.elementFromPoint(point.x, point.y)) || element.getRootNode() !== document
+    ? { point }
+    : {};
 }
 
 /** @param {Entry} entry */
@@ -131,7 +152,13 @@ function isMoving({ element }) {
     const { target } = /** @type {KeyframeEffect} */ (animation.effect);
     const property = /** @type {CSSTransition} */ (animation).transitionProperty;
     const isEndless = animation.effect?.getTiming().iterations === Infinity;
-    return animation.playState === 'running' && !isEndless && !/color|shadow|opacity|background/.test(property) && target && holds(target, element);
+    return (
+      animation.playState === 'running' &&
+      !isEndless &&
+      !/color|shadow|opacity|background/.test(property) &&
+      target &&
+      holds(target, element)
+    );
   };
   return document.getAnimations().some(moves);
 }
@@ -147,7 +174,11 @@ function placeOf(entry, element, point) {
   const id = handleOf(element === entry.element && entry.identity ? entry.identity : identityOfElement(element));
   // A pinch would shift the point, and Playwright works that out.
   const isDirect = (visualViewport?.scale ?? 1) === 1 && !visualViewport?.offsetLeft && !visualViewport?.offsetTop;
-  return { id, offset: { x: point.x - corner.x, y: point.y - corner.y }, point: isDirect ? { x: point.x, y: point.y } : undefined };
+  return {
+    id,
+    offset: { x: point.x - corner.x, y: point.y - corner.y },
+    point: isDirect ? { x: point.x, y: point.y } : undefined,
+  };
 }
 
 /**
@@ -165,18 +196,28 @@ function placeOf(entry, element, point) {
  */
 function attempt(entry, { pointer, enabled, editable, offset }) {
   const { dom, element } = entry;
-  if (enabled && (entry.states.includes('[disabled]') || dom.closest('button:disabled'))) return new Refusal('disabled');
-  if (editable && (dom.hasAttribute('readonly') || dom.getAttribute('aria-readonly') === 'true')) return new Refusal('read-only');
+  if (enabled && (entry.states.includes('[disabled]') || dom.closest('button:disabled')))
+    return new Refusal('disabled');
+  if (editable && (dom.hasAttribute('readonly') || dom.getAttribute('aria-readonly') === 'true'))
+    return new Refusal('read-only');
   if (!entry.look.shown || !entry.look.visible) return new Refusal('hidden');
   const modal = pointer ? null : document.querySelector('dialog:modal');
   if (modal && !holds(modal, element)) return new Refusal('covered', describeCover(modal, element));
   if (!pointer) {
     dom.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
-    return { place: { id: handleOf(identityOfElement(element)) }, area: [element, .../** @type {Element[]} */ ([/** @type {HTMLLabelElement} */ (dom).control].filter(Boolean))] };
+    return {
+      place: { id: handleOf(identityOfElement(element)) },
+      area: [
+        element,
+        .../** @type {Element[]} */ ([/** @type {HTMLLabelElement} */ (dom).control].filter(Boolean)),
+      ],
+    };
   }
   const { width, height } = dom.getBoundingClientRect();
   if (offset && (offset.x < 0 || offset.y < 0 || offset.x > width || offset.y > height))
-    throw new Refusal('unsuited', { remark: `is ${Math.round(width)} by ${Math.round(height)} pixels, so the offset is outside it` });
+    throw new Refusal('unsuited', {
+      remark: `is ${Math.round(width)} by ${Math.round(height)} pixels, so the offset is outside it`,
+    });
   const spot = spotOn(entry, offset);
   if ('point' in spot) return { place: placeOf(entry, spot.element, spot.point), area: [element, spot.element] };
   return spot.cover ? new Refusal('covered', describeCover(spot.cover, element)) : new Refusal('hidden');
@@ -229,16 +270,19 @@ export function* send(aimed, { needs, instead, isLast = true, isHarmless, prepar
       // If both do not fit on the screen, Playwright scrolls from one to the other.
       const before = JSON.stringify([scrollX, scrollY, ending.identity.entry.dom.getBoundingClientRect()]);
       ({ place, area } = yield* ready(aimed, needs));
-      if (before !== JSON.stringify([scrollX, scrollY, ending.identity.entry.dom.getBoundingClientRect()])) ending.place.point = undefined;
+      if (before !== JSON.stringify([scrollX, scrollY, ending.identity.entry.dom.getBoundingClientRect()]))
+        ending.place.point = undefined;
     }
     prepare?.(identity.entry);
     const focused = needs.pointer ? null : focusedElement();
     if (prepare && focused) area = [...area, focused];
-    if (!isHarmless) arm({ identity, area, isChecked, input: needs.pointer ? 'press' : 'keys', end: ending?.identity });
+    if (!isHarmless)
+      arm({ identity, area, isChecked, input: needs.pointer ? 'press' : 'keys', end: ending?.identity });
     const selector = selectorOf(identity.entry, current());
     const dragging = ending && instead && { drag: ending.place };
     const nodes = [{ ...place, selector, instead: dragging ?? instead }];
-    if (ending && !instead) nodes.push({ ...ending.place, selector: selectorOf(ending.identity.entry, current()), instead });
+    if (ending && !instead)
+      nodes.push({ ...ending.place, selector: selectorOf(ending.identity.entry, current()), instead });
     yield { nodes, isLast, healed: isChecked && wasHealedUnseen(identity) };
 
     const stop = disarm();
@@ -265,7 +309,7 @@ export function* send(aimed, { needs, instead, isLast = true, isHarmless, prepar
  */
 export function* until(found, patienceMs = PATIENCE_MS) {
   const began = performance.now();
-  for (let result; ; ) {
+  for (let result; ;) {
     if ((result = found()) !== undefined || performance.now() - began > patienceMs) return result;
     yield { pause: 40 };
     acceptEffects('styles');

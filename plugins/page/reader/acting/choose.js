@@ -17,7 +17,9 @@ const SEARCH_PATIENCE_MS = 2500;
 const CLICK = { needs: { pointer: true, enabled: true }, instead: { click: true } };
 
 /** @type {(node: Node) => string} */
-const labelOf = (node) => node.name || oneLine(node.children.map((child) => (typeof child === 'string' ? child : labelOf(child))).join(' '));
+const labelOf = (node) =>
+  node.name ||
+  oneLine(node.children.map((child) => (typeof child === 'string' ? child : labelOf(child))).join(' '));
 
 /**
  * The only one that reads so: exactly, or else in any case, or else in its first line or part.
@@ -44,7 +46,12 @@ function* chooseNative(aimed, values) {
     const found = values.map((value) => pick(options(), value, (option) => [option.value, oneLine(option.label)]));
     return found.every((option) => option !== undefined) ? found : undefined;
   });
-  if (!chosen) throw new Refusal('no-option', { choices: options().slice(0, MOST_CHOICES).map(({ label }) => label) });
+  if (!chosen)
+    throw new Refusal('no-option', {
+      choices: options()
+        .slice(0, MOST_CHOICES)
+        .map(({ label }) => label),
+    });
   if (chosen.some((option) => option.matches(':disabled')) && !aimed.identity.entry.dom.matches(':disabled'))
     throw new Refusal('disabled', { remark: 'option' });
   yield* send(aimed, { needs: { enabled: true }, instead: { choose: chosen.map(({ index }) => index) } });
@@ -56,14 +63,20 @@ function* chooseNative(aimed, values) {
  * @param {Set<unknown>} [earlier] The identities that were there before it was opened.
  */
 function optionsOf({ identity: { entry } }, earlier) {
-  const named = [entry, ...entry.children()].flatMap(({ dom }) => ['aria-controls', 'aria-owns'].flatMap((it) => listedIn(dom, it)));
+  const named = [entry, ...entry.children()].flatMap(({ dom }) =>
+    ['aria-controls', 'aria-owns'].flatMap((it) => listedIn(dom, it)),
+  );
   const seen = current().all((node) => !node.has('unseen') && !node.entry.parent?.holdsUndrawn);
   const options = seen.filter(({ role }) => OPTIONS.test(role));
-  const own = options.filter((node) => [entry.element, ...named].some((element) => holds(element, node.entry.element)));
+  const own = options.filter((node) =>
+    [entry.element, ...named].some((element) => holds(element, node.entry.element)),
+  );
   if (own.length > 0 || !earlier) return own;
   const fresh = seen.filter((node) => !earlier.has(node.identity));
   const marked = fresh.filter(({ role }) => OPTIONS.test(role));
-  return marked.length > 0 ? marked : fresh.filter((node) => (node.isControl || node.role === 'listitem') && !node.holdsControl);
+  return marked.length > 0
+    ? marked
+    : fresh.filter((node) => (node.isControl || node.role === 'listitem') && !node.holdsControl);
 }
 
 /**
@@ -76,13 +89,23 @@ function* chooseOne(aimed, value, isLast) {
   const { entry } = aimed.identity;
   const namesOf = (/** @type {Node} */ node) => {
     const [first] = node.entry.children().filter((part) => part.spoken.trim());
-    return [labelOf(node), node.entry.dom.getAttribute('data-value') ?? '', oneLine(first?.spoken ?? '')].map((name) => name || '\0');
+    return [labelOf(node), node.entry.dom.getAttribute('data-value') ?? '', oneLine(first?.spoken ?? '')].map(
+      (name) => name || '\0',
+    );
   };
   const isOpen = optionsOf(aimed).length > 0;
-  const earlier = isOpen ? undefined : new Set(current().all((node) => !node.has('unseen')).map(({ identity }) => identity));
+  const earlier = isOpen
+    ? undefined
+    : new Set(
+        current()
+          .all((node) => !node.has('unseen'))
+          .map(({ identity }) => identity),
+      );
   const found = () => pick(optionsOf(aimed, earlier), value, namesOf);
   if (!isOpen) yield* send(aimed, { ...CLICK, isLast: false });
-  const input = [entry.dom, ...entry.dom.querySelectorAll('input')].find((it) => it.matches('input:not([readonly], [type=hidden], [aria-hidden=true])'));
+  const input = [entry.dom, ...entry.dom.querySelectorAll('input')].find((it) =>
+    it.matches('input:not([readonly], [type=hidden], [aria-hidden=true])'),
+  );
   let option = yield* until(found, input ? 150 : undefined);
   let offered = optionsOf(aimed, earlier);
   const field = input && entries.get(input)?.identity;

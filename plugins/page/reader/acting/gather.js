@@ -42,7 +42,8 @@ export function gatherMore() {
   acceptEffects('mutations');
   const { pane, within, byText, rows, seen, limit } = gathering;
   if (!gathering.list?.live) gathering.list = longestList(within.live ? within : current().entry, 16)?.list;
-  const nodes = gathering.list?.children().flatMap(({ pieces }) => pieces.filter((piece) => typeof piece !== 'string')) ?? [];
+  const nodes =
+    gathering.list?.children().flatMap(({ pieces }) => pieces.filter((piece) => typeof piece !== 'string')) ?? [];
   const [edge, before] = [edgeOf(pane), rows.length];
   let lowest = 0;
   for (const node of nodes.filter((it) => !seen.has(it) || it === nodes.at(-1))) {
@@ -53,14 +54,25 @@ export function gatherMore() {
     const alike = byText.get(text) ?? [];
     if (text) lowest = Math.max(lowest, row.top);
     seen.add(node);
-    if (!text || alike.some((other) => other.node.identity === node.identity || Math.abs(other.top - row.top) < row.height / 2)) continue;
+    if (
+      !text ||
+      alike.some(
+        (other) => other.node.identity === node.identity || Math.abs(other.top - row.top) < row.height / 2,
+      )
+    )
+      continue;
     byText.set(text, [...alike, row]);
     rows.push(row);
   }
   const [from, height] = [pane.scrollTop, pane === page() ? innerHeight : pane.clientHeight];
   const isFull = rows.length >= limit;
   if (!isFull) pane.scrollTo({ top: Math.max(from + 0.9 * height, lowest), behavior: 'instant' });
-  return { rows: Math.min(rows.length, limit), is_full: isFull, has_moved: pane.scrollTop !== from, has_grown: rows.length > before };
+  return {
+    rows: Math.min(rows.length, limit),
+    is_full: isFull,
+    has_moved: pane.scrollTop !== from,
+    has_grown: rows.length > before,
+  };
 }
 
 /**
@@ -81,7 +93,14 @@ export function withGathered(root) {
   /** @type {(node: Node, children: (Node | string)[]) => Node} */
   const having = (node, children) => new Node(node.entry, node.identity, { ...node, children, joins: null });
   const list = having(holder, others.toSpliced(Math.max(first, 0), 0, ...nodes));
-  const whole = path.slice(0, -1).reduceRight((inner, outer, depth) => having(outer, outer.children.map((child) => (child === path[depth + 1] ? inner : child))), list);
+  const whole = path.slice(0, -1).reduceRight(
+    (inner, outer, depth) =>
+      having(
+        outer,
+        outer.children.map((child) => (child === path[depth + 1] ? inner : child)),
+      ),
+    list,
+  );
   return { root: whole, list };
 }
 
@@ -93,8 +112,11 @@ export function* scrollBackTo(id) {
   const hasId = (/** @type {Node} */ node) => node.identity.id === id;
   const row = gathering?.rows.find(({ node }) => node.pathTo(hasId));
   if (!gathering || !row) return undefined;
-  gathering.pane.scrollTo({ top: row.top - Math.min(gathering.pane.clientHeight, innerHeight) / 2, behavior: 'instant' });
-  for (const began = performance.now(); performance.now() - began < RETURN_PATIENCE_MS; ) {
+  gathering.pane.scrollTo({
+    top: row.top - Math.min(gathering.pane.clientHeight, innerHeight) / 2,
+    behavior: 'instant',
+  });
+  for (const began = performance.now(); performance.now() - began < RETURN_PATIENCE_MS;) {
     yield { pause: 40 };
     const found = acceptEffects('mutations').pathTo(hasId);
     if (found) return found[found.length - 1].identity;

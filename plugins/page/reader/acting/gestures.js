@@ -37,7 +37,10 @@ import { slide } from './slide.js';
 const CLICK = { needs: { pointer: true, enabled: true }, instead: { click: true } };
 
 /** @param {Entry} entry */
-const takesText = (entry) => entry.editable || entry.tag === 'textarea' || (entry.tag === 'input' && !TICKS.has(entry.role) && entry.role !== 'button');
+const takesText = (entry) =>
+  entry.editable ||
+  entry.tag === 'textarea' ||
+  (entry.tag === 'input' && !TICKS.has(entry.role) && entry.role !== 'button');
 
 /**
  * The field that is meant by its label, or by a wrapper that has only the one.
@@ -46,11 +49,22 @@ const takesText = (entry) => entry.editable || entry.tag === 'textarea' || (entr
  */
 function fieldOf(aimed) {
   const { entry } = aimed.identity;
-  if (takesText(entry) || entry.tag === 'select' || (FIELDS.has(entry.role) && entry.role !== 'combobox' && entry.role !== 'textbox')) return aimed;
-  const inside = entry.pieces.flatMap((piece) => (typeof piece === 'string' ? [] : piece.all((node) => node.entry !== entry && FIELDS.has(node.role))));
-  const field = entry.dom.closest('label')?.control ?? (inside.length === 1 && entry.role !== 'combobox' ? inside[0].entry.element : null);
+  if (
+    takesText(entry) ||
+    entry.tag === 'select' ||
+    (FIELDS.has(entry.role) && entry.role !== 'combobox' && entry.role !== 'textbox')
+  )
+    return aimed;
+  const inside = entry.pieces.flatMap((piece) =>
+    typeof piece === 'string' ? [] : piece.all((node) => node.entry !== entry && FIELDS.has(node.role)),
+  );
+  const field =
+    entry.dom.closest('label')?.control ??
+    (inside.length === 1 && entry.role !== 'combobox' ? inside[0].entry.element : null);
   check(aimed);
-  return field && entries.get(field)?.live ? { identity: identityOfElement(field), isChecked: aimed.isChecked } : aimed;
+  return field && entries.get(field)?.live
+    ? { identity: identityOfElement(field), isChecked: aimed.isChecked }
+    : aimed;
 }
 
 /**
@@ -61,7 +75,9 @@ function focus({ element, dom, editable }) {
   const had = focusedElement();
   if (had && (had === element || dom.contains(had))) return;
   const focusable = 'a[href], button, input, select, textarea, [tabindex], [contenteditable]';
-  const target = /** @type {HTMLInputElement | null} */ (dom.matches(focusable) ? dom : (dom.querySelector(focusable) ?? dom.closest(focusable)));
+  const target = /** @type {HTMLInputElement | null} */ (
+    dom.matches(focusable) ? dom : (dom.querySelector(focusable) ?? dom.closest(focusable))
+  );
   target?.focus();
   if (editable) {
     getSelection()?.selectAllChildren(element);
@@ -74,10 +90,12 @@ function focus({ element, dom, editable }) {
 /** @type {Way} */
 function* tick(aimed, { text = '' }) {
   const wanted = /^(true|on|yes|checked|1)$/i.test(text.trim());
-  if (!wanted && !/^(false|off|no|unchecked|0|)$/i.test(text.trim())) throw new Refusal('unsuited', { remark: 'takes true or false' });
+  if (!wanted && !/^(false|off|no|unchecked|0|)$/i.test(text.trim()))
+    throw new Refusal('unsuited', { remark: 'takes true or false' });
   const isRight = () => (aimed.identity.entry.states.includes('[checked]') === wanted ? true : undefined);
   check(aimed);
-  if (!isRight() && !wanted && aimed.identity.entry.role === 'radio') throw new Refusal('unsuited', { remark: 'is cleared by choosing another radio button' });
+  if (!isRight() && !wanted && aimed.identity.entry.role === 'radio')
+    throw new Refusal('unsuited', { remark: 'is cleared by choosing another radio button' });
   if (!isRight()) {
     yield* send(aimed, CLICK);
     acceptEffects('mutations');
@@ -93,13 +111,23 @@ function* type(given, { text = '' }) {
   if (entry.role === 'slider') return { did: 'moved', value: yield* slide(aimed, text) };
   if (!takesText(entry)) {
     check(aimed);
-    const advice = entry.tag === 'select' || /box$/.test(entry.role) ? 'browser_select_option' : 'browser_click, or type with caret=true';
-    throw new Refusal('unsuited', { remark: `takes no text. Use ${TICKS.has(entry.role) ? 'browser_click' : advice}` });
+    const advice =
+      entry.tag === 'select' || /box$/.test(entry.role)
+        ? 'browser_select_option'
+        : 'browser_click, or type with caret=true';
+    throw new Refusal('unsuited', {
+      remark: `takes no text. Use ${TICKS.has(entry.role) ? 'browser_click' : advice}`,
+    });
   }
   yield* send(aimed, { needs: { enabled: true, editable: true } });
   const field = /** @type {HTMLInputElement} */ (aimed.identity.entry.element);
   aimed.identity.entry.typedInto = true;
-  return { did: typeof field.value !== 'string' || field.type === 'password' || oneLine(field.value) === oneLine(text) ? 'filled' : 'altered' };
+  return {
+    did:
+      typeof field.value !== 'string' || field.type === 'password' || oneLine(field.value) === oneLine(text)
+        ? 'filled'
+        : 'altered',
+  };
 }
 
 /** @type {Way} */
@@ -107,14 +135,21 @@ function* field(given, intent) {
   const aimed = fieldOf(given);
   const { entry } = aimed.identity;
   if (TICKS.has(entry.role)) return yield* tick(aimed, intent);
-  const isChoice = entry.tag === 'select' || entry.role === 'listbox' || (entry.role === 'combobox' && !takesText(entry));
+  const isChoice =
+    entry.tag === 'select' || entry.role === 'listbox' || (entry.role === 'combobox' && !takesText(entry));
   const isList = entry.tag === 'input' && entry.dom.hasAttribute('list');
-  if (isChoice || (intent.type === 'combobox' && !isList && (entry.role === 'combobox' || !takesText(entry) || entry.dom.hasAttribute('readonly')))) {
+  if (
+    isChoice ||
+    (intent.type === 'combobox' &&
+      !isList &&
+      (entry.role === 'combobox' || !takesText(entry) || entry.dom.hasAttribute('readonly')))
+  ) {
     yield* choose(aimed, [intent.text ?? '']);
     return { did: 'chosen' };
   }
   // A value that was given as a choice has not been checked for being a password.
-  if (/^(checkbox|radio|combobox)$/.test(intent.type ?? '') && !isList) throw new Refusal('unsuited', { remark: `is no ${intent.type}` });
+  if (/^(checkbox|radio|combobox)$/.test(intent.type ?? '') && !isList)
+    throw new Refusal('unsuited', { remark: `is no ${intent.type}` });
   return yield* type(aimed, intent);
 }
 
@@ -126,12 +161,19 @@ function* submit(given) {
   const aimed = fieldOf(given);
   const { form } = /** @type {HTMLInputElement} */ (aimed.identity.entry.element);
   const sends = (/** @type {import('../tree/node.js').Node} */ { entry: { dom } }) =>
-    /^(submit|image)$/.test(/** @type {HTMLInputElement} */ (dom).type) && /** @type {HTMLInputElement} */ (dom).form === form;
-  const buttons = form ? current().all((node) => node.role === 'button' && sends(node) && !node.has('unseen')) : [];
+    /^(submit|image)$/.test(/** @type {HTMLInputElement} */ (dom).type) &&
+    /** @type {HTMLInputElement} */ (dom).form === form;
+  const buttons = form
+    ? current().all((node) => node.role === 'button' && sends(node) && !node.has('unseen'))
+    : [];
   const button = buttons.find(({ entry }) => entry.dom.getAttribute('type') === 'submit') ?? buttons[0];
-  if (!button && aimed.identity.entry.tag !== 'input') throw new Refusal('unsuited', { remark: 'is in a form with no submit button. Click the one that sends it' });
+  if (!button && aimed.identity.entry.tag !== 'input')
+    throw new Refusal('unsuited', { remark: 'is in a form with no submit button. Click the one that sends it' });
   // It is pressed even so, since the browser then says what is wrong.
-  const isHeldBack = form && unshadowed(form).matches(':invalid:not([novalidate])') && !button?.entry.dom.hasAttribute('formnovalidate');
+  const isHeldBack =
+    form &&
+    unshadowed(form).matches(':invalid:not([novalidate])') &&
+    !button?.entry.dom.hasAttribute('formnovalidate');
   if (button) yield* send({ identity: button.identity, isChecked: aimed.isChecked }, CLICK);
   else yield* send(aimed, { needs: {}, instead: { key: 'Enter' }, prepare: focus });
   return { did: isHeldBack ? 'ignored' : undefined };
@@ -139,7 +181,8 @@ function* submit(given) {
 
 /** @satisfies {Record<string, Way>} */
 const GESTURES = {
-  click: (aimed, { offset }) => send(aimed, { needs: { pointer: true, enabled: true, offset: offset ?? undefined } }),
+  click: (aimed, { offset }) =>
+    send(aimed, { needs: { pointer: true, enabled: true, offset: offset ?? undefined } }),
   hover: (aimed, { offset }) => send(aimed, { needs: { pointer: true, offset }, isHarmless: true }),
   *drag(aimed, { offset, end }) {
     const target = { identity: yield* find(end?.id ?? 0), isChecked: Boolean(end?.isChecked) };
@@ -183,7 +226,8 @@ const GESTURES = {
  */
 export function* perform(intent) {
   const focused = intent.id === undefined ? focusedElement() : null;
-  if (intent.id === undefined && !focused) throw new Refusal('unsuited', { remark: 'must be given, since nothing has the focus' });
+  if (intent.id === undefined && !focused)
+    throw new Refusal('unsuited', { remark: 'must be given, since nothing has the focus' });
   const identity = focused ? identityOfElement(focused) : yield* find(intent.id ?? 0);
   /** @type {Way} */
   const way = GESTURES[intent.gesture];

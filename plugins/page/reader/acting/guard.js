@@ -19,10 +19,15 @@ import { acceptEffects, catchUp, isBroken, noteActionIn, now, pathOf } from '../
  * @typedef {'changed' | 'missed' | 'interrupted'} Stop `interrupted` comes after a part of the input has got through.
  */
 
-export const PRESSES = new Set('pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu drop'.split(' '));
+export const PRESSES = new Set(
+  'pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu drop'.split(' '),
+);
 export const KEYS = new Set('keydown keypress keyup beforeinput input change'.split(' '));
 /** What a page does on hearing these is the input's effect too. */
-export const SIDE_EFFECTS = 'pointerover pointerenter pointerout pointerleave pointermove mouseover mouseenter mouseout mouseleave mousemove focusin focusout dragstart dragenter dragover'.split(' ');
+export const SIDE_EFFECTS =
+  'pointerover pointerenter pointerout pointerleave pointermove mouseover mouseenter mouseout mouseleave mousemove focusin focusout dragstart dragenter dragover'.split(
+    ' ',
+  );
 
 const OPENERS = '[aria-haspopup], [aria-expanded], [role=tab], [role=combobox]';
 /** An input that never comes must not keep a person from their own browser. */
@@ -50,7 +55,16 @@ function keepValueOf(field) {
 /** @param {Order} order */
 export function arm(order) {
   const [element, endElement] = [order.identity.entry.element, order.end?.entry.element];
-  guard = { ...order, element, endElement, undo: keepValueOf(element), since: now(), until: performance.now() + LIFETIME_MS, hasBegun: false, isOver: false };
+  guard = {
+    ...order,
+    element,
+    endElement,
+    undo: keepValueOf(element),
+    since: now(),
+    until: performance.now() + LIFETIME_MS,
+    hasBegun: false,
+    isOver: false,
+  };
   hasForeignChange = false;
   relayInput(true);
 }
@@ -85,7 +99,13 @@ function hasChanged({ identity, end, element, endElement, since, hasBegun, input
     was?.isConnected === true && (it.entry.element !== was || it.entry.identity !== it);
   if (isOwn) return end ? isElsewhere(end, endElement) : isElsewhere(identity, element);
   if (identity.entry.element !== element || !pathOf(root, identity)) return !hasBegun || element.isConnected;
-  return isBroken(identity, (token) => (hasBegun && (token.kind === 'value' || token.kind === 'state')) || (identity.refusals > 0 && hasTickedAgain(token)), since);
+  return isBroken(
+    identity,
+    (token) =>
+      (hasBegun && (token.kind === 'value' || token.kind === 'state')) ||
+      (identity.refusals > 0 && hasTickedAgain(token)),
+    since,
+  );
 }
 
 /**
@@ -97,7 +117,10 @@ function hasChanged({ identity, end, element, endElement, since, hasBegun, input
 export function admits(type, target, isTrusted) {
   if (!guard || !isActive()) return true;
   // Playwright sets a list's choice, or a date, with events of its own making.
-  const isOurs = guard.input === 'press' ? isTrusted && PRESSES.has(type) : KEYS.has(type) && (isTrusted || target === guard.element);
+  const isOurs =
+    guard.input === 'press'
+      ? isTrusted && PRESSES.has(type)
+      : KEYS.has(type) && (isTrusted || target === guard.element);
   if (!isOurs || guard.stop) return !isOurs;
   const { area, hasBegun, identity } = guard;
   const isOnTarget = () => area.some((element) => target instanceof Node && holds(element, target));

@@ -28,7 +28,11 @@ export function drawLabels(runs, isWholePage) {
   const inView = entriesInView(root.entry, placed);
   const isLabelled = (/** @type {import('../tree/node.js').Node} */ node) => {
     const box = inView.get(node.entry);
-    return (node.isControl || node.has('dropzone')) && !node.has('unseen') && (box ? !coverOf(node.entry, box) : isWholePage);
+    return (
+      (node.isControl || node.has('dropzone')) &&
+      !node.has('unseen') &&
+      (box ? !coverOf(node.entry, box) : isWholePage)
+    );
   };
   // Styles are set through the object model, which no Content Security Policy forbids.
   overlay = document.createElementNS('http://www.w3.org/1999/xhtml', 'div');
@@ -38,7 +42,9 @@ export function drawLabels(runs, isWholePage) {
     const run = runs.find(([first, , count]) => identity.id >= first && identity.id < first + count);
     const { left, top, width, height } = entry.dom.getBoundingClientRect();
     if (!run || width * height === 0) continue;
-    const [frame, label] = [overlay.cloneNode(), overlay.cloneNode()].map((node) => /** @type {HTMLElement} */ (node));
+    const [frame, label] = [overlay.cloneNode(), overlay.cloneNode()].map(
+      (node) => /** @type {HTMLElement} */ (node),
+    );
     const colour = COLOURS[identity.id % COLOURS.length];
     frame.style.cssText = `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px;outline:1px solid ${colour}`;
     label.style.cssText = `position:absolute;left:-1px;top:${top < LABEL_HEIGHT_PX ? 0 : -LABEL_HEIGHT_PX}px;padding:0 2px;background:${colour};color:#fff;font:bold 11px/${LABEL_HEIGHT_PX}px sans-serif`;

@@ -22,14 +22,17 @@ const SCREEN_SHARE = 0.9;
 export function paneFor(target, isSideways) {
   const scrolls = (/** @type {Entry} */ { look }) => (isSideways ? look.scrollsX : look.scrollsY);
   const root = current().entry;
-  const dialog = current().all((node) => node.role.endsWith('dialog') && !node.has('unseen')).at(-1)?.entry;
+  const dialog = current()
+    .all((node) => node.role.endsWith('dialog') && !node.has('unseen'))
+    .at(-1)?.entry;
   const pageScrolls = isSideways ? page().scrollWidth > innerWidth + 2 : page().scrollHeight > innerHeight + 2;
   const within = target && target !== root ? target : (dialog ?? (pageScrolls ? undefined : root));
   /** @type {Entry[]} */
   const panes = [];
   within?.walk((entry) => void (scrolls(entry) && panes.push(entry)));
   const inView = panes.length > 1 ? entriesInView(root, placed) : undefined;
-  const weightOf = (/** @type {Entry} */ pane) => (pane === within ? Infinity : pane.size * areaOf(inView?.get(pane) ?? pane.dom.getBoundingClientRect()));
+  const weightOf = (/** @type {Entry} */ pane) =>
+    pane === within ? Infinity : pane.size * areaOf(inView?.get(pane) ?? pane.dom.getBoundingClientRect());
   /** @type {Entry | null | undefined} */
   let pane = panes.toSorted((one, other) => weightOf(other) - weightOf(one))[0] ?? within;
   while (pane && !scrolls(pane)) pane = pane.parent;
@@ -46,13 +49,26 @@ export function scroll(target, direction, screens) {
   const isSideways = direction === 'left' || direction === 'right';
   const pane = paneFor(target, isSideways);
   const size = pane === page() ? [innerWidth, innerHeight] : [pane.clientWidth, pane.clientHeight];
-  const far = direction === 'top' || direction === 'bottom' ? pane.scrollHeight : size[isSideways ? 0 : 1] * SCREEN_SHARE * screens;
+  const far =
+    direction === 'top' || direction === 'bottom'
+      ? pane.scrollHeight
+      : size[isSideways ? 0 : 1] * SCREEN_SHARE * screens;
   const distance = /^(up|left|top)$/.test(direction) ? -far : far;
   const [left, top] = isSideways ? [distance, 0] : [0, distance];
   // An editor, a terminal or a map scrolls by itself, when it hears the wheel.
-  const hasOwnWay = pane === page() && (target ? target.look.clips || target.size > 1 : pane.scrollHeight <= innerHeight + 2);
+  const hasOwnWay =
+    pane === page() && (target ? target.look.clips || target.size > 1 : pane.scrollHeight <= innerHeight + 2);
   const point = centreOf((target?.dom ?? pane).getBoundingClientRect());
-  const wheel = new WheelEvent('wheel', { deltaX: left, deltaY: top, clientX: point.x, clientY: point.y, bubbles: true, cancelable: true, composed: true });
-  if (!hasOwnWay || (elementAt(point) ?? target?.element ?? pane).dispatchEvent(wheel)) pane.scrollBy({ left, top, behavior: 'instant' });
+  const wheel = new WheelEvent('wheel', {
+    deltaX: left,
+    deltaY: top,
+    clientX: point.x,
+    clientY: point.y,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  });
+  if (!hasOwnWay || (elementAt(point) ?? target?.element ?? pane).dispatchEvent(wheel))
+    pane.scrollBy({ left, top, behavior: 'instant' });
   return pane;
 }

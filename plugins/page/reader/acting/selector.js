@@ -27,8 +27,14 @@ export function cssOf(element) {
  */
 export function selectorOf({ dom, node }, root) {
   const testId = dom.getAttribute('data-testid');
-  if (testId && isUnique(`[data-testid="${CSS.escape(testId)}"]`)) return `internal:testid=[data-testid=${JSON.stringify(testId)}s]`;
-  const isNamed = node?.name && node.name.length <= 80 && node.namedBy !== 'guess' && node.role !== 'generic' && !node.has('editor');
+  if (testId && isUnique(`[data-testid="${CSS.escape(testId)}"]`))
+    return `internal:testid=[data-testid=${JSON.stringify(testId)}s]`;
+  const isNamed =
+    node?.name &&
+    node.name.length <= 80 &&
+    node.namedBy !== 'guess' &&
+    node.role !== 'generic' &&
+    !node.has('editor');
   if (!isNamed) return cssOf(dom);
   const name = node.name.toLowerCase();
   const alike = root.all((other) => other.role === node.role && other.name.toLowerCase().includes(name));

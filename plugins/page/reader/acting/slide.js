@@ -31,14 +31,18 @@ function offsetOf(entry, value) {
   const isUpright = entry.dom.getAttribute('aria-orientation') === 'vertical' || own.height > 3 * own.width;
   const lengthOf = (/** @type {DOMRect} */ box) => (isUpright ? box.height : box.width);
   const isHandle = lengthOf(own) < 2.5 * (isUpright ? own.width : own.height);
-  const boxes = [entry.parent, entry.parent?.parent, entry.parent?.parent?.parent].flatMap((outer) => outer?.dom.getBoundingClientRect() ?? []);
+  const boxes = [entry.parent, entry.parent?.parent, entry.parent?.parent?.parent].flatMap(
+    (outer) => outer?.dom.getBoundingClientRect() ?? [],
+  );
   const track = (isHandle && boxes.find((box) => lengthOf(box) > 3 * lengthOf(own))) || own;
   const inset = entry.tag === 'input' && track === own ? THUMB_PX / 2 : 0;
   const share = (value - min) / (max - min || 1);
   const runsBack = isUpright || getComputedStyle(entry.element).direction === 'rtl';
   const along = inset + (runsBack ? 1 - share : share) * (lengthOf(track) - 2 * inset);
   const corner = cornerOf(entry.element);
-  const [x, y] = isUpright ? [own.left + own.width / 2, track.top + along] : [track.left + along, own.top + own.height / 2];
+  const [x, y] = isUpright
+    ? [own.left + own.width / 2, track.top + along]
+    : [track.left + along, own.top + own.height / 2];
   return { offset: { x: x - corner.x, y: y - corner.y }, isHandle: track !== own };
 }
 
@@ -51,7 +55,8 @@ export function* slide(aimed, text) {
   const entryNow = () => aimed.identity.entry;
   const valueNow = () => scaleOf(entryNow()).value;
   const [wanted, { min, max }] = [Number(text.trim() || NaN), scaleOf(entryNow())];
-  if (!(wanted >= min && wanted <= max)) throw new Refusal('unsuited', { remark: `takes a number from ${min} to ${max}` });
+  if (!(wanted >= min && wanted <= max))
+    throw new Refusal('unsuited', { remark: `takes a number from ${min} to ${max}` });
   const isThere = () => Math.abs(valueNow() - wanted) < (max - min) * 1e-9;
   if (isThere()) return String(valueNow());
 
@@ -74,7 +79,12 @@ export function* slide(aimed, text) {
     });
   /** @type {(key: string, times: number, isLast?: boolean) => import('./aim.js').Gesture<void>} */
   const press = (key, times, isLast = false) =>
-    send(aimed, { needs: { enabled: true }, instead: { key, times }, isLast, prepare: ({ dom }) => /** @type {HTMLElement} */ (dom).focus() });
+    send(aimed, {
+      needs: { enabled: true },
+      instead: { key, times },
+      isLast,
+      prepare: ({ dom }) => /** @type {HTMLElement} */ (dom).focus(),
+    });
 
   let hasPointer = true;
   try {
@@ -97,8 +107,13 @@ export function* slide(aimed, text) {
   }
   // An application takes the value when the pointer is let go, or when a key is. Both happen at the last value.
   const settled = valueNow();
-  if (hasUsedKeys && hasPointer && entryNow().tag === 'input') yield* send(aimed, { needs: thumb(), instead: { click: true }, isLast: false });
-  if (valueNow() !== settled && step) yield* press(settled > valueNow() ? 'ArrowUp' : 'ArrowDown', Math.round(Math.abs(settled - valueNow()) / step));
+  if (hasUsedKeys && hasPointer && entryNow().tag === 'input')
+    yield* send(aimed, { needs: thumb(), instead: { click: true }, isLast: false });
+  if (valueNow() !== settled && step)
+    yield* press(
+      settled > valueNow() ? 'ArrowUp' : 'ArrowDown',
+      Math.round(Math.abs(settled - valueNow()) / step),
+    );
   yield* press('Shift', 1, true);
   return String(valueNow());
 }

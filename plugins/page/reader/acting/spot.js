@@ -32,14 +32,18 @@ function* placesOn(element) {
   const own = [...element.getClientRects()];
   const range = own.length === 0 ? document.createRange() : undefined;
   range?.selectNodeContents(element);
-  const boxes = [...own, ...(range?.getClientRects() ?? [])].map((box) => overlap(box, viewport())).filter((box) => areaOf(box) > 0);
+  const boxes = [...own, ...(range?.getClientRects() ?? [])]
+    .map((box) => overlap(box, viewport()))
+    .filter((box) => areaOf(box) > 0);
   for (const box of boxes.slice(0, 3)) yield centreOf(box);
   // The middle of a curve's box is seldom on the curve.
   const matrix = element instanceof SVGGeometryElement ? element.getScreenCTM() : null;
   if (matrix && element instanceof SVGGeometryElement)
-    for (const share of SHARES) yield element.getPointAtLength(share * element.getTotalLength()).matrixTransform(matrix);
+    for (const share of SHARES)
+      yield element.getPointAtLength(share * element.getTotalLength()).matrixTransform(matrix);
   for (const { left, top, right, bottom } of boxes.slice(0, 1))
-    for (const down of SHARES) for (const across of SHARES) yield { x: left + across * (right - left), y: top + down * (bottom - top) };
+    for (const down of SHARES)
+      for (const across of SHARES) yield { x: left + across * (right - left), y: top + down * (bottom - top) };
 }
 
 /**
@@ -62,10 +66,18 @@ function hitsAnother(element, hit, target) {
  * @param {Element} hit
  */
 function isDecoration(entry, hit) {
-  const wrapper = [entry.parent, entry.parent?.parent, entry.parent?.parent?.parent].find((outer) => outer && holds(outer.element, hit));
+  const wrapper = [entry.parent, entry.parent?.parent, entry.parent?.parent?.parent].find(
+    (outer) => outer && holds(outer.element, hit),
+  );
   if (!FIELDS.has(entry.role) || !wrapper || hitsAnother(wrapper.element, hit, entry.element)) return false;
-  const isAlone = wrapper.pieces.every((piece) => typeof piece === 'string' || piece.all((node) => FIELDS.has(node.role) && node.entry !== entry).length === 0);
-  return isAlone && wrapper.dom.getBoundingClientRect().height <= entry.dom.getBoundingClientRect().height + WRAPPER_MARGIN_PX;
+  const isAlone = wrapper.pieces.every(
+    (piece) =>
+      typeof piece === 'string' || piece.all((node) => FIELDS.has(node.role) && node.entry !== entry).length === 0,
+  );
+  return (
+    isAlone &&
+    wrapper.dom.getBoundingClientRect().height <= entry.dom.getBoundingClientRect().height + WRAPPER_MARGIN_PX
+  );
 }
 
 /**
@@ -80,16 +92,26 @@ function search(entry, element, offset) {
   let cover = null;
   /** @type {Spot | undefined} */
   let lastResort;
-  for (const point of offset && corner ? [{ x: corner.x + offset.x, y: corner.y + offset.y }] : placesOn(element)) {
+  for (const point of offset && corner
+    ? [{ x: corner.x + offset.x, y: corner.y + offset.y }]
+    : placesOn(element)) {
     const hit = elementAt(point);
     if (!hit) continue;
     const isOwn = holds(element, hit);
     if (isOwn && (offset || !hitsAnother(element, hit, entry.element))) return { element, point };
     // Its own parts may let the pointer through to it, and a wrapper may be all one control.
-    const passesThrough = holds(hit, element) && getComputedStyle(element).pointerEvents === 'none' && entries.get(hit)?.node?.isControl;
+    const passesThrough =
+      holds(hit, element) &&
+      getComputedStyle(element).pointerEvents === 'none' &&
+      entries.get(hit)?.node?.isControl;
     if (isOwn) lastResort ??= { element, point };
-    else if (passesThrough || (element === entry.element && isDecoration(entry, hit))) lastResort ??= { element: hit, point };
-    else cover ??= holds(hit, element) && getComputedStyle(element).pointerEvents !== 'none' && !element.closest('[inert]') ? null : hit;
+    else if (passesThrough || (element === entry.element && isDecoration(entry, hit)))
+      lastResort ??= { element: hit, point };
+    else
+      cover ??=
+        holds(hit, element) && getComputedStyle(element).pointerEvents !== 'none' && !element.closest('[inert]')
+          ? null
+          : hit;
   }
   return lastResort ?? { cover };
 }
@@ -104,7 +126,9 @@ function searchInView(entry, element, offset) {
   // A header that stays put can cover what is at the edge of the window.
   for (const block of /** @type {const} */ (['center', 'end', 'start'])) {
     if ('point' in found) break;
-    const isHeldUp = found.cover && areaOf(overlap(found.cover.getBoundingClientRect(), viewport())) > 0.9 * innerWidth * innerHeight;
+    const isHeldUp =
+      found.cover &&
+      areaOf(overlap(found.cover.getBoundingClientRect(), viewport())) > 0.9 * innerWidth * innerHeight;
     if (isHeldUp) break;
     element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
     found = search(entry, element, offset);
@@ -121,7 +145,10 @@ function searchInView(entry, element, offset) {
 export function spotOn(entry, offset) {
   const { element, role } = entry;
   const { width, height } = entry.dom.getBoundingClientRect();
-  const labels = offset || !(TICKS.has(role) || FIELDS.has(role) || entry.tag === 'input') ? [] : labelsOf(element).map((label) => label.element);
+  const labels =
+    offset || !(TICKS.has(role) || FIELDS.has(role) || entry.tag === 'input')
+      ? []
+      : labelsOf(element).map((label) => label.element);
   const isTiny = width <= 2 || height <= 2;
   const near = isTiny && labels.length > 0 ? undefined : search(entry, element, offset);
   if (near && 'point' in near) return near;
@@ -129,6 +156,11 @@ export function spotOn(entry, offset) {
   const own = near && !isUnderLabel ? searchInView(entry, element, offset) : { cover: null };
   if ('point' in own) return own;
   const others = labels.map((label) => searchInView(entry, label));
-  const wrapper = isTiny && TICKS.has(role) && entry.parent?.node === null && entry.parent.size < 8 ? [searchInView(entry, entry.parent.element)] : [];
-  return [...others, ...wrapper].find((it) => 'point' in it) ?? others.find((it) => 'cover' in it && it.cover) ?? own;
+  const wrapper =
+    isTiny && TICKS.has(role) && entry.parent?.node === null && entry.parent.size < 8
+      ? [searchInView(entry, entry.parent.element)]
+      : [];
+  return (
+    [...others, ...wrapper].find((it) => 'point' in it) ?? others.find((it) => 'cover' in it && it.cover) ?? own
+  );
 }

@@ -50,7 +50,7 @@ export const page = () => document.scrollingElement ?? document.documentElement;
 
 export function focusedElement() {
   let focused = document.activeElement;
-  for (let inner; focused && (inner = shadowOf(focused)?.activeElement); ) focused = inner;
+  for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
   return focused === document.body ? null : focused;
 }
 

@@ -15,6 +15,8 @@ const LEAST_COLOUR_DISTANCE = 16;
 const FAR_PX = 2000;
 /** Controls that show only under the pointer have no more text than this. */
 const MOST_REVEALED_TEXT = 60;
+/** Fields that something else often stands in for. A text field that is put away is a trap for robots. */
+const STAND_INS = 'input:is([type=checkbox], [type=radio], [type=file], [type=range], :focus), select, textarea';
 const CONTROLS = 'a[href], button, input, select, textarea, [role=button], [role=link]';
 
 /**
@@ -33,13 +35,14 @@ export function hiddenBy(entry, look, style) {
     return hasOnlyFields(dom) ? '' : 'all';
   if (look.clips && (dom.clientWidth <= 1 || dom.clientHeight <= 1) && dom instanceof HTMLElement)
     return look.position === 'static' ? 'in-flow' : isPlaced && hasOnlyFields(dom) ? '' : 'all';
-  const mayBeAway = isPlaced || (entry.hasAttributes && look.flow !== 'inline' && style.transform !== 'none') || entry.hasText;
+  const mayBeAway =
+    isPlaced || (entry.hasAttributes && look.flow !== 'inline' && style.transform !== 'none') || entry.hasText;
   return mayBeAway && isOutOfReach(entry, look, style) && !hasOnlyFields(dom) ? 'all' : '';
 }
 
 /** @param {Element} element */
 function hasOnlyFields(element) {
-  return !element.textContent?.trim() && element.querySelector('input, select, textarea') !== null;
+  return !element.textContent?.trim() && element.querySelector(STAND_INS) !== null;
 }
 
 /**
@@ -49,7 +52,8 @@ function hasOnlyFields(element) {
  */
 function isAboutToShow({ dom }, look, style) {
   const fadesIn = (/** @type {Animation} */ { playState, effect }) =>
-    playState === 'running' && Number(/** @type {KeyframeEffect} */ (effect).getKeyframes().at(-1)?.opacity ?? 1) > 0;
+    playState === 'running' &&
+    Number(/** @type {KeyframeEffect} */ (effect).getKeyframes().at(-1)?.opacity ?? 1) > 0;
   if (dom.getAnimations().some(fadesIn)) return true;
   if (look.position === 'fixed') return false;
   const isAnimated = style.transform !== 'none' || parseFloat(style.transitionDuration) > 0;
@@ -64,10 +68,10 @@ function isAboutToShow({ dom }, look, style) {
  * Whether it lies where no scrolling would bring it into the window.
  * @type {(entry: Entry, look: Look, style: CSSStyleDeclaration) => boolean}
  */
-function isOutOfReach({ dom, parent, hasText }, look, style) {
+function isOutOfReach({ dom, parent }, look, style) {
   const { left, right, top, bottom } = dom.getBoundingClientRect();
-  if (right === left || bottom === top) return look.flow !== 'inline' && /^matrix\(0, 0, 0,|^matrix\(1, 0, 0, 0,/.test(style.transform);
-  if (hasText && look.flow !== 'inline' && parseFloat(style.textIndent) < -FAR_PX / 4) return true;
+  if (right === left || bottom === top)
+    return look.flow !== 'inline' && /^matrix\(0, 0, 0,|^matrix\(1, 0, 0, 0,/.test(style.transform);
   if (left >= 0 && left < view.width && top >= 0 && look.position !== 'fixed') return false;
   const isBeside = right <= 0 || left >= view.width;
   if (look.position === 'fixed') return isBeside || bottom <= 0 || top >= view.height;
@@ -99,7 +103,8 @@ export function beginReading() {
  * @param {string} colour
  */
 function channelsOf(colour) {
-  const channels = colours.get(colour) ?? (colour.startsWith('rgb') ? [...(colour.match(/[\d.]+/g) ?? []), 1].map(Number) : []);
+  const channels =
+    colours.get(colour) ?? (colour.startsWith('rgb') ? [...(colour.match(/[\d.]+/g) ?? []), 1].map(Number) : []);
   colours.set(colour, channels);
   return channels;
 }
@@ -115,7 +120,12 @@ function backdropOf(entry, known) {
   if (found !== undefined && entry) return found;
   const style = known ?? getComputedStyle(entry?.element ?? document.documentElement);
   const own = channelsOf(style.backgroundColor);
-  const behind = () => (entry ? backdropOf(entry.parent) : style.colorScheme.includes('dark') || window !== top ? null : [255, 255, 255, 1]);
+  const behind = () =>
+    entry
+      ? backdropOf(entry.parent)
+      : style.colorScheme.includes('dark') || window !== top
+        ? null
+        : [255, 255, 255, 1];
   const backdrop = own[3] === 0 ? behind() : own[3] === 1 ? own : null;
   if (entry) backdrops.set(entry, backdrop);
   return backdrop;
@@ -130,22 +140,43 @@ function mayLieOnPicture(entry) {
     const { element } = outer;
     const style = getComputedStyle(element);
     const isPainted = (/** @type {string} */ part) => getComputedStyle(element, part).content !== 'none';
-    if (style.backgroundImage !== 'none' || style.textShadow !== 'none' || isPainted('::before') || isPainted('::after')) return true;
+    if (
+      style.backgroundImage !== 'none' ||
+      style.textShadow !== 'none' ||
+      isPainted('::before') ||
+      isPainted('::after')
+    )
+      return true;
     if (channelsOf(style.backgroundColor)[3] === 1) break;
     if (style.position === 'absolute' || style.position === 'fixed' || style.position === 'sticky') return true;
   }
   const isBackdrop = (/** @type {Element} */ element) =>
     element.matches('img, video, canvas, svg') || /absolute|fixed/.test(getComputedStyle(element).position);
-  pictures ??= [...document.querySelectorAll('body *:empty, video, svg')].filter(isBackdrop).map((it) => it.getBoundingClientRect());
+  pictures ??= [...document.querySelectorAll('body *:empty, video, svg')]
+    .filter(isBackdrop)
+    .map((it) => it.getBoundingClientRect());
   const { left, right, top, bottom } = entry.dom.getBoundingClientRect();
   return pictures.some((box) => box.left < right && box.right > left && box.top < bottom && box.bottom > top);
+}
+
+/**
+ * Whether a few words were put out of sight so that an icon can stand in their place.
+ * @type {(entry: Entry, style: CSSStyleDeclaration) => boolean}
+ */
+function labelsPicture({ dom, element }, style) {
+  const isDrawn = () =>
+    style.backgroundImage !== 'none' ||
+    dom.firstElementChild !== null ||
+    getComputedStyle(element, '::before').content !== 'none';
+  return (dom.textContent ?? '').trim().length <= MOST_REVEALED_TEXT && isDrawn();
 }
 
 /** @type {(entry: Entry, style: CSSStyleDeclaration) => boolean} */
 export function isInkless(entry, style) {
   // The size and colour of a drawing's text are not its style's.
   if (entry.element instanceof SVGElement) return false;
-  if (parseFloat(style.fontSize) < SMALLEST_FONT_PX) return true;
+  if (parseFloat(style.fontSize) < SMALLEST_FONT_PX || parseFloat(style.textIndent) < -FAR_PX / 4)
+    return !labelsPicture(entry, style);
   const ink = channelsOf(style.color);
   // Transparent text lies over a canvas that shows the same, or lets its own background through.
   if (ink[3] < FAINTEST_OPACITY) return !mayLieOnPicture(entry);

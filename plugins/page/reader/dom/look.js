@@ -23,6 +23,8 @@ export class Look {
   position = 'static';
   /** @type {'' | 'pointer' | 'drag'} */
   cursor = '';
+  /** Those of a grid. */
+  columns = 0;
   clips = false;
   scrollsX = false;
   scrollsY = false;
@@ -68,7 +70,9 @@ function generatedText(element, which) {
   // After a slash comes the text that stands for a picture or a glyph.
   const said = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, '').replace(/^(?:[^"/]|"(?:[^"\\]|\\[^])*")*\//, '');
   const text = [...said.matchAll(QUOTED)]
-    .map(([, inner]) => inner.replace(/\\([\da-f]+) ?|\\(.)/gi, (_, code, char) => char ?? String.fromCodePoint(parseInt(code, 16))))
+    .map(([, inner]) =>
+      inner.replace(/\\([\da-f]+) ?|\\(.)/gi, (_, code, char) => char ?? String.fromCodePoint(parseInt(code, 16))),
+    )
     .join('');
   return text && style.display !== 'inline' ? ` ${text} ` : text;
 }
@@ -79,7 +83,8 @@ function generatedText(element, which) {
  * @returns {Look['flow']}
  */
 function flowOf({ element, tag }, display) {
-  if (element instanceof SVGElement && tag !== 'svg') return tag === 'tspan' || tag === 'textPath' ? 'inline' : 'block';
+  if (element instanceof SVGElement && tag !== 'svg')
+    return tag === 'tspan' || tag === 'textPath' ? 'inline' : 'block';
   if (display === 'inline' || display === 'contents' || display.startsWith('ruby')) return 'inline';
   return display.startsWith('inline') || display === 'math' ? 'box' : 'block';
 }
@@ -89,7 +94,10 @@ function flowOf({ element, tag }, display) {
  * @param {Look['flow']} flow Padding within a line is that of a highlight, such as code before a comma.
  */
 function isSetOff(style, flow) {
-  const gaps = flow === 'box' ? [style.marginLeft, style.marginRight, style.paddingLeft] : [style.marginLeft, style.marginRight];
+  const gaps =
+    flow === 'box'
+      ? [style.marginLeft, style.marginRight, style.paddingLeft]
+      : [style.marginLeft, style.marginRight];
   return gaps.some((gap) => parseFloat(gap) >= SPACE_PX);
 }
 
@@ -113,6 +121,7 @@ export function lookOf(entry) {
   if (cursor !== 'auto') look.cursor = cursor === 'pointer' ? cursor : DRAGGING_CURSOR.test(cursor) ? 'drag' : '';
   if (display !== 'inline') {
     look.position = style.position;
+    if (display.endsWith('grid')) look.columns = style.gridTemplateColumns.match(/px/g)?.length ?? 0;
     const { overflow } = style;
     look.clips = overflow !== 'visible' && parent !== null;
     if (look.clips && /auto|scroll/.test(overflow)) {
@@ -123,7 +132,8 @@ export function lookOf(entry) {
   if (parent) look.hiding = hiddenBy(entry, look, style);
   if (entry.hasText) {
     const { whiteSpace } = style;
-    if (whiteSpace !== 'normal' && whiteSpace !== 'nowrap') look.spaces = whiteSpace === 'pre-line' ? 'lines' : 'all';
+    if (whiteSpace !== 'normal' && whiteSpace !== 'nowrap')
+      look.spaces = whiteSpace === 'pre-line' ? 'lines' : 'all';
     look.inkless = isInkless(entry, style);
     if (look.flow !== 'block' && entry.hasAttributes) look.isSetOff = isSetOff(style, look.flow);
   } else if (!dom.firstElementChild && !look.shadow) {
@@ -131,6 +141,7 @@ export function lookOf(entry) {
     look.sized = element instanceof SVGElement ? width + height > 0 : width * height > 0;
   }
   look.struck = style.textDecorationLine.includes('line-through');
-  if (fits(generating, entry)) [look.before, look.after] = [generatedText(element, '::before'), generatedText(element, '::after')];
+  if (fits(generating, entry))
+    [look.before, look.after] = [generatedText(element, '::before'), generatedText(element, '::after')];
   return look;
 }

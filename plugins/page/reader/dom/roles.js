@@ -98,7 +98,8 @@ const ROLE_OF_INPUT = {
 
 /** These are what they are only as parts of a list or table. */
 const PARTS = setOf('li dd dt thead tbody tfoot tr td th');
-const SECTIONS = 'article, aside, main, nav, section, [role=article], [role=complementary], [role=main], [role=navigation], [role=region]';
+const SECTIONS =
+  'article, aside, main, nav, section, [role=article], [role=complementary], [role=main], [role=navigation], [role=region]';
 
 /** @param {Element} element */
 const isLabelled = (element) => element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby');
@@ -108,7 +109,9 @@ function roleOfHeader(cell) {
   if (cell.scope) return cell.scope.startsWith('row') ? 'rowheader' : 'columnheader';
   const holdsData = (/** @type {Element | null} */ other) =>
     other?.localName === 'td' && (other.children.length > 0 || Boolean(other.textContent?.trim()));
-  return holdsData(cell.nextElementSibling) || holdsData(cell.previousElementSibling) ? 'rowheader' : 'columnheader';
+  return holdsData(cell.nextElementSibling) || holdsData(cell.previousElementSibling)
+    ? 'rowheader'
+    : 'columnheader';
 }
 
 /**
@@ -128,7 +131,8 @@ function roleOfTag(element, tag, inGrid) {
     case 'img':
       return element.getAttribute('alt') === '' && !element.title && !isLabelled(element) ? 'none' : 'img';
     case 'input':
-      if (listedIn(element, 'list').length > 0 && /^(text|search|email|tel|url)$/.test(element.type)) return 'combobox';
+      if (listedIn(element, 'list').length > 0 && /^(text|search|email|tel|url)$/.test(element.type))
+        return 'combobox';
       return ROLE_OF_INPUT[element.type] ?? 'textbox';
     case 'select':
       return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
@@ -153,9 +157,16 @@ function roleOfTag(element, tag, inGrid) {
  */
 export function roleOf(element, tag, parent, hasAttributes) {
   const given = hasAttributes && tag !== 'iframe' ? element.getAttribute('role') : null;
-  const stated = given?.toLowerCase().split(/\s+/).find((role) => ROLES.has(role));
+  const stated = given
+    ?.toLowerCase()
+    .split(/\s+/)
+    .find((role) => ROLES.has(role));
   if (stated && stated !== 'none' && stated !== 'presentation') return stated;
-  if (stated ? !element.matches('a[href], button, input, select, textarea, [tabindex]') : parent?.role === 'none' && PARTS.has(tag))
+  if (
+    stated
+      ? !element.matches('a[href], button, input, select, textarea, [tabindex]')
+      : parent?.role === 'none' && PARTS.has(tag)
+  )
     return 'none';
   return roleOfTag(element, tag, parent?.inGrid ?? false);
 }

@@ -8,7 +8,8 @@ const GENERATED = /::?(before|after)\b/;
 /** A selector that can start to match when nothing changes in the element or above it. */
 const FAR_REACHING = /[+~]|:(?!:|before|after|root|hover\S*$|focus\S*$|active\S*$)/;
 /** What such a rule must set to matter, beyond whether the element is drawn at all. */
-const TELLING = /\b(content|cursor|white-space|max-height|height|clip|transform|left|overflow|font-size)\b|line-through/;
+const TELLING =
+  /\b(content|cursor|white-space|max-height|height|clip|transform|left|overflow|font-size)\b|line-through/;
 /** A first word that this many classes share is a library's own. */
 const CLASSES_OF_A_LIBRARY = 25;
 const MEDIA = ['print', '(prefers-color-scheme: dark)', '(prefers-reduced-motion)', '(forced-colors)'];
@@ -41,7 +42,9 @@ function noteClass(name) {
 
 /** @param {string} name A class or an id. */
 export function withoutLibrary(name) {
-  return name.replace(/^([^-]{1,5})-/, (whole, prefix) => ((prefixes.get(prefix) ?? 0) >= CLASSES_OF_A_LIBRARY ? '' : whole));
+  return name.replace(/^([^-]{1,5})-/, (whole, prefix) =>
+    (prefixes.get(prefix) ?? 0) >= CLASSES_OF_A_LIBRARY ? '' : whole,
+  );
 }
 
 /** @param {string} selector Without anything in brackets. */
@@ -58,16 +61,19 @@ function keyOf(selector) {
  */
 function scan(rule, keys) {
   if (rule instanceof CSSKeyframesRule) return;
-  if (rule instanceof CSSImportRule) return Array.from(rulesOf(rule.styleSheet)).forEach((inner) => scan(inner, keys));
+  if (rule instanceof CSSImportRule)
+    return Array.from(rulesOf(rule.styleSheet)).forEach((inner) => scan(inner, keys));
   if (rule instanceof CSSStyleRule) {
     const whole = rule.selectorText;
     for (const name of whole.match(CLASSES) ?? []) noteClass(unescaped(name.slice(1)));
     let bare = whole;
-    for (let earlier = ''; earlier !== bare; ) [earlier, bare] = [bare, bare.replace(/(?<!\\)(\([^()]*\)|\[[^\]]*\])/g, '')];
+    for (let earlier = ''; earlier !== bare;)
+      [earlier, bare] = [bare, bare.replace(/(?<!\\)(\([^()]*\)|\[[^\]]*\])/g, '')];
     for (const selector of bare.split(/,\s*/)) {
       const key = keyOf(selector);
       keys.add(key);
-      if (GENERATED.test(selector) && /\S/.test(rule.style.content.replace(/^(none|normal)$|"/g, ''))) generating.add(key);
+      if (GENERATED.test(selector) && /\S/.test(rule.style.content.replace(/^(none|normal)$|"/g, '')))
+        generating.add(key);
       if (FAR_REACHING.test(selector) && TELLING.test(rule.style.cssText)) farReaching.add(key);
     }
   }

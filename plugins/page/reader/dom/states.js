@@ -5,7 +5,8 @@ import { FIELDS, RANGES, TICKS, WIDGETS } from './roles.js';
 
 /** @typedef {import('../tree/entry.js').Entry} Entry */
 
-const CAN_BE_DISABLED = /^(application|grid|gridcell|group|menu|menubar|radiogroup|row|\w+header|scrollbar|separator|tablist|toolbar|tree|treegrid)$/;
+const CAN_BE_DISABLED =
+  /^(application|grid|gridcell|group|menu|menubar|radiogroup|row|\w+header|scrollbar|separator|tablist|toolbar|tree|treegrid)$/;
 const NATIVE_CONTROLS = new Set(['button', 'input', 'select', 'textarea', 'option', 'optgroup', 'fieldset']);
 const BUTTON_TYPES = /^(button|submit|reset|image|file)$/;
 const MAX_URL = 2000;
@@ -25,10 +26,13 @@ export function statesOf(entry) {
   const element = /** @type {any} */ (entry.dom);
   const level = role === 'heading' && /^h\d$/.test(tag) ? ` [level=${tag[1]}]` : '';
   const canBeDisabled = WIDGETS.has(role) || (entry.ariaDisabled && CAN_BE_DISABLED.test(role));
-  const isDisabled = canBeDisabled && (entry.ariaDisabled || (NATIVE_CONTROLS.has(tag) && element.matches(':disabled')));
-  if (!entry.hasAttributes && tag !== 'option' && tag !== 'summary') return (isDisabled ? ' [disabled]' : '') + level;
+  const isDisabled =
+    canBeDisabled && (entry.ariaDisabled || (NATIVE_CONTROLS.has(tag) && element.matches(':disabled')));
+  if (!entry.hasAttributes && tag !== 'option' && tag !== 'summary')
+    return (isDisabled ? ' [disabled]' : '') + level;
 
-  const aria = (/** @type {string} */ name) => (entry.hasAria && element.getAttribute(`aria-${name}`)?.toLowerCase()) || 'false';
+  const aria = (/** @type {string} */ name) =>
+    (entry.hasAria && element.getAttribute(`aria-${name}`)?.toLowerCase()) || 'false';
   const flag = (/** @type {string} */ name, value = aria(name)) =>
     value === 'true' ? ` [${name}]` : value === 'mixed' ? ` [${name}=mixed]` : '';
   const valued = (/** @type {string} */ name, /** @type {string} */ value) =>
@@ -37,7 +41,10 @@ export function statesOf(entry) {
   const isNativeTick = tag === 'input' && /^(checkbox|radio)$/.test(element.type);
   const details = tag === 'details' ? element : tag === 'summary' ? element.parentElement : null;
   const invalid = errorOf(entry) ? 'true' : aria('invalid');
-  let states = flag('checked', isNativeTick ? String(element.indeterminate ? 'mixed' : element.checked) : undefined);
+  let states = flag(
+    'checked',
+    isNativeTick ? String(element.indeterminate ? 'mixed' : element.checked) : undefined,
+  );
   if (isDisabled) states += ' [disabled]';
   states += flag('expanded', details ? String(details.open) : undefined);
   if (invalid !== 'false') states += /^(grammar|spelling)$/.test(invalid) ? ` [invalid=${invalid}]` : ' [invalid]';
@@ -104,12 +111,16 @@ export function propertiesOf(entry) {
   if (!hasAttributes) return NONE;
   if (role === 'link') {
     const url = element.getAttribute('href');
-    return url === null ? NONE : ['url', url.startsWith('data:') ? `${url.split(',')[0].slice(0, 100)},…` : url.slice(0, MAX_URL)];
+    return url === null
+      ? NONE
+      : ['url', url.startsWith('data:') ? `${url.split(',')[0].slice(0, 100)},…` : url.slice(0, MAX_URL)];
   }
   if (!FIELDS.has(role) && !RANGES.has(role)) return NONE;
-  const bound = (/** @type {'min' | 'max'} */ name) => element.getAttribute(`aria-value${name}`) ?? element.getAttribute(name);
+  const bound = (/** @type {'min' | 'max'} */ name) =>
+    element.getAttribute(`aria-value${name}`) ?? element.getAttribute(name);
   const usualMax = tag === 'progress' || tag === 'meter' ? 1 : 100;
-  const hasRange = role === 'slider' || (RANGES.has(role) && role !== 'spinbutton' && (bound('max') || usualMax === 1));
+  const hasRange =
+    role === 'slider' || (RANGES.has(role) && role !== 'spinbutton' && (bound('max') || usualMax === 1));
   const all = {
     placeholder: element.getAttribute('placeholder') ?? element.getAttribute('aria-placeholder'),
     range: hasRange && `${bound('min') ?? 0} to ${bound('max') ?? usualMax}`,
@@ -140,7 +151,9 @@ export function lastResortOf({ dom, tag, hasAttributes }) {
   const element = /** @type {any} */ (dom);
   if (!hasAttributes) return '';
   const title = element.getAttribute('title');
-  const isPdf = (tag === 'embed' || tag === 'object') && (element.type === 'application/pdf' || /\.pdf($|[?#])/i.test(element.src ?? element.data));
+  const isPdf =
+    (tag === 'embed' || tag === 'object') &&
+    (element.type === 'application/pdf' || /\.pdf($|[?#])/i.test(element.src ?? element.data));
   if (isPdf) return oneLine(`PDF document ${title ?? ''}`);
   if (tag !== 'input' && tag !== 'textarea') return title ? oneLine(title) : '';
   /** @type {Record<string, string | undefined>} */

@@ -22,7 +22,11 @@ export function noteIfForeign(records, since) {
     for (const node of nodes) moved.add(node);
     const element = target instanceof Element ? target : target.parentElement;
     const shown = element && (entries.get(element)?.nearestNode()?.entry.element ?? element);
-    if (shown && (nodes.length === 0 || nodes.some((node) => !(node instanceof Element && entries.get(node)?.node)))) rewritten.add(shown);
+    if (
+      shown &&
+      (nodes.length === 0 || nodes.some((node) => !(node instanceof Element && entries.get(node)?.node)))
+    )
+      rewritten.add(shown);
   }
 }
 
@@ -36,5 +40,6 @@ export function takeForeign() {
   [rewritten, moved] = [new Set(), new Set()];
   /** @type {(node: Node | null) => boolean} */
   const hasMoved = (node) => node !== null && (whole.has(node) || hasMoved(node.parentNode));
-  return ({ node: { entry } }) => own.size + whole.size <= MOST_NOTED && !own.has(entry.element) && !hasMoved(entry.element);
+  return ({ node: { entry } }) =>
+    own.size + whole.size <= MOST_NOTED && !own.has(entry.element) && !hasMoved(entry.element);
 }

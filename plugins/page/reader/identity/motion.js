@@ -100,7 +100,8 @@ function noteMove(places) {
   const block = places[0]?.find((node) => survives(node) && places.every((around) => around.includes(node)));
   if (!block) return;
   block.identity.moves++;
-  for (const around of places) for (const inner of around.slice(0, around.indexOf(block))) inner.identity.moves = 0;
+  for (const around of places)
+    for (const inner of around.slice(0, around.indexOf(block))) inner.identity.moves = 0;
 }
 
 /**
@@ -125,7 +126,9 @@ export function noteMotion(before, after) {
   const successors = new Set(change.gained.map(({ text }) => withoutNumbers(text)));
   const isNumber = (/** @type {Token} */ { text }) => /\d/.test(text) && successors.has(withoutNumbers(text));
   const words = change.lost.filter((token) => !isNumber(token));
-  const [logged, worded] = [true, false].map((wanted) => words.filter((token) => isLogged(token) === wanted).map((token) => nodesAround(token, parents)));
+  const [logged, worded] = [true, false].map((wanted) =>
+    words.filter((token) => isLogged(token) === wanted).map((token) => nodesAround(token, parents)),
+  );
   for (const block of new Set(logged.map((around) => around.find(survives)))) if (block) block.identity.moves++;
   noteMove(worded.length > 0 ? worded : rowsLost(change, parents));
 
@@ -135,7 +138,8 @@ export function noteMotion(before, after) {
   for (const [shape, token] of new Map(change.lost.filter(isNumber).map((token) => [shapeOf(token), token]))) {
     const last = ticks.get(shape);
     const goesOn = last && now - last.at < (isClockLike(token) ? CLOCK_REST_MS : NUMBER_REST_MS);
-    const isOtherData = worded.length > MOST_WORDS_LOST || nodesAround(token, parents).some((node) => stirred.has(node));
+    const isOtherData =
+      worded.length > MOST_WORDS_LOST || nodesAround(token, parents).some((node) => stirred.has(node));
     ticks.set(shape, { count: isOtherData ? 0 : goesOn ? last.count + 1 : 1, at: now });
   }
   return change;

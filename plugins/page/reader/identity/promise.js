@@ -57,7 +57,9 @@ export function sample(reach = /** @type {Reach} */ ('mutations')) {
 export function catchUp(reach) {
   sample(reach);
   const [before, now] = [settled, /** @type {Node} */ (sampled)];
-  sampled = settled = before ? reconcile(before, now, { isUnseen: true, reply: replies, hasActedIn: () => false }) : now;
+  sampled = settled = before
+    ? reconcile(before, now, { isUnseen: true, reply: replies, hasActedIn: () => false })
+    : now;
   takeForeign();
   if (before) addSpan(before, settled);
   return settled;
@@ -76,7 +78,9 @@ function addSpan(before, after, pardon) {
  */
 export function acceptEffects(reach) {
   const [before, now, isOwn] = [settled, refresh(reach), takeForeign()];
-  sampled = settled = before ? reconcile(before, now, { isUnseen: false, isOwn, reply: replies, hasActedIn }) : now;
+  sampled = settled = before
+    ? reconcile(before, now, { isUnseen: false, isOwn, reply: replies, hasActedIn })
+    : now;
   if (before && isOwn) addSpan(before, settled, isOwn);
   return settled;
 }
@@ -126,7 +130,13 @@ export function isBroken(identity, pardon, since = 0) {
     const was = path && (pathOf(before, identity) ?? soleNamesake(before, path));
     if (was) return hasOtherSubject(was, path, (token) => Boolean(pardon?.(token) || isOwn?.(token)));
     // It was hidden when the agent was last told, so nobody has said what it is about now.
-    return Boolean(path) && !isOwn && identity.id > 0 && identity.id <= highestTold && recordsAround(path ?? []).length === 0;
+    return (
+      Boolean(path) &&
+      !isOwn &&
+      identity.id > 0 &&
+      identity.id <= highestTold &&
+      recordsAround(path ?? []).length === 0
+    );
   });
 }
 

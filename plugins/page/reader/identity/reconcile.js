@@ -88,10 +88,14 @@ const censuses = new WeakMap();
  */
 function distinctIn(record, series) {
   const census = censuses.get(series) ?? new Map();
-  if (census.size === 0) for (const other of series) for (const text of new Set(other.tokens.map((it) => it.text))) census.set(text, (census.get(text) ?? 0) + 1);
+  if (census.size === 0)
+    for (const other of series)
+      for (const text of new Set(other.tokens.map((it) => it.text))) census.set(text, (census.get(text) ?? 0) + 1);
   censuses.set(series, census);
-  const isOwn = (/** @type {Token} */ { text, kind }) => kind !== 'state' && (census.get(text) ?? 0) <= 1 && (series.length > 1 || kind !== 'label');
-  return record.tokens.filter(isOwn);
+  const isOwn = (/** @type {Token} */ { text, kind }) =>
+    kind !== 'state' && (census.get(text) ?? 0) <= 1 && (series.length > 1 || kind !== 'label');
+  const own = record.tokens.filter(isOwn);
+  return own.some(({ kind }) => kind !== 'label') ? own.filter(({ kind }) => kind !== 'label') : own;
 }
 
 /**
@@ -105,15 +109,23 @@ function isEdited(was, { record }, series, { isUnseen, hasActedIn }) {
   const change = difference(was.tokens, record.tokens);
   const distinct = distinctIn(was, series);
   const kept = distinct.filter((token) => !change.lost.includes(token));
-  const ticks = (/** @type {Token} */ token) => kept.length > 0 && (isTicking(token) || isClockLike(token)) && hasSuccessor(token, change.gained);
+  const ticks = (/** @type {Token} */ token) =>
+    kept.length > 0 && (isTicking(token) || isClockLike(token)) && hasSuccessor(token, change.gained);
   const lost = replaced(change).filter((token) => token.kind !== 'state' && !ticks(token));
   if (lost.length === 0) return !change.isReordered || !isUnseen;
   if (record.nodes.some(({ entry }) => hasActedIn(entry))) {
     const isOnlyControl = record.nodes.length === 1 && record.nodes[0].size === 1;
-    if (kept.length > 0 || isOnlyControl || lost.every(({ kind }) => kind === 'value' || kind === 'label')) return true;
+    if (kept.length > 0 || isOnlyControl || lost.every(({ kind }) => kind === 'value' || kind === 'label'))
+      return true;
   }
+  if (was.isVague) return false;
   if (!isUnseen && series.length === 1 && lost.every(({ kind }) => kind === 'label')) return true;
-  return !isUnseen && kept.length > 0 && kept[0] === distinct[0] && (kept.length * 2 > distinct.length || kept[0].kind === 'title');
+  return (
+    !isUnseen &&
+    kept.length > 0 &&
+    kept[0] === distinct[0] &&
+    (kept.length * 2 > distinct.length || kept[0].kind === 'title')
+  );
 }
 
 /** What is to change, by the entries of the new tree. */
@@ -148,12 +160,22 @@ class Plan {
   pair(olds, nodes, hasMoved) {
     if (hasMoved) nodes.forEach((node) => this.renew(node));
     /** @type {(node: Node) => Node[]} */
-    const ownNodes = (node) => [node, ...node.nodes().flatMap((child) => (!hasMoved && seriesIn(node)?.of.has(child) ? [] : ownNodes(child)))];
+    const ownNodes = (node) => [
+      node,
+      ...node.nodes().flatMap((child) => (!hasMoved && seriesIn(node)?.of.has(child) ? [] : ownNodes(child))),
+    ];
     const [before, after] = [olds.flatMap(ownNodes), nodes.flatMap(ownNodes)];
-    const identities = (/** @type {Node[]} */ some) => new Set(hasMoved ? [] : some.map(({ identity }) => identity));
+    const identities = (/** @type {Node[]} */ some) =>
+      new Set(hasMoved ? [] : some.map(({ identity }) => identity));
     const [had, has] = [identities(before), identities(after)];
-    const gone = grouped(before.filter(({ identity }) => !has.has(identity)), kindOf);
-    for (const [kind, fresh] of grouped(after.filter(({ identity }) => !had.has(identity)), kindOf)) {
+    const gone = grouped(
+      before.filter(({ identity }) => !has.has(identity)),
+      kindOf,
+    );
+    for (const [kind, fresh] of grouped(
+      after.filter(({ identity }) => !had.has(identity)),
+      kindOf,
+    )) {
       const lost = gone.get(kind);
       if (lost?.length === fresh.length) fresh.forEach((node, at) => this.pass(lost[at], node));
     }
@@ -163,7 +185,8 @@ class Plan {
   apply({ isUnseen, reply }) {
     /** @type {Entry[]} */
     const changed = [];
-    for (const { entry } of this.taken) if (!this.given.has(entry) && entry.identity && this.taken.has(entry.identity)) this.given.set(entry, null);
+    for (const { entry } of this.taken)
+      if (!this.given.has(entry) && entry.identity && this.taken.has(entry.identity)) this.given.set(entry, null);
     for (const [entry, identity] of this.given) {
       if (identity === entry.identity) continue;
       entry.identity = identity ?? new Identity(entry);
@@ -197,8 +220,17 @@ function followRecords(olds, news, occasion, plan) {
     const [namesakes, isUnique] = [oldByKey.get(key) ?? [], newByKey.get(key)?.length === 1];
     const earlier = was?.record ?? (plan.given.has(lead.entry) ? undefined : lead.identity.lastRecord);
     const hasLeft = was && was.key !== key && oldByKey.get(was.key)?.length === 1 && newByKey.has(was.key);
-    const isOwnDoing = was && record.nodes.some(({ entry }) => occasion.hasActedIn(entry)) && newByKey.get(key)?.length === namesakes.length + 1;
-    if (was?.key === key || (earlier && !hasLeft && (namesakes.length === 0 || isOwnDoing) && isEdited(earlier, listed, was?.series ?? [earlier], occasion))) {
+    const isOwnDoing =
+      was &&
+      record.nodes.some(({ entry }) => occasion.hasActedIn(entry)) &&
+      newByKey.get(key)?.length === namesakes.length + 1;
+    if (
+      was?.key === key ||
+      (earlier &&
+        !hasLeft &&
+        (namesakes.length === 0 || isOwnDoing) &&
+        isEdited(earlier, listed, was?.series ?? [earlier], occasion))
+    ) {
       if (was) followed.add(was);
       if (earlier && earlier !== record) plan.pair(earlier.nodes, record.nodes, false);
       if ((was?.key === key || occasion.isUnseen) && (namesakes.length > 1 || !isUnique)) twins.push(listed);
@@ -216,14 +248,23 @@ function followRecords(olds, news, occasion, plan) {
     const [had, has] = [oldByKey.get(key) ?? [], newByKey.get(key) ?? []];
     const isEditedAway = had.every((it) => followed.has(it));
     const saysSomething = record.tokens.some(({ kind }) => kind !== 'label' && kind !== 'state');
-    const isUnseen = occasion.isUnseen || has.some((it) => it.record.tokens.some((token) => occasion.isOwn?.(token) === false));
-    if (stirred.has(series) || !isEditedAway || (isUnseen && has.length > had.length && saysSomething)) record.nodes.forEach((node) => plan.renew(node));
+    const isUnseen =
+      occasion.isUnseen || has.some((it) => it.record.tokens.some((token) => occasion.isOwn?.(token) === false));
+    if (stirred.has(series) || !isEditedAway || (isUnseen && has.length > had.length && saysSomething))
+      record.nodes.forEach((node) => plan.renew(node));
   }
   for (const listed of olds.filter((it) => !followed.has(it))) {
     const { record, key, series } = listed;
     // What the agent has just changed may have been drawn anew for it.
-    const steady = record.nodes.some(({ entry }) => occasion.hasActedIn(entry)) ? distinctIn(record, series).filter(({ kind }) => kind !== 'value') : [];
-    const heirs = steady.length > 0 ? strangers.filter((it) => steady.every(({ text }) => it.record.tokens.some((token) => token.text === text))) : [];
+    const steady = record.nodes.some(({ entry }) => occasion.hasActedIn(entry))
+      ? distinctIn(record, series).filter(({ kind }) => kind !== 'value')
+      : [];
+    const heirs =
+      steady.length > 0
+        ? strangers.filter((it) =>
+            steady.every(({ text }) => it.record.tokens.some((token) => token.text === text)),
+          )
+        : [];
     if (heirs.length === 1) plan.pair(record.nodes, heirs[0].record.nodes, true);
     if (heirs.length === 1) continue;
     record.nodes[0].identity.lastRecord = record;
@@ -244,11 +285,17 @@ function followLoneNodes(gone, fresh, inRecords, occasion, plan) {
   const last = (/** @type {Node[]} */ path) => path[path.length - 1];
   const loose = (/** @type {Node[][]} */ paths, /** @type {Node[][]} */ others) => {
     const known = new Set(others.map((path) => last(path).identity));
-    const isLoose = (/** @type {Node[]} */ path) => !known.has(last(path).identity) && !path.some((node) => inRecords.has(node));
-    return grouped(paths.filter(isLoose), (path) => `${path.length} ${kindOf(last(path))} ${last(path).property('url')} ${last(path).isControl || last(path).onlyText()}`);
+    const isLoose = (/** @type {Node[]} */ path) =>
+      !known.has(last(path).identity) && !path.some((node) => inRecords.has(node));
+    return grouped(
+      paths.filter(isLoose),
+      (path) =>
+        `${path.length} ${kindOf(last(path))} ${last(path).property('url')} ${last(path).isControl || last(path).onlyText()}`,
+    );
   };
   const lost = loose(gone, fresh);
-  const isOwnEdit = (/** @type {Token} */ { kind, node }) => (kind === 'value' || kind === 'state') && occasion.hasActedIn(node.entry);
+  const isOwnEdit = (/** @type {Token} */ { kind, node }) =>
+    (kind === 'value' || kind === 'state') && occasion.hasActedIn(node.entry);
   let compared = 0;
   for (const [kind, paths] of lost.size > 0 ? loose(fresh, gone) : []) {
     const olds = lost.get(kind);
@@ -257,7 +304,8 @@ function followLoneNodes(gone, fresh, inRecords, occasion, plan) {
       const [was, node] = [last(olds[at]), last(path)];
       // One that is only hidden, or was shown before, is another element however like it is.
       if (node.identity.id || (was.entry.live && was.entry.identity === was.identity && was.entry.node)) return;
-      if (!node.isControl || (compared++ < MOST_LONE_CONTROLS && !hasOtherSubject(olds[at], path, isOwnEdit))) plan.pass(was, node);
+      if (!node.isControl || (compared++ < MOST_LONE_CONTROLS && !hasOtherSubject(olds[at], path, isOwnEdit)))
+        plan.pass(was, node);
     });
   }
 }

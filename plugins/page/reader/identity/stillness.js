@@ -16,10 +16,12 @@ let last;
 export function isStirred(root) {
   const before = last ?? root;
   last = root;
-  const isBusy = (/** @type {Node} */ node) => !node.has('unseen') && (node.has('busy') || (node.role === 'progressbar' && node.children.length === 0));
+  const isBusy = (/** @type {Node} */ node) =>
+    !node.has('unseen') && (node.has('busy') || (node.role === 'progressbar' && node.children.length === 0));
   if (root.pathTo(isBusy)) return true;
   const { lost, gained } = differenceOfNodes(before, root);
   /** @type {(others: typeof lost) => (token: (typeof lost)[number]) => boolean} */
-  const matters = (others) => (token) => token.text.includes('%') || token.node.role === 'progressbar' || !hasSuccessor(token, others);
+  const matters = (others) => (token) =>
+    token.text.includes('%') || token.node.role === 'progressbar' || !hasSuccessor(token, others);
   return before !== root && (lost.some(matters(gained)) || gained.some(matters(lost)));
 }

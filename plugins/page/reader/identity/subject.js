@@ -1,7 +1,7 @@
 // What a control is about, and whether that differs between two trees.
 //
-// In a series it is the control's record, and what introduces the series. For a lone control it is its
-// dialog, or else the smallest marked block around it that shows a record, or else the page.
+// In a series it is the control's record, and what introduces the series. For a lone control it is the
+// smallest dialog or marked block around it that shows a record, or else the page, and whatever is chosen elsewhere.
 
 import { CELLS, DIALOGS, FIELDS, TABLES, TYPED_INTO } from '../dom/roles.js';
 import { MOVES_TO_BE_SURE, hasSuccessor, isLogged, isTicking, nodesAround, parentsOfChanged } from './motion.js';
@@ -15,13 +15,14 @@ import { difference, differenceOfNodes, flatten, kindOf, tokensOf } from './toke
  * @typedef {(token: Token) => boolean} Pardon Says which lost texts are no change.
  */
 
-const MARKED = /^(main|region|article|tabpanel|complementary|form|group)$/;
+const MARKED = /^(dialog|alertdialog|main|region|article|tabpanel|complementary|form|group)$/;
 const ELSEWHERE = /^(navigation|contentinfo)$/;
 const SURROUNDINGS = /^(banner|complementary)$/;
 /** A block that starts with a heading and is larger than this is a section, and no header of the next. */
 const MAX_HEADER_NODES = 12;
 /** Counting a larger block's texts would only say that it has many. */
 const MAX_COUNTED_NODES = 2000;
+const MOST_CHOSEN = 30;
 
 /** @type {(node: Node | string | undefined) => Node | undefined} */
 function leadingHeading(node) {
@@ -36,12 +37,16 @@ function leadingHeading(node) {
 export function titlesAbove(path) {
   return path.slice(0, -1).flatMap((outer, depth) => {
     const inner = path[depth + 1];
-    const named = outer.name && outer.namedBy === 'label' ? [{ text: outer.name, kind: /** @type {const} */ ('title'), node: outer, inSeries: false }] : [];
+    const named =
+      outer.name && outer.namedBy === 'label'
+        ? [{ text: outer.name, kind: /** @type {const} */ ('title'), node: outer, inSeries: false }]
+        : [];
     const series = seriesIn(outer);
     for (let at = outer.children.indexOf(inner) - 1; at >= 0; at--) {
       const sibling = outer.children[at];
       const isHeader = typeof sibling !== 'string' && sibling.size <= MAX_HEADER_NODES && !series?.of.has(sibling);
-      const heading = isHeader && (sibling.role === 'heading' || !leadingHeading(inner)) ? leadingHeading(sibling) : undefined;
+      const heading =
+        isHeader && (sibling.role === 'heading' || !leadingHeading(inner)) ? leadingHeading(sibling) : undefined;
       if (heading) return [...named, ...tokensOf([heading], outer)];
     }
     return named;
@@ -55,8 +60,17 @@ export function titlesAbove(path) {
 function dataIn(block) {
   const tokens = tokensOf([block], block);
   const bare = (/** @type {string} */ text) => text.replace(/[\s:*]+$/, '');
-  const labels = new Set(block.all(({ role }) => FIELDS.has(role)).map(({ name }) => bare(name)).concat(block.name));
-  return tokens.filter(({ kind, text, node }) => (kind === 'data' && !node.isControl && !labels.has(bare(text))) || (kind === 'value' && node.role !== 'option' && !node.entry.typedInto));
+  const labels = new Set(
+    block
+      .all(({ role }) => FIELDS.has(role))
+      .map(({ name }) => bare(name))
+      .concat(block.name),
+  );
+  return tokens.filter(
+    ({ kind, text, node }) =>
+      (kind === 'data' && !node.isControl && !labels.has(bare(text))) ||
+      (kind === 'value' && node.role !== 'option' && !node.entry.typedInto),
+  );
 }
 
 /** @param {Node} block */
@@ -68,8 +82,9 @@ const showsRecord = (block) => block.size > MAX_COUNTED_NODES || dataIn(block).l
  */
 function depthOfRegion(path) {
   const bounds = (/** @type {Node} */ node, /** @type {number} */ depth) =>
-    DIALOGS.has(node.role) ||
-    (depth < path.length - 1 && (MARKED.test(node.role) || (node.role === 'generic' && leadingHeading(node))) && showsRecord(node));
+    depth < path.length - 1 &&
+    (MARKED.test(node.role) || (node.role === 'generic' && leadingHeading(node))) &&
+    showsRecord(node);
   return Math.max(0, path.findLastIndex(bounds));
 }
 
@@ -83,6 +98,32 @@ function headerAbove(path) {
 }
 
 /**
+ * What a pane or a popover may be about: the current entry of a list, or the row that has opened something.
+ * @param {Node[]} path
+ */
+function chosenElsewhere(path) {
+  const [root] = path;
+  const isChosen = (/** @type {Node} */ node) =>
+    node.states !== '' &&
+    !node.entry.holdsUndrawn &&
+    (node.has('current') ||
+      node.has('selected') ||
+      (node.has('expanded') && node.entry.dom.hasAttribute('aria-haspopup')));
+  return root
+    .all(isChosen)
+    .filter((node) => !path.includes(node))
+    .slice(0, MOST_CHOSEN)
+    .flatMap((node) => {
+      const [around] =
+        node.has('expanded') || node.role === 'gridcell'
+          ? recordsAround(root.pathTo((it) => it === node) ?? [])
+          : [];
+      const own = node.role === 'treeitem' ? tokensOf([node], node).slice(0, 1) : tokensOf([node], node);
+      return (around?.record.tokens ?? own).filter(({ kind }) => kind !== 'state');
+    });
+}
+
+/**
  * What of a region counts for a control.
  * @param {Node[]} path
  * @returns {import('./tokens.js').Rules & {peers: number}}
@@ -91,21 +132,42 @@ function rulesFor(path) {
   const [control, onPath] = [path[path.length - 1], new Set(path)];
   const [kind, around] = [kindOf(control), recordsAround(path)];
   const own = new Set(around.flatMap(({ record }) => record.nodes));
-  const roles = (/** @type {Node} */ node) => kindsIn(node).map((it) => it.split(' ')[0]).join();
+  const roles = (/** @type {Node} */ node) =>
+    kindsIn(node)
+      .map((it) => it.split(' ')[0])
+      .join();
   const [{ record, series, holder } = { record: undefined, series: undefined, holder: undefined }] = around;
-  const hasKind = (/** @type {import('./records.js').Record} */ other) => other.nodes.some((node) => kindsIn(node).includes(kind));
+  const hasKind = (/** @type {import('./records.js').Record} */ other) =>
+    other.nodes.some((node) => kindsIn(node).includes(kind));
   const isRepeated = Boolean(series?.records.some((other) => other !== record && hasKind(other)));
-  const ownRoles = record && !TYPED_INTO.has(control.role) && record.tokens.some((it) => it.kind === 'data') ? record.nodes.map(roles).join() : undefined;
-  const others = new Set(around.flatMap((it, level) => (level > 0 || isRepeated ? it.series.records : it.series.records.filter((other) => other.nodes.map(roles).join() === ownRoles))).flatMap((it) => it.nodes));
+  const ownRoles =
+    record && !TYPED_INTO.has(control.role) && record.tokens.some((it) => it.kind === 'data')
+      ? record.nodes.map(roles).join()
+      : undefined;
+  const others = new Set(
+    around
+      .flatMap((it, level) =>
+        level > 0 || isRepeated
+          ? it.series.records
+          : it.series.records.filter((other) => other.nodes.map(roles).join() === ownRoles),
+      )
+      .flatMap((it) => it.nodes),
+  );
   const isInMain = path.some(({ role }) => role === 'main');
   return {
     peers: series?.records.length ?? 0,
     skips: (node, parent) =>
       !onPath.has(node) &&
       !own.has(node) &&
-      (others.has(node) || ELSEWHERE.test(node.role) || (isInMain && SURROUNDINGS.test(node.role)) || (isRepeated && isRecordIn(node, parent) && kindsIn(node).includes(kind))),
+      (others.has(node) ||
+        ELSEWHERE.test(node.role) ||
+        (isInMain && SURROUNDINGS.test(node.role)) ||
+        (isRepeated && isRecordIn(node, parent) && kindsIn(node).includes(kind))),
     // What follows a series is its count or its pages, and not what it is about.
-    endsAfter: (node, parent) => isRepeated && (node === holder || (parent === holder && node === series?.records.at(-1)?.members.at(-1) && !TABLES.has(holder.role))),
+    endsAfter: (node, parent) =>
+      isRepeated &&
+      (node === holder ||
+        (parent === holder && node === series?.records.at(-1)?.members.at(-1) && !TABLES.has(holder.role))),
     isRecord: isRecordIn,
   };
 }
@@ -122,7 +184,8 @@ const numbersIn = (text) => (text.match(/\d+/g) ?? []).map(Number);
 export function isItsCount(token, gained, growth) {
   const was = numbersIn(token.text);
   const follows = (/** @type {Token} */ other) =>
-    hasSuccessor(token, [other]) && numbersIn(other.text).every((number, at) => number === was[at] || number === was[at] + growth);
+    hasSuccessor(token, [other]) &&
+    numbersIn(other.text).every((number, at) => number === was[at] || number === was[at] + growth);
   return growth !== 0 && !token.inSeries && gained.some(follows);
 }
 
@@ -153,9 +216,14 @@ function movingParts(path, region, lost) {
   if (!lost.some(moves)) return () => false;
   const isSmall = region.size > MAX_COUNTED_NODES || length(lost) * 2 < length(dataIn(region));
   const near = path.slice(0, -1).findLast(showsRecord) ?? region;
-  const isNear = (/** @type {Token} */ { node }) => near !== region && near.pathTo((it) => it === node) !== undefined;
-  const isInFeed = (/** @type {Token} */ { inSeries, kind }) => inSeries && kind !== 'state' && lost.every((it) => it.inSeries);
-  return (token) => moves(token) && (isInFeed(token) || (isLogged(token) && lost.length < 3 ? !isNear(token) || isSmall : isSmall && !isNear(token)));
+  const isNear = (/** @type {Token} */ { node }) =>
+    near !== region && near.pathTo((it) => it === node) !== undefined;
+  const isInFeed = (/** @type {Token} */ { inSeries, kind }) =>
+    inSeries && kind !== 'state' && lost.every((it) => it.inSeries);
+  return (token) =>
+    moves(token) &&
+    (isInFeed(token) ||
+      (isLogged(token) && lost.length < 3 ? !isNear(token) || isSmall : isSmall && !isNear(token)));
 }
 
 /**
@@ -171,29 +239,59 @@ export function hasOtherSubject(before, after, pardon = () => false) {
   if (url !== is.property('url')) return true;
   // An address says what a link does. A search is about nothing yet, and nor is opening a menu of the page's own.
   const opensMenu = before.some(({ role }) => role === 'menubar') && was.entry.dom.hasAttribute('aria-haspopup');
-  const standsAlone = (url && !/^(#$|#!$|javascript:)/.test(url)) || opensMenu || was.role === 'searchbox' || before.some(({ role }) => role === 'search');
+  const standsAlone =
+    (url && !/^(#$|#!$|javascript:)/.test(url)) ||
+    opensMenu ||
+    was.role === 'searchbox' ||
+    before.some(({ role }) => role === 'search');
   if (standsAlone && !(url?.startsWith('#') && recordsAround(before).length > 0 && !url.includes('/')))
-    return replaced(difference(tokensOf([was], was), tokensOf([is], is))).some((token) => token.kind !== 'state' && !isTicking(token) && !pardon(token));
+    return replaced(difference(tokensOf([was], was), tokensOf([is], is))).some(
+      (token) => token.kind !== 'state' && !isTicking(token) && !pardon(token),
+    );
 
   const depth = depthOfRegion(before);
   const region = before[depth];
-  const later = after.find(({ identity }) => identity === region.identity) ?? after[Math.max(0, after.length - (before.length - depth))];
+  const later =
+    after.find(({ identity }) => identity === region.identity) ??
+    after[Math.max(0, after.length - (before.length - depth))];
   const rules = { before: rulesFor(before), after: rulesFor(after) };
   const growth = rules.after.peers - rules.before.peers;
-  const frame = (/** @type {Node[]} */ path) => [...titlesAbove(path), ...headerAbove(path)];
-  const changes = [differenceOfNodes(region, later, (side) => rules[side]), difference(frame(before), frame(after))];
-
   const [{ record } = { record: undefined }] = recordsAround(before);
-  const identifies = (/** @type {Token} */ token) => (token.kind === 'data' || token.kind === 'title' || token.kind === 'value') && !isTicking(token);
+  const isLone = !record?.tokens.some(({ kind }) => kind === 'data' || kind === 'title');
+  const frame = (/** @type {Node[]} */ path) => [
+    ...titlesAbove(path),
+    ...headerAbove(path),
+    ...(isLone ? chosenElsewhere(path) : []),
+  ];
+  const changes = [
+    differenceOfNodes(region, later, (side) => rules[side]),
+    difference(frame(before), frame(after)),
+  ];
+
+  const identifies = (/** @type {Token} */ token) =>
+    (token.kind === 'data' || token.kind === 'title' || token.kind === 'value') && !isTicking(token);
   const mayTick = !record || record.tokens.some(identifies) || !record.tokens.some(isTicking);
   for (const change of changes) {
-    const hasGrown = (/** @type {Token} */ { text, node }) => node.entry.look.spaces !== 'collapse' && change.gained.some((it) => it.text.startsWith(`${text}\n`));
+    const hasGrown = (/** @type {Token} */ { text, node }) =>
+      node.entry.look.spaces !== 'collapse' && change.gained.some((it) => it.text.startsWith(`${text}\n`));
     const lost = replaced(change).filter(
-      (token) => !pardon(token) && !(mayTick && isTicking(token) && hasSuccessor(token, change.gained)) && !isItsCount(token, change.gained, growth) && !hasGrown(token),
+      (token) =>
+        !pardon(token) &&
+        !(mayTick && isTicking(token) && hasSuccessor(token, change.gained)) &&
+        !isItsCount(token, change.gained, growth) &&
+        !hasGrown(token),
     );
     if (change.isReordered || (lost.length > 0 && !lost.every(movingParts(before, region, lost)))) return true;
   }
   return dialogHasGained(before, after, pardon);
+}
+
+/** @param {Node} node */
+function isDrawer({ entry: { look }, role, size }) {
+  return (
+    size < MAX_COUNTED_NODES / 10 &&
+    (look.position === 'fixed' || (look.position === 'absolute' && /^(complementary|region|form)$/.test(role)))
+  );
 }
 
 /**
@@ -204,11 +302,18 @@ export function hasOtherSubject(before, after, pardon = () => false) {
  */
 function dialogHasGained(before, after, pardon) {
   const dialogOf = (/** @type {Node[]} */ path) =>
-    path.findLast(({ role }) => DIALOGS.has(role)) ?? path.findLast(({ entry }) => entry.look.position === 'fixed' && entry.size < MAX_COUNTED_NODES / 10);
+    path.findLast(({ role }) => DIALOGS.has(role)) ?? path.slice(0, -1).findLast(isDrawer);
   const [was, is] = [dialogOf(before), dialogOf(after)];
   if (!was || !is || was === is) return false;
   // A row of a list in a dialog is about that row.
-  if (recordsAround(after.slice(after.indexOf(is))).some(({ record }) => record.tokens.some(({ kind }) => kind === 'data'))) return false;
+  if (
+    recordsAround(after.slice(after.indexOf(is))).some(({ record }) =>
+      record.tokens.some(({ kind }) => kind === 'data'),
+    )
+  )
+    return false;
   const { gained, lost } = difference(flatten([was], was), flatten([is], is));
-  return gained.some((token) => /^(data|title|value|state)$/.test(token.kind) && !hasSuccessor(token, lost) && !pardon(token));
+  return gained.some(
+    (token) => /^(data|title|value|state)$/.test(token.kind) && !hasSuccessor(token, lost) && !pardon(token),
+  );
 }

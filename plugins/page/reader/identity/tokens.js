@@ -80,8 +80,9 @@ export function flatten(members, parent, { skips, endsAfter, isWhole, isRecord }
   const own = (node, kind, inSeries) => {
     const { name, role, entry } = node;
     const isChosen = node.has('checked') || node.has('selected') || node.has('current');
-    if (role === 'option' && entry.parent?.holdsUndrawn) return void (isChosen && add(name, 'value', node, inSeries));
-    if (name && node.namedBy !== 'guess' && !node.has('unseen')) add(name, kind === 'value' ? 'label' : kind, node, inSeries);
+    if (role === 'option' && entry.holdsUndrawn) return void (isChosen && add(name, 'value', node, inSeries));
+    if (name && node.namedBy !== 'guess' && !node.has('unseen'))
+      add(name, kind === 'value' ? 'label' : kind, node, inSeries);
     if (isChosen || TICKS.has(role)) add(isChosen ? '[on]' : '[off]', 'state', node, inSeries);
     if (node.source) add(node.source, 'data', node, inSeries);
     visit(node.children, node, kind, inSeries);
@@ -107,7 +108,9 @@ function without(some, others) {
   /** @type {Map<string, number>} */
   const left = new Map();
   for (const { text } of others) left.set(text, (left.get(text) ?? 0) + 1);
-  return some.filter(({ text }) => /** @type {number} */ (left.set(text, (left.get(text) ?? 0) - 1).get(text)) < 0);
+  return some.filter(
+    ({ text }) => /** @type {number} */ (left.set(text, (left.get(text) ?? 0) - 1).get(text)) < 0,
+  );
 }
 
 /** @typedef {{lost: Token[], gained: Token[], isReordered: boolean}} Difference */
@@ -123,13 +126,16 @@ export function difference(before, after) {
   let [start, end] = [0, 0];
   const most = Math.min(before.length, after.length);
   while (start < most && keyOf(before[start]) === keyOf(after[start])) start++;
-  while (start + end < most && keyOf(before[before.length - 1 - end]) === keyOf(after[after.length - 1 - end])) end++;
+  while (start + end < most && keyOf(before[before.length - 1 - end]) === keyOf(after[after.length - 1 - end]))
+    end++;
   const [old, now] = [before.slice(start, before.length - end), after.slice(start, after.length - end)];
 
   const [oldTokens, newTokens] = [old.filter(isToken), now.filter(isToken)];
   const [lost, gained] = [without(oldTokens, newTokens), without(newTokens, oldTokens)];
   const lostTexts = new Set(lost.map(({ text }) => text));
-  const ordered = old.filter((item) => !isToken(item) || (!item.inSeries && item.kind !== 'news' && !lostTexts.has(item.text)));
+  const ordered = old.filter(
+    (item) => !isToken(item) || (!item.inSeries && item.kind !== 'news' && !lostTexts.has(item.text)),
+  );
   const keys = now.map(keyOf);
   let at = 0;
   const isReordered = ordered.some((item) => (at = keys.indexOf(keyOf(item), at) + 1) === 0);
@@ -147,5 +153,8 @@ export function differenceOfNodes(before, after, rulesFor = () => ({})) {
   const shared = new Set();
   const isOld = (/** @type {Node} */ node) => node.stamp <= before.stamp && Boolean(shared.add(node));
   const now = flatten([after], after, { ...rulesFor('after'), isWhole: isOld });
-  return difference(flatten([before], before, { ...rulesFor('before'), isWhole: (node) => shared.has(node) }), now);
+  return difference(
+    flatten([before], before, { ...rulesFor('before'), isWhole: (node) => shared.has(node) }),
+    now,
+  );
 }

@@ -47,7 +47,9 @@ function contentOf(entry) {
       continue;
     }
     for (const piece of part.pieces) append(pieces, piece);
-    const isMute = part.states.includes('[aria-hidden]') || (part.unseen && !entry.unseen && part.spoken.length > MAX_HIDDEN_NAME);
+    const isMute =
+      part.states.includes('[aria-hidden]') ||
+      (part.unseen && !entry.unseen && part.spoken.length > MAX_HIDDEN_NAME);
     if (spoken.length > MAX_NAME || isMute || !part.look.shown) continue;
     spoken += part.look.flow === 'inline' ? part.spoken : ` ${part.spoken} `;
   }
@@ -74,7 +76,8 @@ function handlingOf(entry, children) {
   const nodes = children.filter((child) => typeof child !== 'string');
   const isContainer =
     nodes.some((node) => node.isControl || node.holdsControl) &&
-    (nodes.reduce((sum, node) => sum + node.size, 0) > MAX_CARD_NODES || (!entry.hasText && nodes.every((node) => node.isControl)));
+    (nodes.reduce((sum, node) => sum + node.size, 0) > MAX_CARD_NODES ||
+      (!entry.hasText && nodes.every((node) => node.isControl)));
   const isPressed = hears & PRESS || isCell || entry.tag === 'summary';
   return states + (isPressed && !isContainer ? ' [clickable]' : ' [listens]');
 }
@@ -90,7 +93,9 @@ const squashed = (text) => text.replace(/\s+/g, '');
 function plainText(children) {
   let text = '';
   for (const child of children) {
-    const isPlain = typeof child === 'string' || (child.role === 'generic' && !child.name && /^( \[(unseen|aria-hidden)\])*$/.test(child.states));
+    const isPlain =
+      typeof child === 'string' ||
+      (child.role === 'generic' && !child.name && /^( \[(unseen|aria-hidden)\])*$/.test(child.states));
     const own = typeof child === 'string' ? child : isPlain ? plainText(child.children) : undefined;
     if (own === undefined) return undefined;
     text += own;
@@ -106,21 +111,31 @@ function plainText(children) {
 function name(entry, shape, spoken) {
   const { role, children } = shape;
   const given = NEVER_NAMED.has(role) ? '' : entry.labelledName || entry.label || entry.captionName;
-  const isStructured = () => children.some((child) => typeof child !== 'string' && (child.isControl || child.holdsControl || child.role === 'heading'));
+  const isStructured = () =>
+    children.some(
+      (child) => typeof child !== 'string' && (child.isControl || child.holdsControl || child.role === 'heading'),
+    );
   const hasLines = children.some((child) => typeof child === 'string' && child.includes('\n'));
   const takesContent =
     !given &&
     NAMED_BY_CONTENT.has(role) &&
     entry.tag !== 'input' &&
     spoken.length <= MAX_NAME &&
-    (role === 'cell' || role === 'gridcell' ? children.every((child) => typeof child === 'string') && !hasLines : role === 'heading' || (role === 'button' && spoken.length <= MAX_BUTTON_NAME) || !isStructured());
+    (role === 'cell' || role === 'gridcell'
+      ? children.every((child) => typeof child === 'string') && !hasLines
+      : role === 'heading' || (role === 'button' && spoken.length <= MAX_BUTTON_NAME) || !isStructured());
   const content = takesContent ? asName(spoken) : '';
-  const yields = NEVER_NAMED.has(role) || (NAMED_BY_CONTENT.has(role) && entry.tag !== 'input' && asName(spoken) !== '');
+  const yields =
+    NEVER_NAMED.has(role) || (NAMED_BY_CONTENT.has(role) && entry.tag !== 'input' && asName(spoken) !== '');
   shape.name = given ? asName(laidOut(given, 'collapse')) : content || (yields ? '' : entry.lastResort);
   shape.namedBy = content ? 'content' : 'label';
   if (!shape.name || entry.value !== undefined || entry.editable) return;
   const text = children.length === 1 && children[0] === shape.name ? '' : plainText(children);
-  if (text === undefined || (text && !(content ? squashed(content).includes(squashed(text)) : squashed(text) === squashed(given)))) return;
+  if (
+    text === undefined ||
+    (text && !(content ? squashed(content).includes(squashed(text)) : squashed(text) === squashed(given)))
+  )
+    return;
   if (children.length > 0 && !content) shape.namedBy = 'content';
   [shape.children, shape.joins] = [NOTHING, null];
 }
@@ -134,10 +149,17 @@ function name(entry, shape, spoken) {
 function guess(entry, shape, spoken) {
   const isField = FIELDS.has(shape.role);
   const isPlace = /\[(dropzone|scrollable|listens)\]/.test(shape.states) || PICTURES.has(shape.role);
-  const says = (/** @type {Piece} */ child) => typeof child === 'string' || (child.role === 'generic' && plainText(child.children));
-  const isMute = (isField && (entry.tag === 'input' || !TICKS.has(shape.role))) || (!asName(spoken) && !shape.children.some(says));
+  const says = (/** @type {Piece} */ child) =>
+    typeof child === 'string' || (child.role === 'generic' && plainText(child.children));
+  const isMute =
+    (isField && (entry.tag === 'input' || !TICKS.has(shape.role))) ||
+    (!asName(spoken) && !shape.children.some(says));
   const holdsNodes = shape.children.some((child) => typeof child !== 'string');
-  entry.wantsNeighbour = !shape.name && entry.parent !== null && !CELLS.has(shape.role) && ((shape.isControl && isMute) || (isPlace && !shape.isControl && (isMute || holdsNodes)));
+  entry.wantsNeighbour =
+    !shape.name &&
+    entry.parent !== null &&
+    !CELLS.has(shape.role) &&
+    ((shape.isControl && isMute) || (isPlace && !shape.isControl && (isMute || holdsNodes)));
   if (!entry.wantsNeighbour) return;
   shape.name = guessName(entry);
   if (!shape.name) return;
@@ -154,26 +176,70 @@ function guess(entry, shape, spoken) {
 function shapeOf(entry, pieces, spoken) {
   const { look, parent } = entry;
   const role = entry.role === 'none' ? 'generic' : entry.role;
-  const isPointed = look.cursor === 'pointer' && parent !== null && parent.look.cursor !== 'pointer' && (look.sized || pieces.length > 0);
+  const isPointed =
+    look.cursor === 'pointer' &&
+    parent !== null &&
+    parent.look.cursor !== 'pointer' &&
+    (look.sized || pieces.length > 0);
   const isStruck = look.struck && role !== 'deletion';
-  const differsInSight = parent !== null && entry.unseen !== parent.unseen && pieces.some((piece) => typeof piece === 'string' && asName(piece));
-  const isPlain = role === 'generic' && parent && !(isPointed || isStruck || differsInSight || entry.focusable || entry.total || entry.cut);
-  const mayBeHandled = entry.hears || entry.draggable || look.cursor === 'drag' || look.scrollsX || look.scrollsY || entry.tag === 'summary';
-  const isBare = isPlain && !mayBeHandled && !entry.label && !entry.labelledName && !entry.lastResort && /^( \[aria-hidden\])?$/.test(entry.states);
+  const differsInSight =
+    parent !== null &&
+    entry.unseen !== parent.unseen &&
+    pieces.some((piece) => typeof piece === 'string' && asName(piece));
+  const isPlain =
+    role === 'generic' &&
+    parent &&
+    !(isPointed || isStruck || differsInSight || entry.focusable || entry.total || entry.cut);
+  const mayBeHandled =
+    entry.hears ||
+    entry.draggable ||
+    look.cursor === 'drag' ||
+    look.scrollsX ||
+    look.scrollsY ||
+    entry.tag === 'summary';
+  const isBare =
+    isPlain &&
+    !mayBeHandled &&
+    !entry.label &&
+    !entry.labelledName &&
+    !entry.lastResort &&
+    /^( \[aria-hidden\])?$/.test(entry.states);
   if (isBare && pieces.length > 0 && (look.flow === 'inline' || entry.editable)) return undefined;
 
-  const { children, joins } = entry.value === undefined ? childrenOf(pieces) : { children: entry.value ? [entry.value] : TICKS.has(role) ? childrenOf(pieces).children : NOTHING, joins: null };
+  const { children, joins } =
+    entry.value === undefined
+      ? childrenOf(pieces)
+      : {
+          children: entry.value ? [entry.value] : TICKS.has(role) ? childrenOf(pieces).children : NOTHING,
+          joins: null,
+        };
   const handling = handlingOf(entry, children);
   const isControl = WIDGETS.has(role) || isPointed || /\[(clickable|draggable)\]/.test(handling);
   const isPicture = children.length === 0 && (role === 'img' || role === 'generic') && !isControl && !handling;
   if (isPicture && !entry.label && !entry.labelledName && !entry.lastResort) {
     const state = parent && look.sized && look.cursor !== 'pointer' ? stateOfIcon(entry) : '';
     const states = `${entry.unseen ? ' [unseen]' : ''} [guessed]`;
-    if (state) return { role: 'img', name: state, namedBy: 'guess', states, properties: [], children, joins, isControl, source: '' };
+    if (state)
+      return {
+        role: 'img',
+        name: state,
+        namedBy: 'guess',
+        states,
+        properties: [],
+        children,
+        joins,
+        isControl,
+        source: '',
+      };
     if (parent && !entry.focusable && !entry.states.includes('busy')) return undefined;
   }
-  if ((isBare || (isPlain && !handling && !entry.states && !entry.label && !entry.lastResort && !entry.labelledName)) && children.length <= 1 && typeof children[0] !== 'string')
-    return undefined;
+  const saysNothing =
+    isBare || (isPlain && !handling && !entry.states && !entry.label && !entry.lastResort && !entry.labelledName);
+  // The rows of a virtual list are known by their being placed.
+  const isWrapper =
+    children.length === 0 ||
+    (children.length === 1 && typeof children[0] !== 'string' && look.position !== 'absolute');
+  if (saysNothing && isWrapper) return undefined;
 
   let states = entry.states + (entry.focused ? ' [active]' : '') + handling;
   if (entry.editable && !parent?.editable) states += ' [editor]';
@@ -183,13 +249,26 @@ function shapeOf(entry, pieces, spoken) {
   if (entry.cut) states += ` [cut=${entry.cut}]`;
   const source = role === 'iframe' ? (entry.dom.getAttribute('src') ?? '') : '';
   /** @type {Shape} */
-  const shape = { role, name: '', namedBy: 'label', states, properties: entry.properties, children, joins, isControl, source };
+  const shape = {
+    role,
+    name: '',
+    namedBy: 'label',
+    states,
+    properties: entry.properties,
+    children,
+    joins,
+    isControl,
+    source,
+  };
   name(entry, shape, spoken);
   guess(entry, shape, spoken);
   const stated = entry.value ? '' : statedValueOf(entry);
-  if (stated && !plainText(shape.children)?.includes(stated)) [shape.children, shape.joins] = [[stated, ...shape.children], null];
-  if (shape.properties[0] === 'placeholder' && shape.properties[1] === shape.name) shape.properties = shape.properties.slice(2);
-  if (entry.columnName && !shape.name.includes(entry.columnName)) shape.properties = [...shape.properties, 'column', entry.columnName];
+  if (stated && !plainText(shape.children)?.includes(stated))
+    [shape.children, shape.joins] = [[stated, ...shape.children], null];
+  if (shape.properties[0] === 'placeholder' && shape.properties[1] === shape.name)
+    shape.properties = shape.properties.slice(2);
+  if (entry.columnName && !shape.name.includes(entry.columnName))
+    shape.properties = [...shape.properties, 'column', entry.columnName];
   if (isPointed) shape.states += ' [cursor=pointer]';
   return shape;
 }
@@ -207,9 +286,12 @@ export function compose(entry) {
   const shape = look.visible || !entry.parent ? shapeOf(entry, pieces, spoken) : undefined;
   const identity = shape && (entry.identity ??= new Identity(entry));
   if (!shape || !identity) entry.node = null;
-  else if (entry.node?.identity !== identity || !entry.node.is(shape)) entry.node = new Node(entry, identity, shape);
+  else if (entry.node?.identity !== identity || !entry.node.is(shape))
+    entry.node = new Node(entry, identity, shape);
 
-  const isField = (FIELDS.has(entry.role) && (entry.value !== undefined || tag === 'select' || entry.editable)) || (tag === 'input' && entry.dom.matches('[type=file]'));
+  const isField =
+    (FIELDS.has(entry.role) && (entry.value !== undefined || tag === 'select' || entry.editable)) ||
+    (tag === 'input' && entry.dom.matches('[type=file]'));
   const own = look.visible ? entry.labelledName || entry.label : '';
   entry.spoken = isField ? '' : own || spoken || (look.visible ? entry.lastResort : '');
   const inner = entry.node ? [entry.node] : pieces;

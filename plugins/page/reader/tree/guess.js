@@ -12,7 +12,8 @@ const MAX_ICONS = 6;
 
 const TOOLTIP = /^data-(.*-)?(tooltip|tip|title|label|tippy-content|tooltip-content)$|^(title|aria-description)$/;
 const TELLING_DATA = /^data-(?!v-|react|ng-|state$|slot$|size$|variant$|orientation$|bs-toggle$|toggle$)/;
-const ICON_CLASS = /(?:^|[-_])(?:fa|icon|ico|bi|mdi|glyphicon|lucide|feather|codicon|octicon|ri|ti|ph|pi|anticon)[-_]+(.+)|^(.+)[-_]icon$/i;
+const ICON_CLASS =
+  /(?:^|[-_])(?:fa|icon|ico|bi|mdi|glyphicon|lucide|feather|codicon|octicon|ri|ti|ph|pi|anticon)[-_]+(.+)|^(.+)[-_]icon$/i;
 /** Classes that lay an element out, or that a build has made up. */
 const UTILITY_CLASS =
   /[:[/]|^-|^(css|sc|jsx|svelte|ng|[mp][xytblrse]?|[wh]|min|max|gap|text|bg|border|rounded|shadow|font|items|justify|align|flex|grid|col|cursor|overflow|opacity|transition|duration|z|d|top|left|right|bottom|size|ring|outline|select|pull|float)-|^(flex|grid|block|inline.*|relative|absolute|fixed|hidden|border|rounded|shadow|transition|group|peer|clearfix)$/;
@@ -23,7 +24,8 @@ const NOISE = new Set(
   state corner all helper link primary secondary size edge mod lm is has the div span`.split(/\s+/),
 );
 /** An icon of one of these is a fact about what it stands beside. */
-const STATE = /\b(check|checkmark|tick|success|ok|done|times|cross|xmark|fail|failed|failure|error|warning|exclamation|ban|lock|locked|unlock|star|flag|unread|online|offline|yes|no|paperclip)\b/;
+const STATE =
+  /\b(check|checkmark|tick|success|ok|done|times|cross|xmark|fail|failed|failure|error|warning|exclamation|ban|lock|locked|unlock|star|flag|unread|online|offline|yes|no|paperclip)\b/;
 
 /** @param {string | null | undefined} source */
 function wordsOf(source) {
@@ -39,21 +41,36 @@ function wordsOf(source) {
 
 /** @param {string | null | undefined} address */
 function fileOf(address) {
-  return !address || address.includes('data:') ? '' : (/([^/#"]+?)(\.\w+)?(\?.*)?("\))?$/.exec(address)?.[1] ?? '');
+  return !address || address.includes('data:')
+    ? ''
+    : (/([^/#"]+?)(\.\w+)?(\?.*)?("\))?$/.exec(address)?.[1] ?? '');
 }
 
 /** @param {Element} element */
 function iconClassOf(element) {
-  const names = [...element.classList].map((name) => ICON_CLASS.exec(name)).map((found) => wordsOf(found?.[1] ?? found?.[2]));
+  const names = [...element.classList]
+    .map((name) => ICON_CLASS.exec(name))
+    .map((found) => wordsOf(found?.[1] ?? found?.[2]));
   return names.findLast(Boolean) ?? '';
 }
 
 /** @param {Element} element */
 function iconOf(element) {
-  const named = element.getAttribute('data-icon') ?? (element.localName.includes('icon') ? element.getAttribute('name') ?? element.getAttribute('icon') : null);
-  const used = element.localName === 'use' ? (element.getAttribute('href') ?? element.getAttribute('xlink:href')) : null;
-  const tested = /icon/i.test(element.getAttribute('data-testid') ?? '') ? element.getAttribute('data-testid') : null;
-  return wordsOf(named?.split(':').at(-1)) || iconClassOf(element) || wordsOf(fileOf(used)) || wordsOf(tested) || wordsOf(fileOf(element.getAttribute('src')));
+  const named =
+    element.getAttribute('data-icon') ??
+    (element.localName.includes('icon') ? (element.getAttribute('name') ?? element.getAttribute('icon')) : null);
+  const used =
+    element.localName === 'use' ? (element.getAttribute('href') ?? element.getAttribute('xlink:href')) : null;
+  const tested = /icon/i.test(element.getAttribute('data-testid') ?? '')
+    ? element.getAttribute('data-testid')
+    : null;
+  return (
+    wordsOf(named?.split(':').at(-1)) ||
+    iconClassOf(element) ||
+    wordsOf(fileOf(used)) ||
+    wordsOf(tested) ||
+    wordsOf(fileOf(element.getAttribute('src')))
+  );
 }
 
 /** @param {Element} element */
@@ -64,7 +81,13 @@ function tooltipOf(element) {
 
 /** @param {Element} element */
 function classesOf(element) {
-  return wordsOf([...element.classList].filter((name) => !UTILITY_CLASS.test(name) && !/hover|focus/.test(name)).slice(0, 3).map(withoutLibrary).join(' '));
+  return wordsOf(
+    [...element.classList]
+      .filter((name) => !UTILITY_CLASS.test(name) && !/hover|focus/.test(name))
+      .slice(0, 3)
+      .map(withoutLibrary)
+      .join(' '),
+  );
 }
 
 /**
@@ -73,15 +96,27 @@ function classesOf(element) {
  */
 function ownClassesOf({ dom, parent, role }) {
   const [own] = dom.classList;
-  const isRefined = own && parent && parent.parts.length <= MAX_ICONS && [...parent.dom.classList].some((name) => name.startsWith(`${own}-`));
+  const isRefined =
+    own &&
+    parent &&
+    parent.parts.length <= MAX_ICONS &&
+    [...parent.dom.classList].some((name) => name.startsWith(`${own}-`));
   const words = classesOf(isRefined ? parent.dom : dom);
   return words && role === 'generic' && /(button|btn)$/i.test(own) ? `${words} button` : words;
 }
 
 /** @param {Element} element */
 function dataOf(element) {
-  const values = element.getAttributeNames().filter((name) => TELLING_DATA.test(name)).map((name) => element.getAttribute(name) ?? '');
-  return values.filter((value) => value.length < 40 && !/^(true|false)$/.test(value)).map(wordsOf).find(Boolean) ?? '';
+  const values = element
+    .getAttributeNames()
+    .filter((name) => TELLING_DATA.test(name))
+    .map((name) => element.getAttribute(name) ?? '');
+  return (
+    values
+      .filter((value) => value.length < 40 && !/^(true|false)$/.test(value))
+      .map(wordsOf)
+      .find(Boolean) ?? ''
+  );
 }
 
 /** @param {Element} element */
@@ -97,11 +132,13 @@ export function guessName(entry) {
   /** @type {Element[]} */
   const icons = [];
   if (entry.size <= MAX_ICONS * 4) entry.walk((inner) => void icons.push(inner.dom));
-  const first = (/** @type {(element: Element) => string} */ of) => () => icons.slice(0, MAX_ICONS).map(of).find(Boolean);
+  const first = (/** @type {(element: Element) => string} */ of) => () =>
+    icons.slice(0, MAX_ICONS).map(of).find(Boolean);
   const neighbour = () => entry.columnName || entry.neighbourName;
   const own = [() => attribute('id'), () => attribute('name'), () => dataOf(dom), () => ownClassesOf(entry)];
   const href = () => wordsOf(fileOf(dom.getAttribute('href')?.replace(/^javascript:.*|\/$/, '')));
-  const isPlace = entry.parts.some((part) => typeof part !== 'string' && part.spoken.trim()) || entry.role === 'list';
+  const isPlace =
+    entry.parts.some((part) => typeof part !== 'string' && part.spoken.trim()) || entry.role === 'list';
   const sources = FIELDS.has(role)
     ? [() => tooltipOf(dom), () => dom.getAttribute('data-placeholder'), neighbour, ...own]
     : isPlace

@@ -7,10 +7,16 @@ import { IN_LINE, TIGHT_END, TIGHT_START } from './text.js';
  * @typedef {string | [number, number]} Edit New lines, or the first and the count of earlier ones.
  */
 
-// eslint-disable-next-line no-control-regex
-const NEEDS_QUOTES = /^[\s\-?:,[\]#&*!|>'"%@~]|[:\s]$|:\s|\s#|[\0-\x1f\x7f-\x9f{}`\u2028\u2029]|^(y|n|yes|no|true|false|on|off|null|[-+]?[\d.][\w.+-]*)$/i;
+const NEEDS_QUOTES =
+  // eslint-disable-next-line no-control-regex
+  /^[\s\-?:,[\]#&*!|>'"%@~]|[:\s]$|:\s|\s#|[\0-\x1f\x7f-\x9f{}`\u2028\u2029]|^(y|n|yes|no|true|false|on|off|null|[-+]?[\d.][\w.+-]*)$/i;
 const KEY_NEEDS_QUOTES = /:\s|\s#|[{}`]/;
-const TIGHT = { [TIGHT_START]: ' [tight=start]', [TIGHT_END]: ' [tight=end]', [TIGHT_START | TIGHT_END]: ' [tight=both]', 0: '' };
+const TIGHT = {
+  [TIGHT_START]: ' [tight=start]',
+  [TIGHT_END]: ' [tight=end]',
+  [TIGHT_START | TIGHT_END]: ' [tight=both]',
+  0: '',
+};
 
 let lastId = 0;
 
@@ -40,15 +46,18 @@ function boxOf({ entry }) {
 function head(node, indent, join, withBox) {
   const { role, name, states, properties } = node;
   const pointer = states.endsWith(' [cursor=pointer]') ? ' [cursor=pointer]' : '';
-  let key = (name ? `${role} ${JSON.stringify(name)}` : role) + (pointer ? states.slice(0, -pointer.length) : states);
+  let key =
+    (name ? `${role} ${JSON.stringify(name)}` : role) + (pointer ? states.slice(0, -pointer.length) : states);
   if (join & IN_LINE) key += ` [inline]${TIGHT[join & ~IN_LINE]}`;
   // The choices of a closed list cannot be pointed at.
-  if (!node.entry.parent?.holdsUndrawn || (role !== 'option' && role !== 'group')) key += ` [ref=e${idOf(node.identity)}]${pointer}`;
+  if (!node.entry.parent?.holdsUndrawn || (role !== 'option' && role !== 'group'))
+    key += ` [ref=e${idOf(node.identity)}]${pointer}`;
   if (withBox) key += boxOf(node);
   if (name && KEY_NEEDS_QUOTES.test(name)) key = `'${key.replaceAll("'", "''")}'`;
   const only = node.onlyText();
   let text = `${indent}- ${key}${only !== undefined ? `: ${value(only)}` : node.lines > 1 ? ':' : ''}\n`;
-  for (let at = 0; at < properties.length; at += 2) text += `${indent}  - /${properties[at]}: ${value(properties[at + 1])}\n`;
+  for (let at = 0; at < properties.length; at += 2)
+    text += `${indent}  - /${properties[at]}: ${value(properties[at + 1])}\n`;
   return text;
 }
 
@@ -62,7 +71,8 @@ function placesIn(node, start) {
   const places = new Map();
   let line = start + 1 + node.properties.length / 2;
   node.children.forEach((child, index) => {
-    if (typeof child !== 'string') places.set(child.identity, { node: child, start: line, join: node.joins?.[index] ?? 0 });
+    if (typeof child !== 'string')
+      places.set(child.identity, { node: child, start: line, join: node.joins?.[index] ?? 0 });
     line += typeof child === 'string' ? 1 : child.lines;
   });
   return places;

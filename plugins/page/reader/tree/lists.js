@@ -9,7 +9,8 @@ const FEWEST_ROWS = 4;
 const MOST_LEVELS = 8;
 
 /** @param {Entry} entry */
-export const rowsIn = (entry) => entry.children().filter((child) => child.look.shown && child.spoken.trim() !== '');
+export const rowsIn = (entry) =>
+  entry.children().filter((child) => child.look.shown && child.spoken.trim() !== '');
 
 /**
  * The entry that holds the longest series of like children.
@@ -40,16 +41,22 @@ export function totalOf(entry) {
   if (!look.shown) return '';
   const count = entry.hasAria && TABLES.has(entry.role) ? Number(dom.getAttribute('aria-rowcount')) : 0;
   if (count) return count < 0 ? '?' : count > dom.querySelectorAll('tr, [role=row]').length ? String(count) : '';
-  const first = entry.parts.length > FEWEST_ROWS ? entry.parts.find((part) => typeof part !== 'string') : undefined;
+  const first =
+    entry.parts.length > FEWEST_ROWS ? entry.parts.find((part) => typeof part !== 'string') : undefined;
   const size = first?.hasAria && typeof first !== 'string' ? Number(first.dom.getAttribute('aria-setsize')) : 0;
   if (size) return size < 0 ? '?' : size > entry.children().length ? String(size) : '';
 
   // A list that scrolls with the page keeps its room by a height or padding of its own.
-  const keepsRoom = entry.hasAttributes && /\b(height|padding-bottom): *\d{4}/.test(dom.getAttribute('style') ?? '') && !entry.inPaneY;
+  const keepsRoom =
+    entry.hasAttributes &&
+    /\b(height|padding-bottom): *\d{4}/.test(dom.getAttribute('style') ?? '') &&
+    !entry.inPaneY;
   if ((!look.scrollsY && !keepsRoom) || entry.inGrid) return '';
   const { list, rows } = longestList(entry) ?? {};
   if (!list || !rows || list.total || list.size * 2 < entry.size) return '';
-  const boxes = (rows.length > 200 ? [rows[0], rows[rows.length - 1]] : rows).map((row) => row.dom.getBoundingClientRect());
+  const boxes = (rows.length > 200 ? [rows[0], rows[rows.length - 1]] : rows).map((row) =>
+    row.dom.getBoundingClientRect(),
+  );
   const extent = Math.max(...boxes.map((box) => box.bottom)) - Math.min(...boxes.map((box) => box.top));
   const height = Math.min(dom.clientHeight, innerHeight);
   const isMostlyBlank = extent > height / 2 && dom.scrollHeight > 1.5 * extent + height;

@@ -69,7 +69,15 @@ function register(entry) {
 /** @param {Entry} entry */
 function release(entry) {
   for (const child of entry.children()) if (child.parent === entry) release(child);
-  Object.assign(entry, { live: false, parent: null, parts: [], pieces: [], node: null, dirty: DEEP, below: false });
+  Object.assign(entry, {
+    live: false,
+    parent: null,
+    parts: [],
+    pieces: [],
+    node: null,
+    dirty: DEEP,
+    below: false,
+  });
   register(entry);
 }
 
@@ -102,9 +110,15 @@ function update(entry, deep) {
     if (deep || hasMoved || child.dirty || child.below) update(child, deep || hasMoved);
     entry.size += child.size;
   }
-  if (earlier !== parts && earlier.length > 0 && !earlier.every((part, index) => typeof part === 'string' || part === parts[index])) {
+  if (
+    earlier !== parts &&
+    earlier.length > 0 &&
+    !earlier.every((part, index) => typeof part === 'string' || part === parts[index])
+  ) {
     const kept = new Set(parts);
-    for (const part of earlier) if (typeof part !== 'string' && part.parent === entry && !kept.has(part)) orphans.push(Object.assign(part, { parent: null }));
+    for (const part of earlier)
+      if (typeof part !== 'string' && part.parent === entry && !kept.has(part))
+        orphans.push(Object.assign(part, { parent: null }));
   }
   entry.total = totalOf(entry);
   compose(entry);
@@ -127,7 +141,8 @@ export function markAround(node, level) {
   // What a host holds is drawn by the slots of its shadow root.
   const movesSlots = entry.look.shadow && !(node instanceof ShadowRoot);
   entry.mark(movesSlots || entry.tag === 'select' ? DEEP : entry === own ? level : SELF);
-  if (level === DEEP) entry.parent?.mark(entry.dom.hasAttribute('slot') || entry.parent.tag === 'slot' ? DEEP : SELF);
+  if (level === DEEP)
+    entry.parent?.mark(entry.dom.hasAttribute('slot') || entry.parent.tag === 'slot' ? DEEP : SELF);
 }
 
 /** @param {Entry} entry */

@@ -67,7 +67,9 @@ export class Node {
   /** The text that stands on its own line, after the colon. */
   onlyText() {
     const [first] = this.children;
-    return this.children.length === 1 && typeof first === 'string' && this.properties.length === 0 ? first : undefined;
+    return this.children.length === 1 && typeof first === 'string' && this.properties.length === 0
+      ? first
+      : undefined;
   }
 
   /** @param {Shape} shape */

@@ -10,10 +10,23 @@ import { entryOf } from './entry.js';
 /** @typedef {import('./entry.js').Entry} Entry */
 
 const NEVER_DRAWN = new Set(
-  'script style noscript template head link meta title desc defs metadata symbol clipPath mask marker pattern filter linearGradient radialGradient colgroup source track'.split(' '),
+  'script style noscript template head link meta title desc defs metadata symbol clipPath mask marker pattern filter linearGradient radialGradient colgroup source track'.split(
+    ' ',
+  ),
 );
 /** What is in these is not what they show. */
-const CHILDLESS = new Set(['input', 'textarea', 'iframe', 'frame', 'img', 'progress', 'meter', 'video', 'audio', 'option']);
+const CHILDLESS = new Set([
+  'input',
+  'textarea',
+  'iframe',
+  'frame',
+  'img',
+  'progress',
+  'meter',
+  'video',
+  'audio',
+  'option',
+]);
 export const NATIVE_FIELDS = new Set(['input', 'textarea', 'select']);
 
 /** @type {string[]} */
@@ -36,7 +49,7 @@ function partsOf({ dom, element, tag }) {
   };
   const assigned = tag === 'slot' ? /** @type {HTMLSlotElement} */ (element).assignedNodes?.() : undefined;
   if (assigned?.length) assigned.forEach(add);
-  else for (let node = (shadowOf(element) ?? dom).firstChild; node; ) node = (add(node) ?? node).nextSibling;
+  else for (let node = (shadowOf(element) ?? dom).firstChild; node;) node = (add(node) ?? node).nextSibling;
   return parts;
 }
 
@@ -85,9 +98,11 @@ export function read(entry, focused) {
   const editable = attributes.includes('contenteditable') || (!parent && document.designMode === 'on');
   entry.editable = editable ? /** @type {HTMLElement} */ (dom).isContentEditable : Boolean(parent?.editable);
   const role = roleOf(dom, tag, parent, entry.hasAttributes);
-  entry.role = entry.editable && !parent?.editable && (role === 'generic' || role === 'paragraph') ? 'textbox' : role;
+  entry.role =
+    entry.editable && !parent?.editable && (role === 'generic' || role === 'paragraph') ? 'textbox' : role;
   entry.inGrid = TABLES.has(role) ? role !== 'table' : Boolean(parent?.inGrid);
-  entry.holdsUndrawn = Boolean(parent?.holdsUndrawn) || tag === 'canvas' || (tag === 'select' && role !== 'listbox');
+  entry.holdsUndrawn =
+    Boolean(parent?.holdsUndrawn) || tag === 'canvas' || (tag === 'select' && role !== 'listbox');
   const isFixed = look.position === 'fixed';
   entry.inPaneX = look.scrollsX || (look.clips && dom.scrollLeft !== 0) || (!isFixed && Boolean(parent?.inPaneX));
   entry.inPaneY = look.clips || (!isFixed && Boolean(parent?.inPaneY));
@@ -97,7 +112,9 @@ export function read(entry, focused) {
   entry.hiding = look.hiding === 'all' ? 'all' : (!escapes && parent?.hiding) || look.hiding;
   entry.inkless = entry.hasText ? look.inkless : Boolean(parent?.inkless) && !WIDGETS.has(role);
 
-  entry.hears = kindsHeardBy(element, attributes) | (parent?.delegates || (entry.hasAria && attributes.includes('aria-haspopup')) ? PRESS : 0);
+  entry.hears =
+    kindsHeardBy(element, attributes) |
+    (parent?.delegates || (entry.hasAria && attributes.includes('aria-haspopup')) ? PRESS : 0);
   entry.delegates = !parent?.delegates && listensForChildren(entry);
   if (entry.delegates) entry.hears = (entry.hears & ~PRESS) | DELEGATES;
   entry.focused = element === focused;

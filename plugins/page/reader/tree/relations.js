@@ -57,9 +57,14 @@ function textBeside(entry, step, places) {
     const start = known.get(inner) ?? 0;
     for (let at = start + step; at in parts && Math.abs(at - start) <= MOST_SIBLINGS; at += step) {
       const part = parts[at];
-      const holdsControl = typeof part !== 'string' && part.pieces.some((it) => typeof it !== 'string' && (it.isControl || it.holdsControl));
+      const holdsControl =
+        typeof part !== 'string' &&
+        part.pieces.some((it) => typeof it !== 'string' && (it.isControl || it.holdsControl));
       if (holdsControl) return '';
-      const text = asName(typeof part === 'string' ? part : part.unseen ? '' : part.spoken).replace(/\s*[:*]+$/, '');
+      const text = asName(typeof part === 'string' ? part : part.unseen ? '' : part.spoken).replace(
+        /\s*[:*]+$/,
+        '',
+      );
       if (text) return text.length <= MAX_NEIGHBOUR && /[\p{L}\p{N}]/u.test(text) ? text : '';
     }
     if (inner.parent.role !== 'generic' && inner.parent.role !== 'none' && !CELLS.has(inner.parent.role)) break;
@@ -88,7 +93,8 @@ function columnIn(row, wanted) {
  */
 function firstRowOf(entry) {
   for (const part of entry.parts) {
-    const row = typeof part === 'string' || !part.look.shown ? undefined : part.role === 'row' ? part : firstRowOf(part);
+    const row =
+      typeof part === 'string' || !part.look.shown ? undefined : part.role === 'row' ? part : firstRowOf(part);
     if (row) return row;
   }
   return undefined;
@@ -110,7 +116,9 @@ function headerOf(entry) {
 export function relate() {
   labelsByControl = new Map();
   for (const label of labels) {
-    const control = label.live ? /** @type {HTMLLabelElement} */ (label.dom).control : (labels.delete(label), null);
+    const control = label.live
+      ? /** @type {HTMLLabelElement} */ (label.dom).control
+      : (labels.delete(label), null);
     const named = control && entries.get(control);
     if (!named) continue;
     labelsByControl.set(control, [...labelsOf(control), label]);
@@ -125,13 +133,23 @@ export function relate() {
     const captions = caption ? [caption] : LABELLABLE.has(tag) || tag.includes('-') ? labelsOf(element) : [];
     // An element that lists itself means its own label or content, and not the name that is being made.
     const ownText = () => entry.label || oneLine(entry.dom.textContent ?? '');
-    const labelledName = oneLine(labelledBy(entry).map((it) => (it === element ? ownText() : textOf(it))).join(' '));
+    const labelledName = oneLine(
+      labelledBy(entry)
+        .map((it) => (it === element ? ownText() : textOf(it)))
+        .join(' '),
+    );
     const captionName = oneLine(captions.map((it) => textOf(it.element)).join(' '));
     const columnName = FIELDS.has(role) ? headerOf(entry) : '';
-    const sides = /** @type {(1 | -1)[]} */ (TICKS.has(role) ? [1, -1] : FIELDS.has(role) || role === 'list' ? [-1] : [-1, 1]);
-    const neighbourName = (entry.wantsNeighbour && sides.map((step) => textBeside(entry, step, places)).find(Boolean)) || '';
+    const sides = /** @type {(1 | -1)[]} */ (
+      TICKS.has(role) ? [1, -1] : FIELDS.has(role) || role === 'list' ? [-1] : [-1, 1]
+    );
+    const neighbourName =
+      (entry.wantsNeighbour && sides.map((step) => textBeside(entry, step, places)).find(Boolean)) || '';
     const isSame =
-      labelledName === entry.labelledName && captionName === entry.captionName && columnName === entry.columnName && neighbourName === entry.neighbourName;
+      labelledName === entry.labelledName &&
+      captionName === entry.captionName &&
+      columnName === entry.columnName &&
+      neighbourName === entry.neighbourName;
     if (!isSame) Object.assign(entry, { labelledName, captionName, columnName, neighbourName }).mark(COMPOSE);
   }
 }

@@ -11,12 +11,14 @@ const texts = new WeakMap();
 
 /** @param {Node} node */
 function textOf(node) {
-  const isSeen = !node.has('unseen') && !(node.role === 'option' && node.entry.parent?.holdsUndrawn && !node.has('selected'));
+  const isSeen =
+    !node.has('unseen') && !(node.role === 'option' && node.entry.parent?.holdsUndrawn && !node.has('selected'));
   const isFace = node.namedBy === 'content' || (node.role === 'button' && node.entry.tag === 'input');
   let text = isSeen && isFace && node.children.length === 0 ? node.name : '';
   node.children.forEach((child, index) => {
     const join = node.joins?.[index] ?? 0;
-    if (typeof child === 'string') text += isSeen && (!FIELDS.has(node.role) || node.entry.value === undefined) ? child : '';
+    if (typeof child === 'string')
+      text += isSeen && (!FIELDS.has(node.role) || node.entry.value === undefined) ? child : '';
     else text += (join & TIGHT_START ? '' : ' ') + textOf(child) + (join & TIGHT_END ? '' : ' ');
   });
   return text;

@@ -27,7 +27,9 @@ export function laidOut(data, spaces) {
   const text = data.toWellFormed().replace(UNREADABLE, '').replaceAll('\xa0', KEPT_SPACE);
   if (spaces === 'collapse') return text.replace(/[ \t\n\r\f]+/g, ' ');
   const lines = text.replace(/\r\n?|\n/g, LINE_BREAK);
-  return spaces === 'lines' ? lines.replace(/[ \t]+/g, ' ') : lines.replaceAll(' ', KEPT_SPACE).replaceAll('\t', KEPT_TAB);
+  return spaces === 'lines'
+    ? lines.replace(/[ \t]+/g, ' ')
+    : lines.replaceAll(' ', KEPT_SPACE).replaceAll('\t', KEPT_TAB);
 }
 
 /** @param {string} text */

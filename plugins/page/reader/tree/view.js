@@ -35,7 +35,10 @@ function childrenNear(entry, clip) {
   if (all.length < LONG_LIST) return all;
   const flowing = all.filter(({ look }) => look.position === 'static' || look.position === 'relative');
   const topOf = (/** @type {number} */ index) => flowing[index].dom.getBoundingClientRect().top;
-  const samples = flowing.length < LONG_LIST ? [] : [0, 0.25, 0.5, 0.75, 1].map((share) => topOf(Math.floor(share * (flowing.length - 1))));
+  const samples =
+    flowing.length < LONG_LIST
+      ? []
+      : [0, 0.25, 0.5, 0.75, 1].map((share) => topOf(Math.floor(share * (flowing.length - 1))));
   if (samples.length === 0 || samples.some((edge, index) => index > 0 && edge <= samples[index - 1])) return all;
   const firstFrom = (/** @type {(box: DOMRect) => boolean} */ isPast) => {
     let [low, high] = [0, flowing.length];
@@ -64,17 +67,20 @@ export function entriesInView(root, placed) {
     const { dom, look } = entry;
     const box = dom.getBoundingClientRect();
     const part = entry === root ? whole : overlap(box, look.position === 'fixed' ? whole : clip);
-    const isIn = part.right >= part.left && part.bottom >= part.top && box.width + box.height > 0 || entry === root;
+    const isIn =
+      (part.right >= part.left && part.bottom >= part.top && box.width + box.height > 0) || entry === root;
     if (isIn) found.set(entry, part);
     if (entry.size === 1 || entry.holdsUndrawn || (!isIn && look.clips)) return;
     // What is in it can reach beyond it.
-    if (!isIn && box.width * box.height > 0 && (box.top >= clip.bottom || box.top + dom.scrollHeight < clip.top)) return;
+    if (!isIn && box.width * box.height > 0 && (box.top >= clip.bottom || box.top + dom.scrollHeight < clip.top))
+      return;
     const inner = look.clips ? part : look.position === 'fixed' ? whole : clip;
     const count = found.size;
     for (const child of childrenNear(entry, inner)) visit(child, inner);
     if (!isIn && found.size > count) found.set(entry, part);
   };
   visit(root, whole);
-  for (const entry of placed) if (entry.look.position !== 'absolute' || !entry.parent?.inPaneY) visit(entry, whole);
+  for (const entry of placed)
+    if (entry.look.position !== 'absolute' || !entry.parent?.inPaneY) visit(entry, whole);
   return found;
 }

@@ -28,9 +28,19 @@ pub struct Reason {
 pub enum Declined {
     Unusable(Unusable),
     /// A selector's element went before it could be used.
-    Vanished { pointer: String },
-    Ambiguous { pointer: String, selected: Vec<Selected> },
-    Unready { pointer: String, reference: Option<String>, frame: u32, reason: Box<Reason> },
+    Vanished {
+        pointer: String,
+    },
+    Ambiguous {
+        pointer: String,
+        selected: Vec<Selected>,
+    },
+    Unready {
+        pointer: String,
+        reference: Option<String>,
+        frame: u32,
+        reason: Box<Reason>,
+    },
 }
 
 impl Declined {
@@ -51,7 +61,9 @@ impl Declined {
             Self::Unusable(unusable) => return unusable.part(),
             Self::Vanished { pointer } => (pointer, Refusal::Stale),
             Self::Ambiguous { pointer, .. } => (pointer, Refusal::Ambiguous),
-            Self::Unready { pointer, reason, .. } if reason.reason == "changed" => (pointer, Refusal::Changed),
+            Self::Unready { pointer, reason, .. } if reason.reason == "changed" => {
+                (pointer, Refusal::Changed)
+            }
             Self::Unready { pointer, .. } => (pointer, Refusal::Unready),
         };
         Refused { pointer: pointer.clone(), reason }
@@ -66,7 +78,9 @@ impl Declined {
     pub fn sentence(&self, refs: &mut Refs) -> String {
         match self {
             Self::Unusable(unusable) => unusable.sentence(),
-            Self::Vanished { .. } => "The selector's element left the page before it could be used.".into(),
+            Self::Vanished { .. } => {
+                "The selector's element left the page before it could be used.".into()
+            }
             Self::Ambiguous { selected, .. } => ambiguous(selected, refs),
             Self::Unready { reference, frame, reason, .. } => {
                 let target = reference.as_deref().and_then(|it| shown(refs, it));
@@ -81,10 +95,15 @@ fn shown(refs: &Refs, reference: &str) -> Option<String> {
     let tree = Tree::parse(refs.tree());
     let node = tree.find(reference)?;
     // What a field holds may be a password.
-    let texts = std::iter::once(node).chain(node.descendants()).take_while(|it| !it.is_field()).filter(|it| !it.is_unseen());
+    let texts = std::iter::once(node)
+        .chain(node.descendants())
+        .take_while(|it| !it.is_field())
+        .filter(|it| !it.is_unseen());
     let mut texts = texts.map(|it| if it.name().is_empty() { it.value() } else { it.name() });
     let text = texts.find(|text| !text.is_empty()).filter(|_| node.name().is_empty());
-    Some(text.map_or(node.to_string(), |text| format!("{} {} [ref={reference}]", node.role(), quote(&clip(&text, 60)))))
+    Some(text.map_or(node.to_string(), |text| {
+        format!("{} {} [ref={reference}]", node.role(), quote(&clip(&text, 60)))
+    }))
 }
 
 fn ambiguous(selected: &[Selected], refs: &Refs) -> String {
@@ -105,7 +124,12 @@ fn ambiguous(selected: &[Selected], refs: &Refs) -> String {
 impl Reason {
     fn sentence(&self, target: &str, frame: u32, refs: &mut Refs) -> String {
         let instance = refs.latest().and_then(|it| Some(it.frames.get(&frame)?.instance.clone()));
-        let named = |&id: &u64| shown(refs, &refs.ours(&Element::Reader(Node { frame, instance: instance.clone()?, id }))?);
+        let named = |&id: &u64| {
+            shown(
+                refs,
+                &refs.ours(&Element::Reader(Node { frame, instance: instance.clone()?, id }))?,
+            )
+        };
         match (&*self.reason, &*self.remark) {
             ("changed", "interrupted") => format!(
                 "{target} came to be about something else in the middle of the input, so the rest was held back. Check the page."
@@ -114,24 +138,47 @@ impl Reason {
                 let way = self.selector.as_ref().map_or("If you still mean it, send the call again.".into(), |it| {
                     format!("It keeps changing. To act whatever it is about then, use the target {}.", quote(&clip(it, 300)))
                 });
-                format!("{target} may be about something else now: the page changed around it. {way}")
+                format!(
+                    "{target} may be about something else now: the page changed around it. {way}"
+                )
             }
             ("covered", _) => {
-                let cover = self.by.iter().find_map(named).unwrap_or_else(|| "a blank layer".into());
-                let controls: Vec<_> = self.controls.iter().filter(|&&id| Some(id) != self.by).filter_map(named).collect();
+                let cover =
+                    self.by.iter().find_map(named).unwrap_or_else(|| "a blank layer".into());
+                let controls: Vec<_> = self
+                    .controls
+                    .iter()
+                    .filter(|&&id| Some(id) != self.by)
+                    .filter_map(named)
+                    .collect();
                 match controls.is_empty() {
-                    true => format!("{target} is covered by {cover}. Wait for that to go, or press Escape."),
-                    false => format!("{target} is covered by {cover}, which has {}.", controls.join(", ")),
+                    true => format!(
+                        "{target} is covered by {cover}. Wait for that to go, or press Escape."
+                    ),
+                    false => format!(
+                        "{target} is covered by {cover}, which has {}.",
+                        controls.join(", ")
+                    ),
                 }
             }
             ("disabled", "option") => format!("That option of {target} is disabled."),
-            ("disabled", _) => format!("{target} is disabled. Something else may have to be filled in or chosen first."),
+            ("disabled", _) => format!(
+                "{target} is disabled. Something else may have to be filled in or chosen first."
+            ),
             ("read-only", _) => format!("{target} is read-only. Clicking it may open a picker."),
-            ("hidden", _) => format!("{target} is not on the screen, and scrolling does not show it. Open what it is in first."),
-            ("missed", _) => format!("{target} keeps moving from under the input. Call browser_wait_for with quiet, and try again."),
+            ("hidden", _) => format!(
+                "{target} is not on the screen, and scrolling does not show it. Open what it is in first."
+            ),
+            ("missed", _) => format!(
+                "{target} keeps moving from under the input. Call browser_wait_for with quiet, and try again."
+            ),
             ("no-option", remark) => {
                 let choices: Vec<_> = self.choices.iter().map(|it| quote(&clip(it, 60))).collect();
-                let offered = if choices.is_empty() { "It shows none.".into() } else { format!("It shows {}.", choices.join(", ")) };
+                let offered = if choices.is_empty() {
+                    "It shows none.".into()
+                } else {
+                    format!("It shows {}.", choices.join(", "))
+                };
                 let left = match remark {
                     "typed" => " The text was typed into it.",
                     "opened" => " It was opened.",

@@ -15,9 +15,17 @@ impl Outcome {
         match (self.did.as_deref(), &self.value) {
             (Some("ignored"), _) => ("was pressed, and did not change".into(), false),
             (Some("altered"), _) => ("filled, and the page changed the text".into(), true),
-            (Some("moved"), Some(value)) if value.parse::<f64>().ok() == wanted.trim().parse().ok() => (format!("set to {value}"), true),
-            (Some("moved"), Some(value)) if value == "NaN" => ("moved, and does not tell its value".into(), true),
-            (Some("moved"), Some(value)) => (format!("went to {value}, the nearest that it would take"), false),
+            (Some("moved"), Some(value))
+                if value.parse::<f64>().ok() == wanted.trim().parse().ok() =>
+            {
+                (format!("set to {value}"), true)
+            }
+            (Some("moved"), Some(value)) if value == "NaN" => {
+                ("moved, and does not tell its value".into(), true)
+            }
+            (Some("moved"), Some(value)) => {
+                (format!("went to {value}, the nearest that it would take"), false)
+            }
             (did, _) => (did.unwrap_or("filled").into(), true),
         }
     }
@@ -25,7 +33,10 @@ impl Outcome {
 
 impl PagePlugin {
     pub(super) fn fill_form(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
-        let fields = errand.call.arguments()["fields"].as_array().filter(|it| !it.is_empty()).ok_or(Halt::NoReader)?;
+        let fields = errand.call.arguments()["fields"]
+            .as_array()
+            .filter(|it| !it.is_empty())
+            .ok_or(Halt::NoReader)?;
         let submits = tools::is_given(&errand.call.arguments()["submit"]);
         let (mut whole, mut outcomes, mut last) = (Attempt::default(), Vec::new(), None);
         for (index, field) in fields.iter().enumerate() {
@@ -37,22 +48,44 @@ impl PagePlugin {
                 // A selector that fits nothing is left to upstream, which says so.
                 Err(Halt::NoReader) => {
                     let field = &errand.arguments()["fields"][index];
-                    (Attempt::of(errand.send(&json!({ "fields": [field] }), None)?), "filled".into())
+                    (
+                        Attempt::of(errand.send(&json!({ "fields": [field] }), None)?),
+                        "filled".into(),
+                    )
                 }
                 Err(fault) => return Err(fault),
             };
-            let failure = attempt.reply.as_ref().filter(|it| it.is_error()).map(|it| action::error_of(errand.call, it));
+            let failure = attempt
+                .reply
+                .as_ref()
+                .filter(|it| it.is_error())
+                .map(|it| action::error_of(errand.call, it));
             let must_stop = attempt.has_failed && said.is_empty()
-                || attempt.declined.as_ref().is_some_and(|it| it.is_about_identity() || whole.declined.is_some());
+                || attempt
+                    .declined
+                    .as_ref()
+                    .is_some_and(|it| it.is_about_identity() || whole.declined.is_some());
             let name = page_tree::clip(field["target"].as_str().unwrap_or_default(), 40);
             outcomes.push(match (&failure, &attempt.declined) {
-                (Some(error), _) => format!("{} failed ({})", page_tree::inert(&name), error.replace('\n', " ")),
-                _ if attempt.declined.is_some() || said.is_empty() => format!("{} not set", page_tree::inert(&name)),
+                (Some(error), _) => {
+                    format!("{} failed ({})", page_tree::inert(&name), error.replace('\n', " "))
+                }
+                _ if attempt.declined.is_some() || said.is_empty() => {
+                    format!("{} not set", page_tree::inert(&name))
+                }
                 _ => format!("{} {said}", page_tree::inert(&name)),
             });
             let has_acted = attempt.has_acted || attempt.reply.is_some();
             let reply = attempt.reply.filter(|_| failure.is_none());
-            whole.follow(errand.call, Attempt { reply, has_acted, has_failed: attempt.has_failed || failure.is_some(), ..attempt });
+            whole.follow(
+                errand.call,
+                Attempt {
+                    reply,
+                    has_acted,
+                    has_failed: attempt.has_failed || failure.is_some(),
+                    ..attempt
+                },
+            );
             if must_stop && index + 1 < fields.len() {
                 outcomes.push("the rest not tried".into());
                 break;
@@ -62,7 +95,11 @@ impl PagePlugin {
         if let Some(aim) = last.filter(|_| submits && went_well) {
             let arguments = json!({ "fields": [{ "target": "", "name": "submit", "type": "textbox", "value": "" }] });
             let gesture = Gesture::on(&aim, json!({ "gesture": "submit" }));
-            let gesture = Gesture { arguments: Some(arguments), pointer: Some("/fields/0/target"), ..gesture };
+            let gesture = Gesture {
+                arguments: Some(arguments),
+                pointer: Some("/fields/0/target"),
+                ..gesture
+            };
             let attempt = match self.perform(errand, gesture) {
                 Ok((attempt, outcome)) => Attempt { has_failed: outcome.did.is_some(), ..attempt },
                 Err(Halt::With(attempt)) => *attempt,
@@ -86,14 +123,18 @@ impl PagePlugin {
         is_last: bool,
         last: &mut Option<Aim>,
     ) -> Result<(Attempt, String), Halt> {
-        let aim = last.insert(self.aim(errand, &format!("/fields/{index}/target"))?.ok_or(Halt::NoReader)?);
+        let aim = last
+            .insert(self.aim(errand, &format!("/fields/{index}/target"))?.ok_or(Halt::NoReader)?);
         let field: Value = errand.arguments()["fields"][index].clone();
         let wanted = field["value"].as_str().unwrap_or_default();
         let gesture = Gesture {
             arguments: Some(json!({ "fields": [field] })),
             pointer: Some("/fields/0/target"),
             brief_wait_ms: (!is_last).then_some(BETWEEN_FIELDS_MS),
-            ..Gesture::on(aim, json!({ "gesture": "field", "text": wanted, "type": field["type"], "isLast": is_last }))
+            ..Gesture::on(
+                aim,
+                json!({ "gesture": "field", "text": wanted, "type": field["type"], "isLast": is_last }),
+            )
         };
         let (mut attempt, outcome) = self.perform(errand, gesture)?;
         let (said, is_taken) = outcome.words(wanted);

@@ -40,7 +40,15 @@ pub struct Gesture<'a> {
 impl<'a> Gesture<'a> {
     pub fn on(aim: &'a Aim, intent: Value) -> Self {
         let (frame, pointer) = (aim.node.frame, Some(&*aim.pointer));
-        Self { aim: Some(aim), frame, end: None, intent, arguments: None, pointer, brief_wait_ms: None }
+        Self {
+            aim: Some(aim),
+            frame,
+            end: None,
+            intent,
+            arguments: None,
+            pointer,
+            brief_wait_ms: None,
+        }
     }
 
     fn opening(&self) -> Value {
@@ -75,7 +83,11 @@ enum Step {
 }
 
 impl PagePlugin {
-    pub(super) fn perform(&mut self, errand: &mut Errand, gesture: Gesture) -> Result<(Attempt, Outcome), Halt> {
+    pub(super) fn perform(
+        &mut self,
+        errand: &mut Errand,
+        gesture: Gesture,
+    ) -> Result<(Attempt, Outcome), Halt> {
         let mut attempt = Attempt::default();
         let mut answer = self.reader.ask(gesture.frame, "begin", &gesture.opening(), false);
         loop {
@@ -97,9 +109,14 @@ impl PagePlugin {
                     return Ok((attempt, Outcome::default()));
                 }
                 Step::Input { targets, is_last, healed } => {
-                    if let Some(mapped) = gesture.aim.and_then(|it| it.mapped.as_ref()).filter(|_| healed) {
+                    if let Some(mapped) =
+                        gesture.aim.and_then(|it| it.mapped.as_ref()).filter(|_| healed)
+                    {
                         pwproxy_sdk::log::count("healed", 1);
-                        attempt.lines.push(format!("Healed stale ref {}: its element was drawn anew.", mapped.ours));
+                        attempt.lines.push(format!(
+                            "Healed stale ref {}: its element was drawn anew.",
+                            mapped.ours
+                        ));
                     }
                     if !self.make_input(errand, &gesture, targets, is_last, &mut attempt)? {
                         _ = self.reader.ask::<Value>(gesture.frame, "cancel", &Value::Null, false);
@@ -139,7 +156,9 @@ impl PagePlugin {
     pub(super) fn name(&mut self, aim: &Aim, mut intent: Value) -> Result<String, Halt> {
         intent["gesture"] = json!("name");
         match self.reader.ask(aim.node.frame, "begin", &Gesture::on(aim, intent).opening(), false) {
-            Ok((_, Some(Step::Input { mut targets, .. }))) if !targets.is_empty() => Ok(targets.remove(0)),
+            Ok((_, Some(Step::Input { mut targets, .. }))) if !targets.is_empty() => {
+                Ok(targets.remove(0))
+            }
             Ok((status, Some(Step::Refused(reason)))) => {
                 Err(Declined::of(reason, Some(aim), aim.node.frame, &status.document).into())
             }
@@ -153,7 +172,9 @@ impl PagePlugin {
         let has_ref = aim.is_some_and(|it| it.mapped.is_some());
         match failure {
             Failure::Blocked => String::from(crate::action::BLOCKED).into(),
-            Failure::Abandoned => String::from("The call was cancelled or timed out, so it went no further.").into(),
+            Failure::Abandoned => {
+                String::from("The call was cancelled or timed out, so it went no further.").into()
+            }
             Failure::Stuck => {
                 self.camera.was_stuck = true;
                 String::from("Nothing was done.").into()
@@ -161,7 +182,8 @@ impl PagePlugin {
             Failure::Absent if has_ref => gone(aim, None),
             Failure::Failed(reason) if has_ref => {
                 self.reader.note_obstacle(reason);
-                String::from("Nothing was done: the page could not be read. Try browser_snapshot.").into()
+                String::from("Nothing was done: the page could not be read. Try browser_snapshot.")
+                    .into()
             }
             _ => Halt::NoReader,
         }

@@ -23,11 +23,22 @@ impl PagePlugin {
             };
             let (intent, arguments) = (json!({ "gesture": "caret" }), Some(arguments));
             let pointer = Some("/target");
-            let gesture = Gesture { aim: aim.as_ref(), frame, end: None, intent, arguments, pointer, brief_wait_ms: None };
+            let gesture = Gesture {
+                aim: aim.as_ref(),
+                frame,
+                end: None,
+                intent,
+                arguments,
+                pointer,
+                brief_wait_ms: None,
+            };
             return Ok(self.perform(errand, gesture)?.0);
         }
-        let aim = aim.ok_or_else(|| String::from("browser_type needs a `target`, or `caret` to type where the focus is."))?;
-        let intent = json!({ "gesture": "type", "text": given["text"], "submits": given["submit"] });
+        let aim = aim.ok_or_else(|| {
+            String::from("browser_type needs a `target`, or `caret` to type where the focus is.")
+        })?;
+        let intent =
+            json!({ "gesture": "type", "text": given["text"], "submits": given["submit"] });
         let (mut attempt, outcome) = self.perform(errand, Gesture::on(&aim, intent))?;
         if outcome.did.as_deref() == Some("moved") {
             let (said, is_taken) = outcome.words(given["text"].as_str().unwrap_or_default());
@@ -39,17 +50,28 @@ impl PagePlugin {
 
     fn focused_frame(&mut self) -> Result<u32, Halt> {
         let frames = self.reader.ask_all::<Option<u32>>("focus", |_| Value::Null);
-        Ok(frames.map_err(|it| self.halt(it, None))?.into_iter().flatten().next_back().unwrap_or(TOP))
+        Ok(frames
+            .map_err(|it| self.halt(it, None))?
+            .into_iter()
+            .flatten()
+            .next_back()
+            .unwrap_or(TOP))
     }
 
     pub(super) fn press_key(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
-        let mut left = tools::number(errand.call.arguments(), "repeat", 1.0, MOST_REPEATS)?.unwrap_or(1.0) as u32;
+        let mut left = tools::number(errand.call.arguments(), "repeat", 1.0, MOST_REPEATS)?
+            .unwrap_or(1.0) as u32;
         let brief_wait = |left: u32| (left > 0).then_some(0);
         let mut attempt = Attempt::default();
         if let Some(aim) = self.aim(errand, "/target")? {
             left -= 1;
             let gesture = Gesture::on(&aim, json!({ "gesture": "key" }));
-            attempt = self.perform(errand, Gesture { pointer: None, brief_wait_ms: brief_wait(left), ..gesture })?.0;
+            attempt = self
+                .perform(
+                    errand,
+                    Gesture { pointer: None, brief_wait_ms: brief_wait(left), ..gesture },
+                )?
+                .0;
         }
         while left > 0 && attempt.went_well() {
             left -= 1;

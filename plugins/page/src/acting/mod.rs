@@ -49,7 +49,9 @@ impl Attempt {
     }
 
     pub fn went_well(&self) -> bool {
-        !self.has_failed && self.declined.is_none() && !self.reply.as_ref().is_some_and(Reply::is_error)
+        !self.has_failed
+            && self.declined.is_none()
+            && !self.reply.as_ref().is_some_and(Reply::is_error)
     }
 }
 
@@ -65,7 +67,10 @@ pub struct Errand<'a> {
 impl Errand<'_> {
     /// Its arguments as upstream takes them.
     fn arguments(&self) -> Value {
-        targets::for_upstream(tools::for_upstream(self.call.tool(), self.call.arguments()), self.mapped)
+        targets::for_upstream(
+            tools::for_upstream(self.call.tool(), self.call.arguments()),
+            self.mapped,
+        )
     }
 
     /// With `brief_wait_ms`, more input is to follow.
@@ -160,7 +165,9 @@ impl PagePlugin {
     fn act_on_target(&mut self, tool: &str, errand: &mut Errand) -> Result<Attempt, Halt> {
         let arguments = errand.call.arguments();
         let intent = match tool {
-            "click" | "hover" => json!({ "gesture": tool, "offset": tools::offset(arguments, "offset")? }),
+            "click" | "hover" => {
+                json!({ "gesture": tool, "offset": tools::offset(arguments, "offset")? })
+            }
             "select_option" => json!({ "gesture": "select", "values": arguments["values"] }),
             // Any other tool finds a selector by itself.
             _ if errand.mapped.is_empty() => return Err(Halt::NoReader),
@@ -195,12 +202,15 @@ impl PagePlugin {
 
     fn drag(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
         let arguments = errand.call.arguments();
-        let (from, to) = (tools::offset(arguments, "startOffset")?, tools::offset(arguments, "endOffset")?);
+        let (from, to) =
+            (tools::offset(arguments, "startOffset")?, tools::offset(arguments, "endOffset")?);
         let start = self.aim(errand, "/startTarget")?.ok_or(Halt::NoReader)?;
         let end = self.aim(errand, "/endTarget")?.ok_or(Halt::NoReader)?;
         if (start.node.frame, &start.node.instance) == (end.node.frame, &end.node.instance) {
-            let ending = json!({ "id": end.node.id, "isChecked": end.mapped.is_some(), "offset": to });
-            let gesture = Gesture::on(&start, json!({ "gesture": "drag", "offset": from, "end": ending }));
+            let ending =
+                json!({ "id": end.node.id, "isChecked": end.mapped.is_some(), "offset": to });
+            let gesture =
+                Gesture::on(&start, json!({ "gesture": "drag", "offset": from, "end": ending }));
             return Ok(self.perform(errand, Gesture { end: Some(&end), ..gesture })?.0);
         }
         // No one reader sees both ends, so each is checked, and Playwright does the rest.
@@ -214,7 +224,9 @@ impl PagePlugin {
 impl Aim {
     fn gone(&self, document: Option<&str>) -> Declined {
         match &self.mapped {
-            Some(mapped) if document == Some(&mapped.document) => Declined::Unusable(mapped.unusable(Refusal::Stale)),
+            Some(mapped) if document == Some(&mapped.document) => {
+                Declined::Unusable(mapped.unusable(Refusal::Stale))
+            }
             Some(mapped) => Declined::Unusable(mapped.unusable(Refusal::Elsewhere)),
             None => Declined::Vanished { pointer: self.pointer.clone() },
         }

@@ -14,8 +14,11 @@ impl PagePlugin {
         let zoom = tools::number(given, "zoom", 1.0, MOST_ZOOM)?;
         let mut arguments = errand.arguments();
         if zoom.is_some() || !errand.mapped.is_empty() {
-            let aim = self.aim(errand, "/target")?.ok_or_else(|| String::from("`zoom` needs a `target` to zoom on."))?;
-            arguments["target"] = self.name(&aim, json!({ "zoom": zoom, "onlyReads": true }))?.into();
+            let aim = self
+                .aim(errand, "/target")?
+                .ok_or_else(|| String::from("`zoom` needs a `target` to zoom on."))?;
+            arguments["target"] =
+                self.name(&aim, json!({ "zoom": zoom, "onlyReads": true }))?.into();
         }
         if !tools::is_given(&given["labels"]) {
             return Ok(Attempt::of(errand.send(&arguments, None)?));

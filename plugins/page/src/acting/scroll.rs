@@ -58,9 +58,15 @@ impl PagePlugin {
                 *frame
             }
         };
-        match self.reader.ask(frame, "scroll", &wishes, true).map_err(|it| self.halt(it, aim.as_ref()))? {
+        match self
+            .reader
+            .ask(frame, "scroll", &wishes, true)
+            .map_err(|it| self.halt(it, aim.as_ref()))?
+        {
             (_, Some(true)) => _ = browser::wait(WAIT_MS.min(time_left(errand.call) / 2)),
-            (status, _) => return Err(aim.map_or(Halt::NoReader, |it| it.gone(Some(&status.document)).into())),
+            (status, _) => {
+                return Err(aim.map_or(Halt::NoReader, |it| it.gone(Some(&status.document)).into()));
+            }
         }
         let attempt = Attempt { has_acted: true, ..Attempt::default() };
         if limit.is_none() {
@@ -86,7 +92,11 @@ impl PagePlugin {
             let is_idle = !progress.has_moved && !progress.has_grown;
             rows = progress.rows;
             if progress.is_full || is_idle && was_idle {
-                ending = if progress.is_full { "which is the limit. The list may have more" } else { "which is all of the list" };
+                ending = if progress.is_full {
+                    "which is the limit. The list may have more"
+                } else {
+                    "which is all of the list"
+                };
                 break;
             }
             if time_left(errand.call) <= reserve {
@@ -100,7 +110,13 @@ impl PagePlugin {
         }
         Ok(match rows {
             0 => ("No list was found there. Give the list or its pane as `target`.".into(), 0),
-            _ => (format!("Gathered {}, {ending}. get_content searches and pages them.", page_tree::count(rows, "row")), rows),
+            _ => (
+                format!(
+                    "Gathered {}, {ending}. get_content searches and pages them.",
+                    page_tree::count(rows, "row")
+                ),
+                rows,
+            ),
         })
     }
 }

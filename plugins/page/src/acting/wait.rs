@@ -47,14 +47,22 @@ impl PagePlugin {
         Ok(Attempt::of(errand.send(&arguments, None)?))
     }
 
-    fn watch(&mut self, errand: &Errand, texts: [Option<&str>; 2], wants_quiet: bool, seconds: f64) -> Result<Attempt, Halt> {
+    fn watch(
+        &mut self,
+        errand: &Errand,
+        texts: [Option<&str>; 2],
+        wants_quiet: bool,
+        seconds: f64,
+    ) -> Result<Attempt, Halt> {
         let wanted = (seconds * 1000.0) as u64;
-        let (began, limit) = (session::now(), wanted.min(time_left(errand.call).saturating_sub(RESERVE_MS)));
+        let (began, limit) =
+            (session::now(), wanted.min(time_left(errand.call).saturating_sub(RESERVE_MS)));
         let left = || (began + limit).saturating_sub(session::now());
         let [text, gone] = texts.map(|it| it.map(|it| clip(it, 200)));
         let (mut said, mut still_since) = ((texts == [None, None]).then(String::new), began);
         for round in 0.. {
-            let argument = json!({ "texts": texts.map(Option::unwrap_or_default), "wantsQuiet": wants_quiet });
+            let argument =
+                json!({ "texts": texts.map(Option::unwrap_or_default), "wantsQuiet": wants_quiet });
             let frames = self.reader.ask_all::<Seen>("shows", |_| argument.clone());
             let frames = match frames.map_err(|it| self.halt(it, None)) {
                 Err(Halt::NoReader) if round > 0 && left() > 0 => None,
@@ -62,15 +70,38 @@ impl PagePlugin {
             };
             let shown = |which: usize| Some(frames.as_ref()?.iter().any(|it| it.shown[which]));
             said = said
-                .or_else(|| text.as_ref().filter(|_| shown(0) == Some(true)).map(|it| format!("Waited for {}", inert(it))))
-                .or_else(|| gone.as_ref().filter(|_| shown(1) == Some(false)).map(|it| format!("Waited for {} to be gone", inert(it))));
-            let is_busy = || browser::wait(left().min(STILL_MS)).ok().flatten().is_some_and(|it| !it.busy.is_empty());
-            if wants_quiet && (said.is_none() || frames.is_none_or(|all| all.iter().any(|it| it.is_stirred)) || is_busy()) {
+                .or_else(|| {
+                    text.as_ref()
+                        .filter(|_| shown(0) == Some(true))
+                        .map(|it| format!("Waited for {}", inert(it)))
+                })
+                .or_else(|| {
+                    gone.as_ref()
+                        .filter(|_| shown(1) == Some(false))
+                        .map(|it| format!("Waited for {} to be gone", inert(it)))
+                });
+            let is_busy = || {
+                browser::wait(left().min(STILL_MS))
+                    .ok()
+                    .flatten()
+                    .is_some_and(|it| !it.busy.is_empty())
+            };
+            if wants_quiet
+                && (said.is_none()
+                    || frames.is_none_or(|all| all.iter().any(|it| it.is_stirred))
+                    || is_busy())
+            {
                 still_since = session::now();
             }
-            if let Some(said) = said.as_ref().filter(|_| !wants_quiet || session::now() >= still_since + STILL_MS) {
+            if let Some(said) =
+                said.as_ref().filter(|_| !wants_quiet || session::now() >= still_since + STILL_MS)
+            {
                 let quiet = wants_quiet.then(|| "Waited for the page to go quiet".to_owned());
-                let lines = Some(said.clone()).filter(|it| !it.is_empty()).into_iter().chain(quiet).collect();
+                let lines = Some(said.clone())
+                    .filter(|it| !it.is_empty())
+                    .into_iter()
+                    .chain(quiet)
+                    .collect();
                 return Ok(Attempt { lines, has_acted: true, ..Attempt::default() });
             }
             if left() == 0 {
@@ -86,8 +117,15 @@ impl PagePlugin {
             (None, _, Some(gone)) => format!("{} was not gone", quote(&gone)),
             _ => "The page did not go quiet".into(),
         };
-        let advice = if limit < wanted { "That is all the time that a call has. Call again to go on." } else { "For longer, give a `timeout` in seconds." };
-        let failed = Attempt::failed(format!("{what} within {} s. {advice}", (limit as f64 / 100.0).round() / 10.0));
+        let advice = if limit < wanted {
+            "That is all the time that a call has. Call again to go on."
+        } else {
+            "For longer, give a `timeout` in seconds."
+        };
+        let failed = Attempt::failed(format!(
+            "{what} within {} s. {advice}",
+            (limit as f64 / 100.0).round() / 10.0
+        ));
         Ok(Attempt { has_acted: true, ..failed })
     }
 }

@@ -48,7 +48,8 @@ impl Reader {
         argument: &Value,
         acts: bool,
     ) -> Result<(Status, Option<T>), Failure> {
-        let Answers { status, items } = self.call(&[script::question(Place::Frame(frame), method, argument)], acts)?;
+        let Answers { status, items } =
+            self.call(&[script::question(Place::Frame(frame), method, argument)], acts)?;
         match items.first().filter(|it| !matches!(it.outcome, Outcome::Gone | Outcome::Late)) {
             Some(answer) => Ok((status, Some(script::value(answer).map_err(Failure::Failed)?))),
             None => Ok((status, None)),
@@ -63,7 +64,8 @@ impl Reader {
     ) -> Result<Vec<T>, Failure> {
         let (mut frames, mut all) = (vec![TOP], Vec::new());
         for _ in 0..MAX_FRAME_DEPTH {
-            let question = |frame: u32| script::question(Place::Frame(frame), method, &argument(frame));
+            let question =
+                |frame: u32| script::question(Place::Frame(frame), method, &argument(frame));
             let questions: Vec<_> = frames.drain(..).map(question).collect();
             for item in self.call(&questions, false)?.items {
                 match script::value::<WithFrames<T>>(&item) {
@@ -84,7 +86,9 @@ impl Reader {
 
     pub fn note_obstacle(&mut self, reason: String) {
         if self.last_obstacle.as_ref() != Some(&reason) {
-            log::warn(format!("the page reader cannot run, so upstream's snapshot serves: {reason}"));
+            log::warn(format!(
+                "the page reader cannot run, so upstream's snapshot serves: {reason}"
+            ));
         }
         self.last_obstacle = Some(reason);
     }

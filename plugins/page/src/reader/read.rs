@@ -78,7 +78,9 @@ impl PagePlugin {
         let (mut due, mut screens) = (vec![TOP], BTreeMap::new());
         let mut read: Option<Read> = None;
         for _ in 0..MAX_FRAME_DEPTH {
-            let question = |frame| script::question(Place::Frame(frame), "read", &self.argument(frame, reading));
+            let question = |frame| {
+                script::question(Place::Frame(frame), "read", &self.argument(frame, reading))
+            };
             let questions: Vec<_> = std::mem::take(&mut due).into_iter().map(question).collect();
             let answers = self.reader.call(&questions, false)?;
             if read.as_ref().is_some_and(|it| it.status.document != answers.status.document) {

@@ -13,7 +13,9 @@ pub fn with_refs(screen: Screen, frame: &Frame) -> Screen {
     Screen {
         in_view: numbers(screen.in_view),
         covered: numbers(screen.covered),
-        scrolled: screen.scrolled.map(|it| Scrolled { pane: it.pane.and_then(|id| frame.number(id)), ..it }),
+        scrolled: screen
+            .scrolled
+            .map(|it| Scrolled { pane: it.pane.and_then(|id| frame.number(id)), ..it }),
         restyled: screen.restyled.into_iter().filter_map(restyled).collect(),
         ..screen
     }

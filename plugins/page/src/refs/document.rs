@@ -55,12 +55,14 @@ impl Document {
 
     /// Puts each frame's text under its `<iframe>`.
     pub fn assemble(&mut self, has_answered: impl Fn(u32) -> bool) {
-        let absent: Vec<u32> = self.frames.keys().copied().filter(|&it| !has_answered(it)).collect();
+        let absent: Vec<u32> =
+            self.frames.keys().copied().filter(|&it| !has_answered(it)).collect();
         for (age, number) in absent.into_iter().rev().enumerate() {
             self.frames.get_mut(&number).into_iter().for_each(Frame::forget_text);
             self.frames.retain(|&it, _| it != number || age < MAX_ABSENT_FRAMES);
         }
-        let is_alone = self.frames.get(&TOP).is_none_or(|top| top.children.is_empty() && !top.is_pdf);
+        let is_alone =
+            self.frames.get(&TOP).is_none_or(|top| top.children.is_empty() && !top.is_pdf);
         self.whole = (!is_alone).then(|| {
             let mut whole = String::new();
             self.write(TOP, "", &mut whole);
@@ -76,19 +78,27 @@ impl Document {
         }
         for line in scan::whole_lines(&frame.text) {
             let own = line.trim_start_matches(' ');
-            let span = (own.starts_with("- iframe") || own.starts_with("- 'iframe")).then(|| ref_span(line.trim_end()));
+            let span = (own.starts_with("- iframe") || own.starts_with("- 'iframe"))
+                .then(|| ref_span(line.trim_end()));
             let Some(span) = span.flatten() else {
                 whole.extend([indent, line]);
                 continue;
             };
             let id = line[span.start + 1..span.end].parse().ok().and_then(|it| frame.id(it));
-            let child = frame.children.iter().find(|child| Some(child.id) == id).and_then(|it| it.frame);
+            let child =
+                frame.children.iter().find(|child| Some(child.id) == id).and_then(|it| it.frame);
             match child.filter(|it| self.frames.get(it).is_some_and(|it| it.version.is_some())) {
                 Some(child) => {
                     whole.extend([indent, line.trim_end().trim_end_matches(':'), ":\n"]);
-                    self.write(child, &" ".repeat(indent.len() + line.len() - own.len() + 2), whole);
+                    self.write(
+                        child,
+                        &" ".repeat(indent.len() + line.len() - own.len() + 2),
+                        whole,
+                    );
                 }
-                None => whole.extend([indent, &line[..=span.end], " [unread]", &line[span.end + 1..]]),
+                None => {
+                    whole.extend([indent, &line[..=span.end], " [unread]", &line[span.end + 1..]])
+                }
             }
         }
     }
@@ -109,7 +119,12 @@ impl Document {
                     present.extend(known);
                     // A ref that cannot be read gets 0, which is never given out.
                     let number = known.map_or(0, |it| it.1);
-                    tree.extend([&line[..span.start], "e", itoa::Buffer::new().format(number), &line[span.end..]]);
+                    tree.extend([
+                        &line[..span.start],
+                        "e",
+                        itoa::Buffer::new().format(number),
+                        &line[span.end..],
+                    ]);
                 }
                 None => tree.push_str(line),
             }

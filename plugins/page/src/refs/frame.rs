@@ -59,12 +59,14 @@ impl Frame {
     }
 
     pub fn number(&self, id: u64) -> Option<u64> {
-        let &(first, number, count) = self.runs[..self.runs.partition_point(|run| run.0 <= id)].last()?;
+        let &(first, number, count) =
+            self.runs[..self.runs.partition_point(|run| run.0 <= id)].last()?;
         (id < first + count).then_some(number + id - first)
     }
 
     pub fn id(&self, number: u64) -> Option<u64> {
-        let &(id, first, count) = self.runs[..self.runs.partition_point(|run| run.1 <= number)].last()?;
+        let &(id, first, count) =
+            self.runs[..self.runs.partition_point(|run| run.1 <= number)].last()?;
         (number < first + count).then_some(id + number - first)
     }
 
@@ -82,9 +84,13 @@ impl Frame {
         self.version = None;
         for edit in edits {
             match *edit {
-                Edit::New(ref lines) => scan::whole_lines(lines).for_each(|line| self.add_line(line)),
+                Edit::New(ref lines) => {
+                    scan::whole_lines(lines).for_each(|line| self.add_line(line))
+                }
                 Edit::Kept(first, count) => {
-                    let Some(ends @ [.., end]) = old_ends.get(first..first + count) else { return false };
+                    let Some(ends @ [.., end]) = old_ends.get(first..first + count) else {
+                        return false;
+                    };
                     let start = first.checked_sub(1).map_or(0, |before| old_ends[before]);
                     let at = self.text.len() as u32;
                     self.ends.extend(ends.iter().map(|end| end - start + at));
@@ -100,7 +106,11 @@ impl Frame {
         let span = ref_span(line.trim_end()).unwrap_or_default();
         match line[span.clone()].get(1..).and_then(|id| self.number(id.parse().ok()?)) {
             Some(number) => {
-                self.text.extend([&line[..span.start + 1], itoa::Buffer::new().format(number), &line[span.end..]]);
+                self.text.extend([
+                    &line[..span.start + 1],
+                    itoa::Buffer::new().format(number),
+                    &line[span.end..],
+                ]);
             }
             None => self.text.push_str(line),
         }

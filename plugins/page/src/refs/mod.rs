@@ -122,12 +122,15 @@ impl Refs {
     /// The document that a ref was given out for, and what it stands for there.
     pub fn find(&mut self, reference: &str) -> Result<(&str, Element), Refusal> {
         let next = self.next();
-        let number = number(reference).filter(|it| (1..next).contains(it)).ok_or(Refusal::Invalid)?;
-        let document = self.documents.iter().find(|it| it.has_issued(number)).ok_or(Refusal::Elsewhere)?;
+        let number =
+            number(reference).filter(|it| (1..next).contains(it)).ok_or(Refusal::Invalid)?;
+        let document =
+            self.documents.iter().find(|it| it.has_issued(number)).ok_or(Refusal::Elsewhere)?;
         let of_reader = document.frames.iter().find_map(|(&frame, it)| {
             Some(Element::Reader(Node { frame, id: it.id(number)?, instance: it.instance.clone() }))
         });
-        let of_upstream = || Some(Element::Upstream(*document.upstreams.iter().find(|it| *it.1 == number)?.0));
+        let of_upstream =
+            || Some(Element::Upstream(*document.upstreams.iter().find(|it| *it.1 == number)?.0));
         Ok((&document.name, of_reader.or_else(of_upstream).ok_or(Refusal::Stale)?))
     }
 

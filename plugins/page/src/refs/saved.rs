@@ -65,7 +65,12 @@ pub mod runs {
         all.sort_unstable();
         for (UpstreamRef { frame, element }, number) in all {
             match runs.last_mut() {
-                Some(run) if (run.0, run.1 + run.3, run.2 + u64::from(run.3)) == (frame, element, number) => run.3 += 1,
+                Some(run)
+                    if (run.0, run.1 + run.3, run.2 + u64::from(run.3))
+                        == (frame, element, number) =>
+                {
+                    run.3 += 1
+                }
                 _ => runs.push((frame, element, number, 1)),
             }
         }
@@ -74,7 +79,9 @@ pub mod runs {
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Numbers, D::Error> {
         let spread = |(frame, first, number, length): Run| {
-            (first..first.saturating_add(length)).map(move |element| UpstreamRef { frame, element }).zip(number..)
+            (first..first.saturating_add(length))
+                .map(move |element| UpstreamRef { frame, element })
+                .zip(number..)
         };
         Ok(Vec::<Run>::deserialize(from)?.into_iter().flat_map(spread).collect())
     }

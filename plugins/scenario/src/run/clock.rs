@@ -78,7 +78,8 @@ impl Clock {
         let timeout = arguments["timeout"].as_f64().filter(|seconds| *seconds > 0.0);
         let needed = match step.tool() {
             "browser_wait_for" if timeout.is_some() || arguments["quiet"] == true => {
-                let wanted = timeout.map_or(time.unwrap_or(ACTION_MS), |seconds| (seconds * 1000.0) as u64);
+                let wanted =
+                    timeout.map_or(time.unwrap_or(ACTION_MS), |seconds| (seconds * 1000.0) as u64);
                 if (PAUSE_MS..=wanted).contains(&room) {
                     let mut shortened = arguments.clone();
                     shortened["timeout"] = (room as f64 / 1000.0).into();

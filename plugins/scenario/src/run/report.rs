@@ -51,7 +51,8 @@ pub fn reply(plan: &[Planned], outcome: &Outcome, success: &str) -> Result<Reply
     let hands_back =
         (outcome.stop.as_ref()).is_some_and(|stop| plan[stop.index].replayed().is_some());
     let gathered = last_with_page.filter(|it| plan[it.index].step.tool() == "browser_scroll");
-    let look = look.or(gathered).and_then(|it| it.reply.get::<Look>()).or(hands_back.then(Look::default));
+    let look =
+        look.or(gathered).and_then(|it| it.reply.get::<Look>()).or(hands_back.then(Look::default));
     if let Some(look) = look.filter(|_| reply.has_part(TREE)) {
         reply.put(&look)?;
     }

@@ -129,7 +129,9 @@ impl<'a> Runner<'a> {
             // Only a refusal proves that nothing was done. Any other failure is never repeated.
             let is_late = reply.is_error()
                 && reply.text().starts_with("Nothing was done.")
-                && reply.get::<Refused>().is_some_and(|it| matches!(it.reason, Refusal::NoMatch | Refusal::Stale | Refusal::Unready));
+                && reply.get::<Refused>().is_some_and(|it| {
+                    matches!(it.reason, Refusal::NoMatch | Refusal::Stale | Refusal::Unready)
+                });
             let pause = if is_late { self.pause(&mut patience, false)? } else { Pause::GivenUp };
             if pause != Pause::Taken {
                 break (call, reply, pause);
