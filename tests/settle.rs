@@ -89,7 +89,9 @@ fn a_page_that_is_never_still_is_not_busy() {
     let noises = "clock frame-clock&noise=scheduled-clock&noise=spinner&noise=events \
         polling&effect=fetch polling-loop&noise=xhr-polling long-poll";
     assert_caught(&mut proxy, &site, "noise", noises);
-    assert_caught(&mut proxy, &site, "starts", "clock&starts=polling-loop&starts=spinner");
+    assert_caught(&mut proxy, &site, "starts", "clock&starts=polling-loop");
+    // A spinner that the action starts is the page's own word that it is at work.
+    open_and_click(&mut proxy, &site, "starts=spinner").has(EFFECT).has("it shows a spinner");
     open_and_click(&mut proxy, &site, "starts=feed").has("content is being added");
 }
 

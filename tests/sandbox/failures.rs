@@ -161,7 +161,8 @@ fn heal_works_again_after_a_look_without_a_tree() {
     proxy.fails("browser_click", json!({ "target": "e1" })).lacks("not checked");
 
     // A description needs a look, which `heal` tries again. A ref of the latest page needs none.
-    let save = proxy.navigate(&site.url("/")).ref_of("button \"Save\"");
+    proxy.navigate(&site.url("/"));
+    let save = proxy.ok("browser_snapshot", json!({ "depth": 9 })).ref_of("button \"Save\"");
     proxy.click(&save).lacks("not checked");
     proxy.fails("browser_click", json!({ "target": "button \"Save\"" })).has("not checked");
     proxy.ok("browser_evaluate", json!({ "function": "() => document.title" })).has("\"Saved\"");
