@@ -139,7 +139,8 @@ impl Hostile {
                 format!("install: {:?}", script::install(&(source + &" ".repeat(padding))))
             }
             Act::Ask(method) => {
-                let asked = script::call(&[script::question(Place::Frame(TOP), &method, &())], false);
+                let asked =
+                    script::call(&[script::question(Place::Frame(TOP), &method, &())], false);
                 format!("{method}: {:?}", asked.map(|it| script::value::<String>(&it.items[0])))
             }
             Act::Pause => format!("pause: {:?}", script::pause(1)),
