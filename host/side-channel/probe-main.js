@@ -107,6 +107,7 @@ function installProbe(key, eventKey, parts) {
    * @returns {Promise<{painted: boolean, animationEndMs: number}>} How things stood in the frame.
    */
   function nextFrame(since) {
+    stirredBy.loop = stirredBy.other = unpaintedBy = -Infinity;
     const frame = { painted: false, animationEndMs: Infinity };
     return new NativePromise((resolve) => {
       beforePaint(() => {
@@ -119,6 +120,10 @@ function installProbe(key, eventKey, parts) {
     });
   }
 
+  /** @type {ReturnType<typeof nextFrame> | undefined} It passes while the first question is on its way. */
+  let frameAfterLoad;
+  if (window === top) addEventListener('load', () => void (frameAfterLoad = nextFrame(-1)), { once: true });
+
   /**
    * @param {Question} question
    * @returns {Promise<Report>}
@@ -126,8 +131,9 @@ function installProbe(key, eventKey, parts) {
   async function report({ shortMs, debounceMs, windowMs, ...question }) {
     const name = attach();
     const since = question.document === name ? question.since : -1;
-    stirredBy.loop = stirredBy.other = unpaintedBy = -Infinity;
-    const frame = await nextFrame(since);
+    const watching = (since < 0 && frameAfterLoad) || nextFrame(since);
+    frameAfterLoad = undefined;
+    const frame = await watching;
     const unchanged = since >= 0 && watched.latestRoot.change < since;
     const pending = jobs.outlook(since, unchanged ? debounceMs : shortMs);
     // An animation that has run out since the frame fires its event only in the next one.

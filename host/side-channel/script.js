@@ -19,7 +19,7 @@ const { tabOf } = require('./tabs');
  * @typedef {import('playwright-core').Page} Page
  * @typedef {{frame?: number, selector?: string, method: string, argument: unknown}} Question
  * @typedef {{frame: number, value?: unknown, threw?: string, missing?: 'gone' | 'late'}} Item
- * @typedef {{name: string, digest: string, source: string, worlds: WeakSet<object>}} Script
+ * @typedef {{name: string, digest: string, source: string, deliveries: WeakMap<object, Promise<unknown>>, worlds: WeakSet<object>}} Script
  */
 
 const CHILD_FRAME_MS = 2000;
@@ -64,13 +64,46 @@ function install({ name, stamp, frame, owners, probeKey, prefix }, create) {
   Reflect.set(self, key, { stamp, methods, call });
 }
 
+/** @param {Script} script */
+const placeOf = ({ name }) => `self[Symbol.for('pwproxy.source.${name}')]`;
+
+/**
+ * Sent by itself, a script's text is the same for every document, so the browser keeps its compiled code.
+ * @param {Script} script
+ * @param {any} world
+ */
+function deliver(script, world) {
+  const delivery =
+    script.deliveries.get(world) ?? world.rawEvaluateJSON(`void (${placeOf(script)} = (${script.source}\n))`);
+  script.deliveries.set(world, delivery);
+  return delivery;
+}
+
+/** @type {WeakSet<Page>} */
+const supplied = new WeakSet();
+
+/**
+ * Has the scripts travel while a tab's next document loads. None runs before it is asked something.
+ * @param {Page} page
+ */
+function deliverEarly(page) {
+  if (supplied.has(page)) return;
+  supplied.add(page);
+  const deliverAll = async () => {
+    const world = await adapter.isolatedWorld(page.mainFrame());
+    await Promise.all([...scripts.values()].map((script) => deliver(script, world)));
+  };
+  tabOf(page).on('document', () => void deliverAll().catch(() => {}));
+}
+
 /**
  * @param {Script} script
  * @param {Frame} frame
  * @param {Question} question
  * @param {import('playwright-core').ElementHandle} [element]
  */
-async function run({ name, digest, source, worlds }, frame, { method, argument }, element) {
+async function run(script, frame, { method, argument }, element) {
+  const { name, digest, worlds } = script;
   const [world] = await Promise.all([adapter.isolatedWorld(frame), introduceChildren(frame)]);
   const given = {
     name,
@@ -80,14 +113,13 @@ async function run({ name, digest, source, worlds }, frame, { method, argument }
     probeKey: probe.KEY,
     prefix: adapter.NODE_PREFIX,
   };
-  const setUp = worlds.has(world) ? '' : `(${install})(${JSON.stringify(given)}, (${source}\n)),`;
+  const setUp = worlds.has(world) ? '' : `(${install})(${JSON.stringify(given)}, ${placeOf(script)}),`;
   const inputs = [method, JSON.stringify(argument ?? null)].map((text) => JSON.stringify(text));
   const call = `(${setUp}self[Symbol.for('pwproxy.script.${name}')]).call(${inputs}`;
-  const text = await adapter.evaluateApart(
-    frame,
-    element ? `(element) => ${call}, element)` : `${call})`,
-    element,
-  );
+  const [, text] = await Promise.all([
+    deliver(script, world),
+    adapter.evaluateApart(frame, element ? `(element) => ${call}, element)` : `${call})`, element),
+  ]);
   worlds.add(world);
   const [value, title] = JSON.parse(text, host.config.secrets ? redacted : undefined);
   if (!frame.parentFrame()) tabOf(frame.page()).title = title;
@@ -156,7 +188,13 @@ async function ask(script, page, question, patienceMs) {
 /** @param {{owner: string, digest: string, source?: string, questions: Question[], acts?: boolean}} args */
 async function script({ owner, digest, source, questions, acts }) {
   if (source !== undefined)
-    scripts.set(owner, { name: Buffer.from(owner).toString('hex'), digest, source, worlds: new WeakSet() });
+    scripts.set(owner, {
+      name: Buffer.from(owner).toString('hex'),
+      digest,
+      source,
+      deliveries: new WeakMap(),
+      worlds: new WeakSet(),
+    });
   const known = scripts.get(owner);
   if (known?.digest !== digest) return { failure: 'unknown' };
   if (acts) action.begin('script');
@@ -166,6 +204,7 @@ async function script({ owner, digest, source, questions, acts }) {
     const reason = adapter.whyNoScripts(page);
     if (reason) return reason;
     wakeUnloadedFrames(page);
+    deliverEarly(page);
     const answers = Promise.all(questions.map((question) => ask(known, page, question, patienceMs)));
     const [items] = await Promise.all([answers, refreshSurroundings(page)]);
     setTimeout(() => adapter.loadInjectedScript(page).catch(() => {}), WARM_UP_DELAY_MS).unref();

@@ -63,6 +63,7 @@ const HOOKS = [
   { on: 'innerPage', name: 'addPageError', without: FLOODS },
   { on: 'delegate', name: '_mainFrameSession', without: 'a screenshot cannot be zoomed' },
   { on: 'world', name: 'evaluateExpression' },
+  { on: 'world', name: 'rawEvaluateJSON' },
   { on: 'world', name: 'injectedScript', without: 'the first typing in a page takes longer' },
 ];
 

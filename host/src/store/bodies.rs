@@ -63,7 +63,12 @@ impl Bases {
         }
         let digest = Sha256::digest(text.as_bytes()).to_vec();
         let blob = write_blob(connection, text, &digest)?;
-        bases.push_back(Base { session_and_name, text: text.clone(), digest, lines: OnceCell::new() });
+        bases.push_back(Base {
+            session_and_name,
+            text: text.clone(),
+            digest,
+            lines: OnceCell::new(),
+        });
         while bases.iter().map(|base| base.text.len()).sum::<usize>() > MOST_BASE_BYTES {
             bases.pop_front();
         }

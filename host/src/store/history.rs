@@ -182,7 +182,10 @@ pub fn write_request(database: &Database, request: &Request, reply: &Reply) -> R
             request.at
         ])?;
     bodies::write(connection, seq, bodies::RESULT, &reply.to_result().to_string())?;
-    reply.parts.iter().try_for_each(|(name, text)| bases.write(connection, &request.session_id, seq, name, text))
+    reply
+        .parts
+        .iter()
+        .try_for_each(|(name, text)| bases.write(connection, &request.session_id, seq, name, text))
 }
 
 /// A plugin further out may have turned the stored reply into an error, or an error into none.

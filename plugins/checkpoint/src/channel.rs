@@ -82,5 +82,14 @@ pub fn capture_login() -> Answer<Capture> {
 pub fn restore(state: &str, options: Options) -> Result<Restored, String> {
     let mut arguments = json!(options);
     arguments["state"] = Value::from(state);
-    browser::request("restore", &arguments)?.ok_or_else(|| "no browser could be started".into())
+    let restored = match browser::request("restore", &arguments) {
+        // An older upstream lets go of a dead browser only at the end of the next call, which fails.
+        Err(reason)
+            if reason.contains("newPage: Target page, context or browser has been closed") =>
+        {
+            browser::request("restore", &arguments)
+        }
+        answer => answer,
+    };
+    restored?.ok_or_else(|| "no browser could be started".into())
 }

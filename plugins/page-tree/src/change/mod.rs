@@ -67,14 +67,7 @@ impl<'o, 't> Change<'o, 't> {
             kept[before] = Some(after).filter(|_| marks[after] != Mark::Added);
         }
         for (item, mark) in new.items.iter().zip(&mut marks) {
-            // A box that merely listens is no news, unlike what is in it.
-            let is_box =
-                item.is_minor && item.node.role() == "generic" && item.node.subtree().len() > 1;
-            *mark = if item.zone == Zone::Covered || item.is_detail || is_box {
-                Mark::Known
-            } else {
-                *mark
-            };
+            *mark = if is_news(item) { *mark } else { Mark::Known };
         }
         let is_newly_covered = new.is_covered() && !old.is_covered();
         Self { old, new, kept, same_element, marks, moves, is_newly_covered }
@@ -91,16 +84,19 @@ impl<'o, 't> Change<'o, 't> {
     }
 
     fn is_gone(&self, index: usize) -> bool {
-        self.kept[index].is_none()
-            && !self.is_newly_covered
-            && !self.old.items[index].is_detail
-            && self.old.items[index].zone != Zone::Covered
+        self.kept[index].is_none() && !self.is_newly_covered && is_news(&self.old.items[index])
     }
 
     /// How many controls read as before but have a new ref.
     pub fn renewed(&self) -> usize {
         self.marks.iter().filter(|&&mark| mark == Mark::Renewed).count()
     }
+}
+
+/// Whether its coming or going is told. A box that merely listens is no news, unlike what is in it.
+pub(crate) fn is_news(item: &Item) -> bool {
+    let is_box = item.is_minor && item.node.role() == "generic" && item.node.subtree().len() > 1;
+    item.zone != Zone::Covered && !item.is_detail && !is_box
 }
 
 /// Where an item lies, if that is a list or a place to drop things.

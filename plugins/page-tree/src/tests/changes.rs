@@ -82,7 +82,7 @@ fn two_changes_among_thousands_of_equal_lines_are_found() {
 #[test]
 fn a_control_that_was_replaced_among_lasting_ones_is_new() {
     let page = |number: u32| format!("- button \"Go\" [ref=e1]\n- button \"Stop\" [ref=e{number}]");
-    assert_eq!(change(&page(2), &page(3)).text, "+ button \"Stop\" [ref=e3]");
+    assert_eq!(change(&page(2), &page(3)).text, "- button \"Stop\"\n+ button \"Stop\" [ref=e3]");
 }
 
 #[test]

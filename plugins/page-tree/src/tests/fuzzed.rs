@@ -3,7 +3,6 @@
 use fuzz::{Case, SNAPSHOTS, assert_starts_no_line};
 use reply_budget::{Budget, Size};
 
-use crate::view::Mark;
 use crate::{
     Change, Folds, Listing, Outline, Query, Search, Tree, anchored, listing, ref_span, scan,
     section,
@@ -85,7 +84,8 @@ fn a_view_fits_counts_what_it_leaves_out_and_forges_nothing() {
         let view = outline.view(room, Folds { navigation: &[], depth });
         assert!(room.holds(&view.text), "{room:?}: {}", view.text);
         let shown = view.text.lines().filter(|line| !line.trim_start().starts_with('…')).count();
-        assert!(shown <= outline.line_count() && shown + view.left_out >= outline.line_count());
+        let wanted = outline.lines().filter(|&line| !outline.items[line].is_detail).count();
+        assert!(shown <= outline.line_count() && shown + view.left_out >= wanted);
         assert_starts_no_line(&view.text);
         page.assert_forges_no_ref(&view.text);
     });
@@ -123,11 +123,10 @@ fn a_change_fits_balances_and_shows_only_refs_of_the_new_page() {
         let change = Change::between(&old, &new);
         // Lines behind something modal are not counted.
         if !sources.iter().any(|source| source.contains("[aria-hidden]")) {
-            // A control that only has a new ref counts as added, and its old line not as removed.
-            let replaced =
-                change.kept.iter().flatten().filter(|&&it| change.marks[it] == Mark::Added);
-            let added = change.added() - replaced.count();
-            assert_eq!(old.line_count() + added, new.line_count() + change.removed());
+            let told = |outline: &Outline| {
+                outline.lines().filter(|&line| crate::change::is_news(&outline.items[line])).count()
+            };
+            assert_eq!(told(&old) + change.added(), told(&new) + change.removed());
         }
         let room = any_room(case);
         let view = change.view(room, 400);

@@ -16,7 +16,6 @@ pub use listing::{Listing, listing};
 pub(crate) use render::Gone;
 
 use crate::Outline;
-use crate::layout::Sight;
 use crate::outline::{Item, Kind, Style, TextRefs, Zone};
 
 /// How far values are cut, first to last, before whole lines are left out.
@@ -77,8 +76,7 @@ impl Outline<'_> {
         for (block, _) in blocks.iter().filter(|(_, name)| folds.navigation.contains(name)) {
             self.fold_navigation(*block, &mut folded);
         }
-        let is_covered =
-            self.is_covered() || self.items.iter().any(|item| item.sight() == Sight::InFront);
+        let is_covered = self.is_covered();
         for (item, folded) in self.items.iter().zip(&mut folded) {
             *folded |= is_covered && item.zone == Zone::Covered && item.kind != Kind::Region;
             *folded |= folds.depth.is_some_and(|depth| item.level >= depth.max(1));

@@ -1,6 +1,7 @@
 // The ways in which a page keeps text in the layout where no person can see it.
 
 import { page } from './access.js';
+import { DISTANCE, FADING } from './styling.js';
 
 /**
  * @typedef {import('../tree/entry.js').Entry} Entry
@@ -23,18 +24,25 @@ const CONTROLS = 'a[href], button, input, select, textarea, [role=button], [role
  * @param {Entry} entry
  * @param {Look} look
  * @param {CSSStyleDeclaration} style
+ * @param {number} styling
  * @returns {Hiding}
  */
-export function hiddenBy(entry, look, style) {
+export function hiddenBy(entry, look, style, styling) {
   const { dom, tag } = entry;
   // A field is often hidden so that something prettier can stand in for it, and is still the way in.
   if (tag === 'input' || tag === 'select' || tag === 'textarea') return '';
   const isPlaced = look.position === 'absolute' || look.position === 'fixed';
-  if (Number(style.opacity) < FAINTEST_OPACITY && !isAboutToShow(entry, look, style)) return 'all';
+  if (
+    (styling & FADING || !look.plain) &&
+    Number(style.opacity) < FAINTEST_OPACITY &&
+    !isAboutToShow(entry, look, style)
+  )
+    return 'all';
   if (isPlaced && (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath)))
     return hasOnlyFields(dom) ? '' : 'all';
   if (look.clips && (dom.clientWidth <= 1 || dom.clientHeight <= 1) && dom instanceof HTMLElement)
     return look.position === 'static' ? 'in-flow' : isPlaced && hasOnlyFields(dom) ? '' : 'all';
+  if (!isPlaced && !(styling & DISTANCE)) return '';
   const mayBeAway =
     isPlaced || (entry.hasAttributes && look.flow !== 'inline' && style.transform !== 'none') || entry.hasText;
   return mayBeAway && isOutOfReach(entry, look, style) && !hasOnlyFields(dom) ? 'all' : '';

@@ -3,6 +3,7 @@
 import { shadowOf } from './access.js';
 import { hiddenBy, isInkless } from './hiding.js';
 import { fits, generating } from './sheets.js';
+import { ANY_STYLE, BOX, CURSOR, DECORATION, INK, SPACES } from './styling.js';
 
 /** @typedef {import('../tree/entry.js').Entry} Entry */
 
@@ -101,8 +102,11 @@ function isSetOff(style, flow) {
   return gaps.some((gap) => parseFloat(gap) >= SPACE_PX);
 }
 
-/** @param {Entry} entry */
-export function lookOf(entry) {
+/**
+ * @param {Entry} entry
+ * @param {number} styling The parts of its style that are worth asking for.
+ */
+export function lookOf(entry, styling = ANY_STYLE) {
   const { dom, element, parent } = entry;
   const look = new Look();
   look.shadow = shadowOf(element);
@@ -117,11 +121,11 @@ export function lookOf(entry) {
 
   look.flow = flowOf(entry, display);
   look.visible = look.plain || style.visibility === 'visible';
-  const { cursor } = style;
+  const cursor = styling & CURSOR ? style.cursor : 'auto';
   if (cursor !== 'auto') look.cursor = cursor === 'pointer' ? cursor : DRAGGING_CURSOR.test(cursor) ? 'drag' : '';
-  if (display !== 'inline') {
+  if (display.endsWith('grid')) look.columns = style.gridTemplateColumns.match(/px/g)?.length ?? 0;
+  if (display !== 'inline' && styling & BOX) {
     look.position = style.position;
-    if (display.endsWith('grid')) look.columns = style.gridTemplateColumns.match(/px/g)?.length ?? 0;
     const { overflow } = style;
     look.clips = overflow !== 'visible' && parent !== null;
     if (look.clips && /auto|scroll/.test(overflow)) {
@@ -129,18 +133,18 @@ export function lookOf(entry) {
       look.scrollsY = dom.scrollHeight > dom.clientHeight + 2 && /auto|scroll/.test(style.overflowY);
     }
   }
-  if (parent) look.hiding = hiddenBy(entry, look, style);
+  if (parent) look.hiding = hiddenBy(entry, look, style, styling);
   if (entry.hasText) {
-    const { whiteSpace } = style;
+    const whiteSpace = styling & SPACES ? style.whiteSpace : 'normal';
     if (whiteSpace !== 'normal' && whiteSpace !== 'nowrap')
       look.spaces = whiteSpace === 'pre-line' ? 'lines' : 'all';
-    look.inkless = isInkless(entry, style);
+    look.inkless = Boolean(styling & INK) && isInkless(entry, style);
     if (look.flow !== 'block' && entry.hasAttributes) look.isSetOff = isSetOff(style, look.flow);
   } else if (!dom.firstElementChild && !look.shadow) {
     const { width, height } = dom.getBoundingClientRect();
     look.sized = element instanceof SVGElement ? width + height > 0 : width * height > 0;
   }
-  look.struck = style.textDecorationLine.includes('line-through');
+  look.struck = Boolean(styling & DECORATION) && style.textDecorationLine.includes('line-through');
   if (fits(generating, entry))
     [look.before, look.after] = [generatedText(element, '::before'), generatedText(element, '::after')];
   return look;

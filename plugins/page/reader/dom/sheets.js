@@ -2,6 +2,8 @@
 //
 // A rule is known by a key from its selector's last part: a class, an id, a tag, or `*`.
 
+import { noteRule } from './styling.js';
+
 /** @typedef {{count: number, last: CSSRule | undefined, disabled: boolean}} Seen */
 
 const GENERATED = /::?(before|after)\b/;
@@ -64,7 +66,7 @@ function scan(rule, keys) {
   if (rule instanceof CSSImportRule)
     return Array.from(rulesOf(rule.styleSheet)).forEach((inner) => scan(inner, keys));
   if (rule instanceof CSSStyleRule) {
-    const whole = rule.selectorText;
+    const [whole, declarations] = [rule.selectorText, rule.style.cssText];
     for (const name of whole.match(CLASSES) ?? []) noteClass(unescaped(name.slice(1)));
     let bare = whole;
     for (let earlier = ''; earlier !== bare;)
@@ -72,9 +74,10 @@ function scan(rule, keys) {
     for (const selector of bare.split(/,\s*/)) {
       const key = keyOf(selector);
       keys.add(key);
+      noteRule(key, declarations);
       if (GENERATED.test(selector) && /\S/.test(rule.style.content.replace(/^(none|normal)$|"/g, '')))
         generating.add(key);
-      if (FAR_REACHING.test(selector) && TELLING.test(rule.style.cssText)) farReaching.add(key);
+      if (FAR_REACHING.test(selector) && TELLING.test(declarations)) farReaching.add(key);
     }
   }
   for (const inner of /** @type {CSSGroupingRule} */ (rule).cssRules ?? []) scan(inner, keys);
@@ -91,6 +94,7 @@ function rulesOf(sheet) {
     // The rules of a sheet from another origin may do anything.
     hasUnreadable = true;
     generating.add('*');
+    noteRule('*', 'all: unknown');
     return [];
   }
 }

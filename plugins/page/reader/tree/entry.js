@@ -67,6 +67,7 @@ export class Entry {
   total = '';
 
   // What it passes on to its children.
+  styling = 0;
   inGrid = false;
   inPaneX = false;
   inPaneY = false;

@@ -5,6 +5,7 @@ import { lookOf } from '../dom/look.js';
 import { DELEGATES, PRESS, kindsHeardBy } from '../dom/probe.js';
 import { TABLES, WIDGETS, roleOf } from '../dom/roles.js';
 import { lastResortOf, ownLabelOf, propertiesOf, statesOf, unobservableOf, valueOf } from '../dom/states.js';
+import { stylingOf } from '../dom/styling.js';
 import { entryOf } from './entry.js';
 
 /** @typedef {import('./entry.js').Entry} Entry */
@@ -34,13 +35,17 @@ const NO_NAMES = [];
 
 /**
  * @param {Entry} entry
+ * @param {ShadowRoot | null} shadow
  * @returns {(Entry | string)[]}
  */
-function partsOf({ dom, element, tag }) {
+function partsOf({ dom, element, tag }, shadow) {
   /** @type {(Entry | string)[]} */
   const parts = [];
   if (CHILDLESS.has(tag)) return parts;
   const hidesText = (tag === 'details' && !dom.hasAttribute('open')) || tag === 'select';
+  // Most elements hold only text, which is had far faster without its nodes.
+  if (!shadow && !hidesText && tag !== 'slot' && dom.childElementCount === 0)
+    return [dom.textContent ?? ''].filter(Boolean);
   const add = (/** @type {Node} */ node) => {
     if (node instanceof Text) return void (hidesText || parts.push(node.data));
     const child = node instanceof Element ? entryOf(node) : null;
@@ -49,7 +54,7 @@ function partsOf({ dom, element, tag }) {
   };
   const assigned = tag === 'slot' ? /** @type {HTMLSlotElement} */ (element).assignedNodes?.() : undefined;
   if (assigned?.length) assigned.forEach(add);
-  else for (let node = (shadowOf(element) ?? dom).firstChild; node;) node = (add(node) ?? node).nextSibling;
+  else for (let node = (shadow ?? dom).firstChild; node;) node = (add(node) ?? node).nextSibling;
   return parts;
 }
 
@@ -63,6 +68,11 @@ function listensForChildren(entry) {
   const [first, second] = entry.children();
   const firstClass = (/** @type {Entry} */ child) => child.dom.classList[0];
   return Boolean(second) && first.tag === second.tag && firstClass(first) === firstClass(second);
+}
+
+function stylingOfRoot() {
+  const dom = document.documentElement;
+  return dom ? stylingOf({ dom, tag: dom.localName }, null, dom.getAttributeNames(), 0) : 0;
 }
 
 /** @param {Entry} entry */
@@ -87,9 +97,12 @@ export function read(entry, focused) {
   const attributes = dom.hasAttributes() ? dom.getAttributeNames() : NO_NAMES;
   entry.hasAttributes = attributes.length > 0;
   entry.hasAria = attributes.some((name) => name.startsWith('aria-'));
-  entry.parts = partsOf(entry);
+  const shadow = shadowOf(element);
+  entry.parts = partsOf(entry, shadow);
   entry.hasText = entry.parts.some((part) => typeof part === 'string' && /\S/.test(part));
-  const look = (entry.look = lookOf(entry));
+  entry.styling = stylingOf(entry, shadow, attributes, parent?.styling ?? stylingOfRoot());
+  // A rule that a script has edited in place goes unnoticed, so only a first reading goes by the rules.
+  const look = (entry.look = lookOf(entry, entry.live ? undefined : entry.styling));
   if (!look.shown) {
     entry.parts = [];
     return true;

@@ -101,7 +101,9 @@ impl PagePlugin {
                 ..gesture
             };
             let attempt = match self.perform(errand, gesture) {
-                Ok((attempt, outcome)) => Attempt { has_failed: outcome.did.is_some(), ..attempt },
+                Ok((attempt, outcome)) => {
+                    Attempt { has_failed: outcome.did.as_deref() == Some("ignored"), ..attempt }
+                }
                 Err(Halt::With(attempt)) => *attempt,
                 Err(other) => return Err(other),
             };

@@ -131,7 +131,7 @@ fn only_upstreams_own_error_says_that_a_ref_is_stale() {
     let target = json!({ "target": "e2" });
     let reply = bench.answered("browser_click", target.clone(), &format!("### Error\n{missing}"));
     assert_eq!(reply.get(), Some(Refused { pointer: "/target".into(), reason: Refusal::Stale }));
-    assert!(reply.text().starts_with("Ref e2 is no longer"));
+    assert!(reply.text().starts_with("Nothing was done.\nRef e2 is no longer"));
     let thrown = bench.answered(
         "browser_evaluate",
         target,

@@ -44,7 +44,7 @@ fn a_known_tool_is_reworded_but_an_argument_that_is_new_keeps_its_words() {
     });
     let lean = json!({
         "name": "browser_hover",
-        "description": "Hover over an element",
+        "description": "Hover",
         "inputSchema": {
             "type": "object",
             "properties": {
