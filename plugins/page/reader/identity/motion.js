@@ -8,7 +8,7 @@ import { differenceOfNodes } from './tokens.js';
  * @typedef {import('./tokens.js').Token} Token
  */
 
-const CLOCK_LIKE = /\d:\d\d|\d ?%|\d ?(m?s|secs?|seconds?|m|mins?|minutes?|[kMG]i?B|fps)\b|\bago\b/i;
+const CLOCK_LIKE = /\d+(:\d\d)+|\d[\d.,]* ?(%|(m?s|secs?|seconds?|m|mins?|minutes?|h|hours?|[kMG]i?B|fps)\b)/gi;
 /** A number that rests for longer than this has to show its rhythm anew. */
 const [CLOCK_REST_MS, NUMBER_REST_MS] = [70_000, 1600];
 const [CLOCK_TICKS, NUMBER_TICKS] = [3, 5];
@@ -23,13 +23,17 @@ const ticks = new Map();
 /** @param {string} text */
 export const withoutNumbers = (text) => text.replace(/\d[\d.,]*/g, '0').replace(/(0 \p{L}+)s\b/gu, '$1');
 
+/** @param {string} text */
+const withoutClocks = (text) => text.replace(CLOCK_LIKE, '\0');
+
 /**
  * The same for a part in every row, and in a node that is drawn anew at each tick.
  * @param {Token} token
+ * @param {(text: string) => string} mask
  */
-function shapeOf({ text, node: { entry } }) {
+function shapeOf({ text, node: { entry } }, mask) {
   const { cellIndex } = /** @type {HTMLTableCellElement} */ (entry.dom);
-  return `${entry.tag} ${entry.dom.getAttribute('class')} ${entry.depth} ${cellIndex} ${withoutNumbers(text)}`;
+  return `${entry.tag} ${entry.dom.getAttribute('class')} ${entry.depth} ${cellIndex} ${mask(text)}`;
 }
 
 /**
@@ -37,28 +41,38 @@ function shapeOf({ text, node: { entry } }) {
  * @param {Token} token
  * @param {Token[]} gained
  */
-export function hasSuccessor({ text }, gained) {
-  const bare = withoutNumbers(text);
-  return /\d/.test(text) && gained.slice(0, 500).some((other) => withoutNumbers(other.text) === bare);
+export function hasSuccessor({ text }, gained, mask = withoutNumbers) {
+  const bare = mask(text);
+  return /\d/.test(text) && gained.slice(0, 500).some((other) => mask(other.text) === bare);
+}
+
+/** @type {(token: Token, gained: Token[]) => boolean} */
+export const looksLikeTick = (token, gained) => hasSuccessor(token, gained, withoutClocks);
+
+/** @type {(token: Token, mask: (text: string) => string) => number} */
+const ticksOf = (token, mask) =>
+  (ticks.size > 0 && /\d/.test(token.text) && ticks.get(shapeOf(token, mask))?.count) || 0;
+
+/**
+ * What takes out of a text the numbers that have been seen to tick, if any have.
+ * @param {Token} token
+ */
+export function maskOf(token) {
+  if (token.kind !== 'title' && ticksOf(token, withoutNumbers) >= NUMBER_TICKS) return withoutNumbers;
+  return ticksOf(token, withoutClocks) >= CLOCK_TICKS ? withoutClocks : undefined;
 }
 
 /** @param {Token} token */
-export const isClockLike = ({ text }) => CLOCK_LIKE.test(text);
+export const isTicking = (token) => maskOf(token) !== undefined;
 
-/** @param {Token} token */
-const ticksOf = (token) => (ticks.size > 0 && /\d/.test(token.text) && ticks.get(shapeOf(token))?.count) || 0;
-
-/** @param {Token} token */
-export function isTicking(token) {
-  const count = ticksOf(token);
-  return count >= CLOCK_TICKS && (isClockLike(token) || (count >= NUMBER_TICKS && token.kind !== 'title'));
-}
+/** @type {(token: Token, gained: Token[]) => boolean} */
+export const hasTicked = (token, gained) => isTicking(token) && hasSuccessor(token, gained, maskOf(token));
 
 /**
  * Enough for an agent that has been shown one tick, and has asked again.
  * @param {Token} token
  */
-export const hasTickedAgain = (token) => isClockLike(token) && ticksOf(token) >= 2;
+export const hasTickedAgain = (token) => ticksOf(token, withoutClocks) >= 2;
 
 /**
  * Lines of a log stand for nothing that a control is about.
@@ -133,11 +147,19 @@ export function noteMotion(before, after) {
   noteMove(worded.length > 0 ? worded : rowsLost(change, parents));
 
   if (ticks.size > MOST_SHAPES) ticks.clear();
-  for (const token of ticks.size > 0 ? words : []) ticks.delete(shapeOf(token));
+  for (const token of ticks.size > 0 ? words : [])
+    for (const mask of [withoutClocks, withoutNumbers]) ticks.delete(shapeOf(token, mask));
   const stirred = new Set(worded.flat().filter(({ size }) => size <= NEIGHBOURHOOD_NODES));
-  for (const [shape, token] of new Map(change.lost.filter(isNumber).map((token) => [shapeOf(token), token]))) {
+  const clocks = new Set(change.gained.map(({ text }) => withoutClocks(text)));
+  const isClock = (/** @type {Token} */ { text }) => clocks.has(withoutClocks(text));
+  const shapes = new Map(
+    change.lost
+      .filter(isNumber)
+      .map((token) => [shapeOf(token, isClock(token) ? withoutClocks : withoutNumbers), token]),
+  );
+  for (const [shape, token] of shapes) {
     const last = ticks.get(shape);
-    const goesOn = last && now - last.at < (isClockLike(token) ? CLOCK_REST_MS : NUMBER_REST_MS);
+    const goesOn = last && now - last.at < (isClock(token) ? CLOCK_REST_MS : NUMBER_REST_MS);
     const isOtherData =
       worded.length > MOST_WORDS_LOST || nodesAround(token, parents).some((node) => stirred.has(node));
     ticks.set(shape, { count: isOtherData ? 0 : goesOn ? last.count + 1 : 1, at: now });

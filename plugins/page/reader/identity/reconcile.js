@@ -2,7 +2,7 @@
 
 import { Identity } from '../tree/entry.js';
 import { recompose } from '../tree/model.js';
-import { hasSuccessor, isClockLike, isTicking, withoutNumbers } from './motion.js';
+import { hasTicked, looksLikeTick, withoutNumbers } from './motion.js';
 import { seriesIn } from './records.js';
 import { hasOtherSubject, replaced, titlesAbove } from './subject.js';
 import { difference, kindOf } from './tokens.js';
@@ -110,7 +110,7 @@ function isEdited(was, { record }, series, { isUnseen, hasActedIn }) {
   const distinct = distinctIn(was, series);
   const kept = distinct.filter((token) => !change.lost.includes(token));
   const ticks = (/** @type {Token} */ token) =>
-    kept.length > 0 && (isTicking(token) || isClockLike(token)) && hasSuccessor(token, change.gained);
+    kept.length > 0 && (hasTicked(token, change.gained) || looksLikeTick(token, change.gained));
   const lost = replaced(change).filter((token) => token.kind !== 'state' && !ticks(token));
   if (lost.length === 0) return !change.isReordered || !isUnseen;
   if (record.nodes.some(({ entry }) => hasActedIn(entry))) {

@@ -1,7 +1,7 @@
 // Finds the series of a page: rows, cards, columns, and records that take several rows.
 
 import { CELLS, TABLES, TYPED_INTO } from '../dom/roles.js';
-import { isTicking, withoutNumbers } from './motion.js';
+import { maskOf } from './motion.js';
 import { kindOf, tokensOf } from './tokens.js';
 
 /**
@@ -51,9 +51,9 @@ export class Record {
   /** Equal for two that a person would take for the same. */
   key() {
     const { tokens } = this;
-    const ticking = tokens.map(isTicking);
-    const hasMore = tokens.some(({ kind }, index) => !ticking[index] && kind !== 'label' && kind !== 'state');
-    return tokens.map(({ text }, index) => (ticking[index] && hasMore ? withoutNumbers(text) : text)).join('\n');
+    const masks = tokens.map(maskOf);
+    const hasMore = tokens.some(({ kind }, index) => !masks[index] && kind !== 'label' && kind !== 'state');
+    return tokens.map(({ text }, index) => (hasMore && masks[index]?.(text)) || text).join('\n');
   }
 }
 

@@ -4,7 +4,15 @@
 // smallest dialog or marked block around it that shows a record, or else the page, and whatever is chosen elsewhere.
 
 import { CELLS, DIALOGS, FIELDS, TABLES, TYPED_INTO } from '../dom/roles.js';
-import { MOVES_TO_BE_SURE, hasSuccessor, isLogged, isTicking, nodesAround, parentsOfChanged } from './motion.js';
+import {
+  MOVES_TO_BE_SURE,
+  hasSuccessor,
+  hasTicked,
+  isLogged,
+  isTicking,
+  nodesAround,
+  parentsOfChanged,
+} from './motion.js';
 import { isRecordIn, kindsIn, recordsAround, rowsOf, seriesIn } from './records.js';
 import { difference, differenceOfNodes, flatten, kindOf, tokensOf } from './tokens.js';
 
@@ -277,7 +285,7 @@ export function hasOtherSubject(before, after, pardon = () => false) {
     const lost = replaced(change).filter(
       (token) =>
         !pardon(token) &&
-        !(mayTick && isTicking(token) && hasSuccessor(token, change.gained)) &&
+        !(mayTick && hasTicked(token, change.gained)) &&
         !isItsCount(token, change.gained, growth) &&
         !hasGrown(token),
     );

@@ -102,7 +102,7 @@ function ownClassesOf({ dom, parent, role }) {
     parent.parts.length <= MAX_ICONS &&
     [...parent.dom.classList].some((name) => name.startsWith(`${own}-`));
   const words = classesOf(isRefined ? parent.dom : dom);
-  return words && role === 'generic' && /(button|btn)$/i.test(own) ? `${words} button` : words;
+  return words.includes(' ') && role === 'generic' && /(button|btn)$/i.test(own) ? `${words} button` : words;
 }
 
 /** @param {Element} element */
