@@ -109,8 +109,10 @@ function isEdited(was, { record }, series, { isUnseen, hasActedIn }) {
   const change = difference(was.tokens, record.tokens);
   const distinct = distinctIn(was, series);
   const kept = distinct.filter((token) => !change.lost.includes(token));
+  const isName = (/** @type {Token} */ token) =>
+    token.kind === 'title' || token.node.isControl || token === was.tokens[0];
   const ticks = (/** @type {Token} */ token) =>
-    kept.length > 0 && (hasTicked(token, change.gained) || looksLikeTick(token, change.gained));
+    kept.length > 0 && (hasTicked(token, change.gained) || (!isName(token) && looksLikeTick(token, change.gained)));
   const lost = replaced(change).filter((token) => token.kind !== 'state' && !ticks(token));
   if (lost.length === 0) return !change.isReordered || !isUnseen;
   if (record.nodes.some(({ entry }) => hasActedIn(entry))) {
