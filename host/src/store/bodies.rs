@@ -11,6 +11,8 @@ use sha2::{Digest, Sha256};
 
 use super::edits::{self, Lines, Piece};
 
+type Blob = Option<Vec<u8>>;
+
 /// The MCP result, as JSON. A part's name cannot start with a colon.
 pub const RESULT: &str = ":result";
 /// The text that the client got.
@@ -131,8 +133,7 @@ pub fn read(
     )?;
     let rows = select.query_map(params![request_id, only], |row| row.try_into())?;
     rows.map(|row| {
-        let (name, text, data, edits): (String, Option<String>, Option<Vec<u8>>, Option<Vec<u8>>) =
-            row?;
+        let (name, text, data, edits): (String, Option<String>, Blob, Blob) = row?;
         let Some(data) = data else { return Ok((name, text.unwrap_or_default())) };
         let whole = String::from_utf8(zstd::decode_all(&data[..])?)?;
         let Some(edits) = edits else { return Ok((name, whole)) };
