@@ -9,7 +9,7 @@ use reply_budget::{Budget, readable};
 use super::request::Request;
 use crate::Snapshot;
 
-#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
+#[allow(clippy::large_enum_variant, reason = "there is one at a time")]
 pub enum Content {
     Page(Snapshot),
     /// Any other reply: its text, and its images and audio.

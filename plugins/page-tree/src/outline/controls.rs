@@ -36,7 +36,7 @@ impl<'t> Drafter<'t> {
             card.children.iter().take(2).find(|first| first.kind == Kind::Heading)
         {
             card.name = title.name.clone();
-        } else if !node.is_field() {
+        } else if !node.is_field() && !node.descendants().any(|inner| inner.role() == "heading") {
             while let Some(block) =
                 card.children.first_mut().filter(|first| first.kind == Kind::Group)
             {
