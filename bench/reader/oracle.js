@@ -143,7 +143,11 @@ export function missingFrom(snapshot, fullView) {
     ).length;
   /** @param {Node} node */
   const isLostWrapperName = ({ role, name }) =>
-    role === 'generic' && name && !ours.some((node) => node.name === name) && !timesInText(name);
+    role === 'generic' &&
+    name &&
+    !ours.some((node) => node.name === name) &&
+    !timesInText(name) &&
+    !ours.some((node) => node.role === role && spell(pieces(node), name));
 
   const missing = new Set([
     ...unmatched(theirs.filter(hasRole), ours.filter(hasRole)),

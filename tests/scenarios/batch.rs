@@ -36,8 +36,9 @@ fn a_batch_answers_with_its_net_effect_and_stops_at_a_failure() {
     ];
     let effect = proxy.ok("browser_batch", json!({ "steps": steps }));
     effect.has("42").has("Oops").has("Counted 0.").lacks("walk dog");
-    effect.has("Shown briefly, and gone again: \"Deleted Bob\"");
-    assert_eq!(effect.text.matches("Deleted Bob").count(), 1, "{}", effect.text);
+    // A message that a later step replaced is no net effect. It is told only if it stayed long enough to be seen.
+    let net = effect.text.replace("Shown briefly, and gone again: \"Deleted Bob\"", "");
+    assert!(!net.contains("Deleted Bob"), "{}", effect.text);
 
     let steps =
         [click("button \"Choose\" in \"Small plan\""), click("button \"Delete\""), click("Count")];

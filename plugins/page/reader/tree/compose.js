@@ -50,8 +50,10 @@ function contentOf(entry) {
     const isMute =
       part.states.includes('[aria-hidden]') ||
       (part.unseen && !entry.unseen && part.spoken.length > MAX_HIDDEN_NAME);
-    if (spoken.length > MAX_NAME || isMute || !part.look.shown) continue;
-    spoken += part.look.flow === 'inline' ? part.spoken : ` ${part.spoken} `;
+    if (spoken.length > MAX_NAME) continue;
+    // As in Playwright, a mute block still leaves a gap, and a title does not fill that.
+    const said = isMute ? '' : part.spoken;
+    spoken += part.look.flow === 'inline' ? said : ` ${said} `;
   }
   if (look.after) addText(look.after);
   return { pieces, spoken };
