@@ -19,6 +19,11 @@ const STILL_MS: u64 = 500;
 /// What is kept of the call's time for the look that follows.
 const RESERVE_MS: u64 = 1500;
 
+/// A batch that has shortened a wait has already kept more than a twentieth back.
+fn time_for_waiting(left_ms: u64) -> u64 {
+    left_ms - RESERVE_MS.min(left_ms / 20)
+}
+
 #[derive(Deserialize)]
 struct Seen {
     shown: [bool; 2],
@@ -55,8 +60,7 @@ impl PagePlugin {
         seconds: f64,
     ) -> Result<Attempt, Halt> {
         let wanted = (seconds * 1000.0) as u64;
-        let (began, limit) =
-            (session::now(), wanted.min(time_left(errand.call).saturating_sub(RESERVE_MS)));
+        let (began, limit) = (session::now(), wanted.min(time_for_waiting(time_left(errand.call))));
         let left = || (began + limit).saturating_sub(session::now());
         let [text, gone] = texts.map(|it| it.map(|it| clip(it, 200)));
         let (mut said, mut still_since) = ((texts == [None, None]).then(String::new), began);
