@@ -45,8 +45,7 @@ fn open(proxy: &mut Proxy, site: &Site, query: &str) -> Reply {
 
 fn open_and_click(proxy: &mut Proxy, site: &Site, query: &str) -> Reply {
     let button = open(proxy, site, query).lacks(EFFECT).ref_of("button \"Go\"");
-    // A ref is refused until the page's clock has been seen to tick, which takes longer under load.
-    proxy.click(if query.contains("noise=") { "button" } else { &button })
+    proxy.click(&button)
 }
 
 #[track_caller]

@@ -33,6 +33,8 @@ const PATIENCE_MS = 1200;
 const PATIENCE_WITH_BLANK_COVER_MS = 5000;
 /** For a movement that has an end. */
 const MOVING_MS = 5000;
+/** A number that rests for the first of these is no fast counter, and any has shown itself by the second. */
+const [TICK_GAP_MS, TICK_WATCH_MS] = [450, 2500];
 const MOST_TRIES = 4;
 const MOST_COVER_CONTROLS = 6;
 /** On a larger page, styles are checked after the action alone. */
@@ -83,6 +85,23 @@ export function check({ identity, isChecked }) {
   if (!path || !isChecked || !isBroken(identity, identity.refusals > 0 ? hasTickedAgain : undefined)) return;
   const isHopeless = ++identity.refusals > 1 && recordsAround(path).length === 0;
   throw new Refusal('changed', isHopeless ? { selector: cssOf(entry.dom) } : {});
+}
+
+/**
+ * Where only numbers have changed in a subject, gives them the time to be seen ticking.
+ * @param {Aimed} aimed
+ * @returns {Gesture<void>}
+ */
+export function* watchNumbers({ identity, isChecked }) {
+  const isDownToNumbers = () => isBroken(identity) && !isBroken(identity, ({ text }) => /\d/.test(text));
+  const began = performance.now();
+  for (let [tree, changedAt] = [current(), began]; isChecked && isDownToNumbers();) {
+    if (performance.now() > Math.min(changedAt + TICK_GAP_MS, began + TICK_WATCH_MS)) return;
+    yield { pause: 50 };
+    const before = tree;
+    tree = catchUp('mutations');
+    if (tree !== before) changedAt = performance.now();
+  }
 }
 
 /**
@@ -232,6 +251,7 @@ function attempt(entry, { pointer, enabled, editable, offset }) {
 export function* ready(aimed, needs) {
   const began = performance.now();
   for (;;) {
+    yield* watchNumbers(aimed);
     check(aimed);
     const { entry } = aimed.identity;
     const waited = performance.now() - began;
@@ -254,6 +274,9 @@ export function* ready(aimed, needs) {
  * @property {(entry: Entry) => void} [prepare]
  * @property {() => Gesture<{identity: Identity, place: Place}>} [end] For a drag.
  */
+
+/** @type {Input} */
+export const CLICK = { needs: { pointer: true, enabled: true }, instead: { click: true } };
 
 /**
  * One input, tried again for as long as the guard stops it with the promise intact.

@@ -3,7 +3,7 @@
 import { holds, listedIn, oneLine } from '../dom/access.js';
 import { entries } from '../tree/entry.js';
 import { current } from '../tree/model.js';
-import { send, until } from './aim.js';
+import { CLICK, send, until } from './aim.js';
 import { Refusal } from './refusal.js';
 
 /**
@@ -14,7 +14,6 @@ import { Refusal } from './refusal.js';
 const OPTIONS = /^(option|menuitem|menuitemradio|menuitemcheckbox|treeitem)$/;
 const MOST_CHOICES = 15;
 const SEARCH_PATIENCE_MS = 2500;
-const CLICK = { needs: { pointer: true, enabled: true }, instead: { click: true } };
 
 /** @type {(node: Node) => string} */
 const labelOf = (node) =>

@@ -5,7 +5,7 @@ import { FIELDS, TICKS } from '../dom/roles.js';
 import { acceptEffects } from '../identity/promise.js';
 import { entries } from '../tree/entry.js';
 import { current } from '../tree/model.js';
-import { check, find, handleOf, identityOfElement, ready, send, until } from './aim.js';
+import { CLICK, check, find, handleOf, identityOfElement, ready, send, until, watchNumbers } from './aim.js';
 import { choose } from './choose.js';
 import { Refusal } from './refusal.js';
 import { selectorOf } from './selector.js';
@@ -33,8 +33,6 @@ import { slide } from './slide.js';
  * @typedef {{did?: 'filled' | 'altered' | 'checked' | 'unchecked' | 'chosen' | 'moved' | 'ignored', value?: string}} Outcome
  * @typedef {(aimed: Aimed, intent: Intent) => import('./aim.js').Gesture<Outcome | void>} Way
  */
-
-const CLICK = { needs: { pointer: true, enabled: true }, instead: { click: true } };
 
 /** @param {Entry} entry */
 const takesText = (entry) =>
@@ -231,7 +229,9 @@ export function* perform(intent) {
   const identity = focused ? identityOfElement(focused) : yield* find(intent.id ?? 0);
   /** @type {Way} */
   const way = GESTURES[intent.gesture];
-  const outcome = yield* way({ identity, isChecked: intent.isChecked ?? false }, intent);
+  const aimed = { identity, isChecked: intent.isChecked ?? false };
+  if (!intent.onlyReads) yield* watchNumbers(aimed);
+  const outcome = yield* way(aimed, intent);
   if (intent.isLast === false) acceptEffects('styles');
   return outcome;
 }
