@@ -91,7 +91,11 @@ fn run() -> Result<ExitCode> {
 
 async fn dispatch(command: Option<Command>, app: &App, target: Target) -> Result<ExitCode> {
     match command {
-        None => server::stdio::serve(app.sessions(false)?).await?,
+        None => {
+            let sessions = app.sessions(false)?;
+            let _reachable = server::local::listen(&sessions);
+            server::stdio::serve(sessions).await?
+        }
         Some(Command::Init(arguments)) => init::run(arguments, app, target).await?,
         Some(Command::Doctor(arguments)) => return doctor::run(arguments, app, false).await,
         Some(Command::Setup(arguments)) => return doctor::run(arguments, app, true).await,
@@ -123,6 +127,7 @@ async fn with_proxy<T>(
         app.launcher.prepare().await?;
     }
     let sessions = app.sessions(false)?;
+    let _reachable = server::local::listen(&sessions);
     let outcome = tokio::select! {
         outcome = work(&sessions) => outcome,
         () = interrupted => Err(anyhow::anyhow!("interrupted")),

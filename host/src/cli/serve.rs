@@ -10,8 +10,8 @@ use super::output::say;
 use crate::app::App;
 use crate::config::Settings;
 use crate::platform;
-use crate::server::bridge;
 use crate::server::http::{self, Access};
+use crate::server::{bridge, local};
 
 const DEFAULT_PORT: u16 = 34_501;
 
@@ -62,6 +62,7 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<()> {
     let asked_to_end = platform::shutdown_signal()?;
     let door = Door::open(arguments.host, port, guard, app).await?;
     let sessions = app.sessions(true)?;
+    let _reachable = local::listen(&sessions);
     say(format!("MCP and REST: {0}/mcp and {0}/openapi.json", door.base));
     door.describe(&app.settings);
     http::serve(door.listeners, door.access, sessions, asked_to_end).await

@@ -143,7 +143,11 @@ pub fn local_address(folder: &Path) -> PathBuf {
 }
 
 pub async fn connect_locally(address: &Path) -> io::Result<(Input, Output)> {
-    let (input, output) = tokio::net::UnixStream::connect(address).await?.into_split();
+    let stream = tokio::net::UnixStream::connect(address).await?;
+    if !super::unix_socket::is_this_users(&stream) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is another user's socket"));
+    }
+    let (input, output) = stream.into_split();
     Ok((Box::new(input), Box::new(output)))
 }
 
