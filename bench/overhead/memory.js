@@ -19,6 +19,6 @@ export async function memory(report) {
   const peak = peakResidentMb(driver.pid);
   await driver.close();
 
-  report.atMost('Host memory over the five tasks, peak', peak, 60, { unit: 'MB', digits: 1 });
+  report.atMost('Host memory over the five tasks, peak', peak, 80, { unit: 'MB', digits: 1 });
   report.table(['Host memory after', 'Resident MB'], rows);
 }

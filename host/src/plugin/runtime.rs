@@ -18,7 +18,6 @@ use super::limits::Ticker;
 use super::state::State;
 use crate::config::Settings;
 use crate::files;
-use crate::platform::memory;
 use crate::secrets::Secrets;
 
 pub struct Runtime {
@@ -73,9 +72,6 @@ impl Runtime {
     pub fn load(self: &Arc<Self>, bytes: Cow<'static, [u8]>) -> Result<Arc<Component>> {
         Self::check_size(bytes.len() as u64)?;
         let (digest, manifest) = (files::sha256(&bytes), Manifest::read(&bytes));
-        if let Cow::Borrowed(embedded) = bytes {
-            memory::release_embedded(embedded);
-        }
         let mut loaded = self.loaded.lock();
         if let Some(component) = loaded.get(&digest).and_then(Weak::upgrade) {
             return Ok(component);

@@ -2,22 +2,17 @@
 //!
 //! They are the constant strings of the built-in plugins, so no list of them can fall behind.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use wasmparser::{Parser, Payload};
 
 use super::SHORTEST_MASKED;
 use crate::embedded;
-use crate::platform::memory;
 
 static WORDING: LazyLock<String> = LazyLock::new(|| {
     let mut wording = String::new();
     for component in embedded::builtin_names().filter_map(embedded::builtin) {
         add_strings(&component, &mut wording);
-        if let Cow::Borrowed(bytes) = component {
-            memory::release_embedded(bytes);
-        }
     }
     wording
 });

@@ -1,7 +1,7 @@
 //! One call, from the front of the queue to its stored reply.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use tokio::time::sleep;
@@ -70,8 +70,6 @@ impl Worker {
         if raw_bytes > LARGE_TURN_BYTES {
             release_memory();
         }
-        static AFTER_FIRST_TURN: Once = Once::new();
-        AFTER_FIRST_TURN.call_once(memory::release_start_up_code);
         self.session.supervisor.end_spent_lease().await;
     }
 
