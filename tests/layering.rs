@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 14] = [
     &["session"],
     &["pipeline"],
     &["plugin"],
-    &["store"],
+    &["clients", "store"],
     &["upstream"],
     &["chain", "config"],
     &["files", "secrets"],
@@ -27,7 +27,7 @@ const LAYERS: [&[&str]; 14] = [
 
 /// Each text, and the only modules that may hold it.
 const CONFINED: [(&str, &[&str]); 8] = [
-    ("upstream::", &["cli", "app", "server", "session", "upstream"]),
+    ("upstream::", &["cli", "app", "server", "session", "clients", "upstream"]),
     ("wasmtime", &["plugin"]),
     ("rusqlite", &["store"]),
     ("rmcp::", &["server", "upstream"]),

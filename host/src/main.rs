@@ -3,6 +3,7 @@
 mod app;
 mod chain;
 mod cli;
+mod clients;
 mod clock;
 mod config;
 mod embedded;

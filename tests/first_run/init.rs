@@ -250,3 +250,46 @@ fn an_empty_file_is_filled_and_a_link_stays_a_link() {
     assert!(home.path("mcp.json").is_symlink());
     assert_eq!(parse(&home, "dotfiles/mcp.json")["mcpServers"]["browser"]["command"], PROGRAM);
 }
+
+#[test]
+fn each_client_gets_the_skill_where_it_looks_for_one() {
+    let skill = home().ok(&["skill"]);
+    assert!(skill.starts_with("---\nname: pwproxy\ndescription: "), "{skill}");
+    for (client, of_user, of_project) in [
+        ("claude-code", ".claude", ".claude"),
+        ("cursor", ".cursor", ".cursor"),
+        ("vscode", ".copilot", ".github"),
+        ("codex", ".agents", ".agents"),
+        ("gemini", ".gemini", ".gemini"),
+    ] {
+        let (user, project) = (home(), home().with("HOME", "/nonexistent"));
+        user.ok(&["init", client, "--skill"]);
+        project.ok(&["init", client, "--skill", "--project"]);
+        for (home, folder) in [(user, of_user), (project, of_project)] {
+            assert!(read(&home, &format!("{folder}/skills/pwproxy/SKILL.md")).starts_with(&skill));
+        }
+    }
+    let moved = home().with("CLAUDE_CONFIG_DIR", "moved");
+    moved.ok(&["init", "claude-code", "--skill"]);
+    assert!(read(&moved, "moved/skills/pwproxy/SKILL.md").starts_with(&skill));
+    assert!(!moved.path("moved/.claude.json").exists());
+}
+
+#[test]
+fn a_skill_says_how_to_run_pwproxy_and_replaces_an_older_one() {
+    let (file, install) = (".cursor/skills/pwproxy/SKILL.md", ["init", "cursor", "--skill"]);
+    let hidden = home().with("PATH", "/nonexistent");
+    assert_has(&hidden.ok(&["init", "cursor", "--skill", "--print"]), &format!("\"{PROGRAM}\""));
+    assert!(!hidden.path(file).exists());
+
+    let home = home().with("PATH", PROGRAM.rsplit_once('/').unwrap().0);
+    home.write(file, "an older skill");
+    let said = home.ok(&install);
+    let backup = said.lines().find_map(|line| line.strip_prefix("The file as it was: ")).unwrap();
+    assert_eq!(std::fs::read_to_string(backup).unwrap(), "an older skill");
+    assert_eq!(read(&home, file), home.ok(&["skill"]));
+    assert_has(&home.ok(&install), "already has this skill");
+
+    assert_has(&home.fails(&["init", "claude-desktop", "--skill"]), "Leave out --skill");
+    assert_has(&home.fails(&["init", "cursor", "--skill", "--headless"]), "config.toml");
+}

@@ -57,6 +57,8 @@ pub enum Command {
     Agent(agent::Arguments),
     #[command(subcommand)]
     Test(test::Command),
+    /// Print the guide that teaches an agent to drive the browser from a shell
+    Skill,
     /// Print a script that completes pwproxy's commands and flags in a shell
     Completions {
         /// The shell to write it for

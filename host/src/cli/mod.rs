@@ -54,6 +54,10 @@ fn run() -> Result<ExitCode> {
             output::say(grammar::completions(*shell));
             return Ok(ExitCode::SUCCESS);
         }
+        (Some(Command::Skill), _) => {
+            output::say(crate::clients::skill::text());
+            return Ok(ExitCode::SUCCESS);
+        }
         (Some(Command::Doctor(arguments) | Command::Setup(arguments)), Err(error)) => {
             return Ok(doctor::without_settings(arguments, &error));
         }
@@ -96,10 +100,12 @@ async fn dispatch(command: Option<Command>, app: &App, target: Target) -> Result
             let _reachable = server::local::listen(&sessions);
             server::stdio::serve(sessions).await?
         }
-        Some(Command::Init(arguments)) => init::run(arguments, app, target).await?,
+        Some(Command::Init(arguments)) => init::run(arguments, &app.settings, target).await?,
         Some(Command::Doctor(arguments)) => return doctor::run(arguments, app, false).await,
         Some(Command::Setup(arguments)) => return doctor::run(arguments, app, true).await,
-        Some(Command::Completions { .. }) => unreachable!("it is answered without settings"),
+        Some(Command::Completions { .. } | Command::Skill) => {
+            unreachable!("it is answered without settings")
+        }
         Some(Command::Demo(arguments)) => demo::run(arguments, app).await?,
         Some(Command::Call(arguments)) => return call::run(arguments, app).await,
         Some(Command::Plugins(command)) => plugins::run(command, app).await?,

@@ -37,8 +37,20 @@ impl Launch {
         let Some(program) = words.first().map(|command| program_name(command)) else {
             return Self::Other;
         };
-        if program == "pwproxy" {
-            let arguments = words[1..].to_vec();
+        let is_the_runners = |word: &String| {
+            word.starts_with('-')
+                || RUNNER_WORDS.contains(&word.split('@').next().unwrap_or_default())
+        };
+        let is_direct = |at: &usize| {
+            PACKAGE_RUNNERS.contains(&&*program) && words[..*at].iter().skip(1).all(is_the_runners)
+        };
+        let package = words.iter().position(|word| word.split('@').next() == Some("pwproxy"));
+        if let Some(at) = (program == "pwproxy").then_some(0).or(package.filter(is_direct)) {
+            let mut arguments = words[at + 1..].to_vec();
+            // In `npm exec pwproxy -- …` the first `--` is npm's.
+            if program == "npm" && arguments.first().is_some_and(|first| first == "--") {
+                arguments.remove(0);
+            }
             return match arguments.iter().position(|word| word == "--") {
                 Some(at) => Self::Fronting(arguments[..at].into()),
                 None if arguments.first().is_none_or(|first| first.starts_with("--")) => {
@@ -50,13 +62,6 @@ impl Launch {
         if INSTALLED_AS.contains(&&*program) {
             return Self::Playwright(words[1..].into());
         }
-        let is_the_runners = |word: &String| {
-            word.starts_with('-')
-                || RUNNER_WORDS.contains(&word.split('@').next().unwrap_or_default())
-        };
-        let is_direct = |at: &usize| {
-            PACKAGE_RUNNERS.contains(&&*program) && words[..*at].iter().skip(1).all(is_the_runners)
-        };
         let is_its_command = |at: usize| {
             words[at] == "mcp"
                 && program_name(&words[at - 1]).split('@').next() == Some("playwright")
@@ -204,6 +209,20 @@ mod tests {
             let expected = Launch::Playwright(list("--device 'iPhone 15'"));
             assert_eq!(launch(command, arguments), expected, "{command} {arguments}");
         }
+    }
+
+    #[test]
+    fn pwproxy_is_known_behind_a_package_runner() {
+        for (command, arguments) in [
+            ("npx", "-y pwproxy --headless"),
+            ("cmd", "/c npx pwproxy@latest --headless"),
+            ("npm", "exec pwproxy -- --headless"),
+            ("pnpm dlx pwproxy@0.2.0 --headless", ""),
+        ] {
+            assert_eq!(launch(command, arguments), Launch::Proxy(list("--headless")), "{command}");
+        }
+        assert_eq!(launch("npx", "-y pwproxy -- other-server"), Launch::Fronting(vec![]));
+        assert_eq!(launch("npx", "files-server pwproxy"), Launch::Other);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use super::clients::Client;
+use super::Client;
 use super::config_file::{Edit, Setting};
 use super::launch::{self, Launch};
 use super::tool_filter::ToolFilter;

@@ -1,4 +1,4 @@
-//! The MCP clients that `init` knows, and where each keeps its servers.
+//! The MCP clients that `init` knows, and where each keeps its servers and skills.
 
 use std::path::{Path, PathBuf};
 
@@ -8,16 +8,13 @@ use serde_json::Value;
 
 use crate::files;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Client {
-    #[value(alias = "claude")]
     ClaudeCode,
     ClaudeDesktop,
     Cursor,
-    #[value(name = "vscode", aliases = ["vs-code", "code"])]
     VsCode,
     Codex,
-    #[value(alias = "gemini-cli")]
     Gemini,
 }
 
@@ -35,18 +32,16 @@ impl Client {
 
     /// The config file for all of this user's projects.
     pub fn user_file(self) -> Result<PathBuf> {
-        let folders = BaseDirs::new().context("this user has no home folder; pass --file")?;
+        let folders = user_folders()?;
         let (home, config) = (folders.home_dir(), folders.config_dir());
-        let moved = |variable| std::env::var_os(variable).filter(|folder| !folder.is_empty());
-        let or = |variable, usual: PathBuf| moved(variable).map_or(usual, PathBuf::from);
         Ok(match self {
-            Self::ClaudeCode => or("CLAUDE_CONFIG_DIR", home.into()).join(".claude.json"),
+            Self::ClaudeCode => folder_in("CLAUDE_CONFIG_DIR", home.into()).join(".claude.json"),
             Self::ClaudeDesktop => claude_desktop_file(&folders),
             Self::Cursor => home.join(".cursor").join("mcp.json"),
             Self::VsCode => config.join("Code").join("User").join("mcp.json"),
-            Self::Codex => or("CODEX_HOME", home.join(".codex")).join("config.toml"),
+            Self::Codex => folder_in("CODEX_HOME", home.join(".codex")).join("config.toml"),
             Self::Gemini => {
-                or("GEMINI_CLI_HOME", home.into()).join(".gemini").join("settings.json")
+                folder_in("GEMINI_CLI_HOME", home.into()).join(".gemini").join("settings.json")
             }
         })
     }
@@ -62,6 +57,33 @@ impl Client {
             Self::Codex => ".codex/config.toml",
             Self::Gemini => ".gemini/settings.json",
         }))
+    }
+
+    /// The folder of skills for all of this user's projects.
+    pub fn user_skills(self) -> Result<PathBuf> {
+        let home = user_folders()?.home_dir().to_owned();
+        Ok(match self {
+            Self::ClaudeCode => folder_in("CLAUDE_CONFIG_DIR", home.join(".claude")).join("skills"),
+            Self::VsCode => home.join(".copilot").join("skills"),
+            Self::Gemini => folder_in("GEMINI_CLI_HOME", home).join(self.project_skills()?),
+            _ => home.join(self.project_skills()?),
+        })
+    }
+
+    pub fn project_skills(self) -> Result<PathBuf> {
+        let folder = match self {
+            Self::ClaudeCode => ".claude",
+            Self::ClaudeDesktop => {
+                bail!(
+                    "Claude Desktop reads no folder of skills. Leave out --skill, to add an MCP entry."
+                )
+            }
+            Self::Cursor => ".cursor",
+            Self::VsCode => ".github",
+            Self::Codex => ".agents",
+            Self::Gemini => ".gemini",
+        };
+        Ok(Path::new(folder).join("skills"))
     }
 
     /// The keys of each table of servers that applies in `workspace`. A new entry goes in the first.
@@ -101,6 +123,15 @@ impl Client {
     pub fn names_the_transport(self) -> bool {
         matches!(self, Self::ClaudeCode | Self::Cursor | Self::VsCode)
     }
+}
+
+fn user_folders() -> Result<BaseDirs> {
+    BaseDirs::new().context("this user has no home folder; pass --file")
+}
+
+/// The folder that a client's variable names, or else the usual one.
+fn folder_in(variable: &str, usual: PathBuf) -> PathBuf {
+    std::env::var_os(variable).filter(|folder| !folder.is_empty()).map_or(usual, PathBuf::from)
 }
 
 /// On Windows it may be installed as an MSIX package, which has a `%APPDATA%` of its own. A file
