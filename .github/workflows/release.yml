@@ -44,9 +44,12 @@ jobs:
             echo "::error::The tag is $GITHUB_REF_NAME, but host/Cargo.toml has $version."
             exit 1
           fi
-      - run: scripts/package --target "$TARGET" --output dist
+      - run: scripts/package --target "$TARGET" --output dist --npm
       - if: matrix.target == 'x86_64-unknown-linux-gnu'
-        run: scripts/try-install archive dist/*.tar.gz
+        run: |
+          scripts/package-npm.js dist
+          scripts/try-install archive dist/*.tar.gz
+          scripts/try-install npm dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
