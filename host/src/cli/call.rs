@@ -2,13 +2,14 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::{Context, Result, bail};
 
+use super::shell::Wanted;
 use super::{output, with_proxy};
 use crate::app::App;
-use crate::chain::JsonObject;
-use crate::session::{Connection, SessionState, short};
+use crate::chain::Reply;
+use crate::server::local::shell::{Answer, Request, Response, Shell, Step};
+use crate::session::short;
 
 /// Make one tool call from a shell
 #[derive(clap::Args)]
@@ -25,58 +26,62 @@ pub struct Arguments {
     json: bool,
 }
 
-pub async fn run(Arguments { tool, arguments, json }: Arguments, app: &App) -> Result<ExitCode> {
-    let split = |word: &'_ String| {
+pub async fn run(arguments: Arguments, wanted: Wanted) -> Result<ExitCode> {
+    let step = by_name(&arguments.tool, &arguments.arguments)?;
+    let named = step.words.iter().rfind(|(key, _)| key == "session_id");
+    let session_id = named.map(|(_, id)| id.clone());
+    let answer = answer_of(wanted.call(step, session_id.as_deref(), false).await?)?;
+    let code = print(answer.result, arguments.json);
+    if let Some(id) = answer.session_id {
+        eprintln!("To go on from here, add session_id={}", short(&id));
+    }
+    Ok(code)
+}
+
+/// Another server is started for the one call, with this command's own variables.
+pub async fn run_on_other_server(arguments: Arguments, app: &App) -> Result<ExitCode> {
+    let step = by_name(&arguments.tool, &arguments.arguments)?;
+    let request = Request { step, folder: app.settings.workspace.clone(), ..Default::default() };
+    with_proxy(app, async |sessions| {
+        let response = Shell::new(sessions, false).call(request, Default::default()).await?;
+        Ok(print(answer_of(response)?.result, arguments.json))
+    })
+    .await
+}
+
+/// A call of any tool, with its arguments as `KEY=VALUE`.
+pub fn by_name(tool: &str, words: &[String]) -> Result<Step> {
+    let split = |word: &String| {
         let (key, value) = word
             .split_once('=')
             .with_context(|| format!("{word:?} is not KEY=VALUE, as in url=https://example.org"))?;
         anyhow::Ok((key.to_owned(), value.to_owned()))
     };
-    let pairs = arguments.iter().map(split).collect::<Result<Vec<_>>>()?;
-    let (is_error, session_id, directory) = with_proxy(app, async |sessions| {
-        let connection = Connection::new(sessions.clone());
-        if let Some((_, id)) =
-            pairs.iter().find(|(key, _)| key == "session_id" && app.launcher.is_playwright())
-        {
-            connection.take_over(id).await?;
-        }
-        let tools = connection.tools().await.map_err(anyhow::Error::msg)?;
-        let schema = tools
-            .iter()
-            .find(|listed| listed["name"] == *tool)
-            .map(|listed| &listed["inputSchema"]["properties"]);
-        let typed = |(key, value): (String, String)| {
-            let kind = schema.and_then(|schema| schema[&key]["type"].as_str());
-            let parsed =
-                serde_json::from_str::<Value>(&value).ok().filter(|_| kind != Some("string"));
-            (key, parsed.unwrap_or(value.into()))
-        };
-        let outcome = connection
-            .call(&tool, JsonObject::from_iter(pairs.into_iter().map(typed)), Default::default())
-            .await;
-        if json {
-            output::json(&outcome.reply.to_result());
-        } else {
-            output::say(outcome.reply.text());
-            for block in outcome.reply.blocks.iter().filter(|block| block.text().is_none()) {
-                output::say(format!(
-                    "({} of {} bytes; --json prints it)",
-                    block.kind(),
-                    block.size()
-                ));
-            }
-        }
-        anyhow::Ok((
-            outcome.reply.is_error,
-            outcome.session_id,
-            sessions.services.directory.clone(),
-        ))
-    })
-    .await?;
-    if let Some(id) = session_id
-        && directory.find(&id).await.is_ok_and(|session| session.state == SessionState::Recoverable)
-    {
-        eprintln!("To go on from here, add session_id={}", short(&id));
+    let words = words.iter().map(split).collect::<Result<_>>()?;
+    Ok(Step { tool: tool.into(), words, ..Default::default() })
+}
+
+pub fn answer_of(response: Response) -> Result<Answer> {
+    match response {
+        Response::Answered(answer) => Ok(answer),
+        Response::Gone(reason) => bail!(reason),
+        Response::Ending => bail!("pwproxy is shutting down."),
     }
-    Ok(if is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn print(result: serde_json::Value, json: bool) -> ExitCode {
+    let reply = Reply::from_result(result);
+    if json {
+        output::json(&reply.to_result());
+    } else {
+        say(&reply);
+    }
+    if reply.is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+pub fn say(reply: &Reply) {
+    output::say(reply.text());
+    for block in reply.blocks.iter().filter(|block| block.text().is_none()) {
+        output::say(format!("({} of {} bytes; --json prints it)", block.kind(), block.size()));
+    }
 }

@@ -5,8 +5,10 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::{
-    agent, call, db, demo, doctor, history, init, pipeline, plugins, serve, sessions, stats, test,
+    agent, browser, call, db, demo, doctor, history, init, pipeline, plugins, serve, sessions,
+    stats, test,
 };
+use crate::server::local::shell::Step;
 use crate::text;
 use crate::upstream::{Flags, Target};
 
@@ -40,6 +42,7 @@ pub enum Command {
     /// Install upstream and a browser if they are missing, compile the plugins, and check it all
     Setup(doctor::Arguments),
     Demo(demo::Arguments),
+    Browser(browser::Arguments),
     Call(call::Arguments),
     #[command(subcommand)]
     Plugins(plugins::Command),
@@ -68,6 +71,7 @@ pub enum Command {
 
 /// Splits the words three ways: ours, Playwright MCP's flags, and another server's command.
 pub fn parse(mut words: Vec<String>) -> Result<(Arguments, Target)> {
+    let step = take_verbs_words(&mut words)?;
     let other_server =
         words.iter().position(|word| word == "--").map(|at| words.split_off(at).split_off(1));
     let top = Arguments::command();
@@ -102,7 +106,36 @@ pub fn parse(mut words: Vec<String>) -> Result<(Arguments, Target)> {
         Some(command) => Target::Command(command),
     };
     let matches = with_examples(top.clone(), "pwproxy").try_get_matches_from(words)?;
-    Ok((Arguments::from_arg_matches(&matches)?, target))
+    let mut arguments = Arguments::from_arg_matches(&matches)?;
+    if let Some(Command::Browser(browser)) = &mut arguments.command {
+        browser.step = step;
+    }
+    Ok((arguments, target))
+}
+
+/// Leaves only the flags that are not a verb's own after `browser VERB`, and gives the verb's call.
+fn take_verbs_words(words: &mut Vec<String>) -> Result<Step> {
+    let takes_a_value = |flag: &str| match flag {
+        "session" | "pipeline" | "log-level" => Some(true),
+        "json" | "help" => Some(false),
+        _ => Flags::known().contains(&flag).then(|| Flags::takes_a_value(flag)),
+    };
+    let is_plain = |at: &usize| {
+        let is_value = words[at - 1].strip_prefix("--").and_then(takes_a_value) == Some(true);
+        !is_value && !words[*at].starts_with('-')
+    };
+    let mut plain = (1..words.len()).filter(is_plain);
+    let Some(verb) = plain.next().filter(|at| words[*at] == "browser").and_then(|_| plain.next())
+    else {
+        return Ok(Step::default());
+    };
+    let own = words.split_off(verb + 1);
+    let (step, flags) = match own.first().map(String::as_str) {
+        Some("--help" | "-h") => (Step::default(), vec!["--help".into()]),
+        _ => browser::parse(&words[verb], &own, &takes_a_value)?,
+    };
+    words.extend(flags);
+    Ok(step)
 }
 
 fn with_examples(command: clap::Command, path: &str) -> clap::Command {
@@ -129,7 +162,7 @@ pub fn completions(shell: Shell) -> String {
     };
     let flags: Vec<_> = passed_on.map(flag).collect();
     let mut command = Arguments::command().args(&flags);
-    for name in ["init", "doctor", "setup", "demo", "call", "serve"] {
+    for name in ["init", "doctor", "setup", "demo", "browser", "call", "serve"] {
         command = command.mut_subcommand(name, |inner| inner.args(&flags));
     }
     let mut script = Vec::new();

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand is a module with its arguments and a `run`.
 
 mod agent;
+mod browser;
 mod call;
 mod db;
 mod demo;
@@ -13,6 +14,7 @@ mod pipeline;
 mod plugins;
 mod serve;
 mod sessions;
+mod shell;
 mod stats;
 mod test;
 
@@ -22,6 +24,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use self::grammar::Command;
+use self::shell::{Wanted, background};
 use crate::app::App;
 use crate::config::Settings;
 use crate::plugin::compiler;
@@ -44,9 +47,24 @@ fn run() -> Result<ExitCode> {
     if std::env::args_os().skip(1).eq([compiler::ARGUMENT]) {
         return compiler::run().map(|()| ExitCode::SUCCESS);
     }
-    let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-    let (arguments, target) = grammar::parse(words.collect())?;
+    let (words, in_background) = if std::env::args_os().skip(1).eq([background::ARGUMENT]) {
+        let orders = background::Orders::receive()?;
+        (orders.words, Some(orders.background))
+    } else {
+        (std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect(), None)
+    };
+    let (mut arguments, target) = grammar::parse(words)?;
     let flags = [("PIPELINE", arguments.pipeline), ("LOG_LEVEL", arguments.log_level)];
+    // These only talk to a proxy, and so need none of its parts.
+    arguments.command = match (arguments.command, &target) {
+        (Some(Command::Browser(arguments)), Target::Playwright(theirs)) => {
+            return browser::run(arguments, Wanted::given(&flags, theirs)?);
+        }
+        (Some(Command::Call(arguments)), Target::Playwright(theirs)) => {
+            return shell::run(call::run(arguments, Wanted::given(&flags, theirs)?));
+        }
+        (command, _) => command,
+    };
     let app = Settings::resolve(&flags).and_then(|settings| App::new(settings, target.clone()));
     let app = match (&arguments.command, app) {
         // A shell runs this as it starts, in any folder, so a wrong setting must not matter.
@@ -74,7 +92,7 @@ fn run() -> Result<ExitCode> {
     logging::start(
         app.settings.log_level,
         app.settings.paths.log_file(),
-        is_server,
+        is_server && in_background.is_none(),
         app.secrets.clone(),
         server::NOISY_MODULE,
     );
@@ -83,11 +101,14 @@ fn run() -> Result<ExitCode> {
     }
     // For one client, handing a call from thread to thread costs more than the work itself.
     let mut runtime = match arguments.command {
-        None => tokio::runtime::Builder::new_current_thread(),
-        Some(_) => tokio::runtime::Builder::new_multi_thread(),
+        None if in_background.is_none() => tokio::runtime::Builder::new_current_thread(),
+        _ => tokio::runtime::Builder::new_multi_thread(),
     };
     let runtime = runtime.enable_all().build()?;
-    let outcome = runtime.block_on(dispatch(arguments.command, &app, target));
+    let outcome = match in_background {
+        Some(it) => runtime.block_on(background::serve(&app, it)).map(|()| ExitCode::SUCCESS),
+        None => runtime.block_on(dispatch(arguments.command, &app, target)),
+    };
     // A compilation or a read of standard input may still be under way, and is of no more use.
     runtime.shutdown_timeout(std::time::Duration::from_millis(50));
     outcome.map_err(|error| anyhow::anyhow!("{}", app.secrets.scrub(&format!("{error:#}"))))
@@ -107,7 +128,8 @@ async fn dispatch(command: Option<Command>, app: &App, target: Target) -> Result
             unreachable!("it is answered without settings")
         }
         Some(Command::Demo(arguments)) => demo::run(arguments, app).await?,
-        Some(Command::Call(arguments)) => return call::run(arguments, app).await,
+        Some(Command::Call(arguments)) => return call::run_on_other_server(arguments, app).await,
+        Some(Command::Browser(_)) => anyhow::bail!("`browser` takes no other server. `call` does."),
         Some(Command::Plugins(command)) => plugins::run(command, app).await?,
         Some(Command::Pipeline(command)) => return pipeline::run(command, app).await,
         Some(Command::Sessions(command)) => sessions::run(command, app).await?,

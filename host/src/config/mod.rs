@@ -33,6 +33,7 @@ pub struct Settings {
     pub log_level: LevelFilter,
     pub base_url: Option<String>,
     pub call_timeout: Duration,
+    pub background_idle_timeout: Duration,
     pub upstream: UpstreamSettings,
     pub sessions: SessionSettings,
     pub retention: Retention,
@@ -83,8 +84,15 @@ pub struct Retention {
 impl Settings {
     /// `flags` holds the settings that were given on the command line, by name.
     pub fn resolve(flags: &[(&str, Option<String>)]) -> Result<Self> {
+        Self::resolve_in(std::env::current_dir().ok(), flags)
+    }
+
+    pub fn resolve_in(
+        workspace: Option<PathBuf>,
+        flags: &[(&str, Option<String>)],
+    ) -> Result<Self> {
         let paths = Paths::find()?;
-        let workspace = std::env::current_dir().unwrap_or_else(|_| paths.data.clone());
+        let workspace = workspace.unwrap_or_else(|| paths.data.clone());
         let sources = Sources::read(flags, &workspace.join(".env"), &paths.config_file())?;
         let days = sources.count("RETENTION_DAYS", 7)? as u64;
         Ok(Self {
@@ -95,6 +103,7 @@ impl Settings {
             log_level: sources.parse("LOG_LEVEL", log_level)?.unwrap_or(LevelFilter::INFO),
             base_url: sources.parse("BASE_URL", web_address)?,
             call_timeout: sources.seconds("MCP_TIMEOUT_SECONDS", 55)?,
+            background_idle_timeout: sources.seconds("BACKGROUND_IDLE_TIMEOUT", 1_800)?,
             upstream: UpstreamSettings {
                 cli_path: sources.path("PLAYWRIGHT_MCP_CLI_PATH"),
                 browser: sources.parse("PLAYWRIGHT_BROWSER", browser_name)?,
@@ -128,6 +137,15 @@ impl Settings {
             workspace,
             sources,
         })
+    }
+
+    /// Each setting and secret that was given, as text.
+    pub fn given(&self) -> BTreeMap<String, String> {
+        let secrets = named_secrets::read(self.sources.config_file()).unwrap_or_default();
+        let secrets = secrets
+            .into_iter()
+            .map(|(name, it)| (format!("secrets.{name}"), format!("{:?}", (it.value, it.origins))));
+        self.sources.all().map(|(name, value)| (name.into(), value.into())).chain(secrets).collect()
     }
 }
 

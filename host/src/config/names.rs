@@ -39,6 +39,7 @@ pub const SETTINGS: &[Setting] = &[
     harmless("INSTALL_TIMEOUT"),
     harmless("SESSION_SNAPSHOT_INTERVAL"),
     harmless("SESSION_IDLE_TIMEOUT"),
+    harmless("BACKGROUND_IDLE_TIMEOUT"),
     harmless("MAX_SESSION_AGE"),
     harmless("MAX_SESSION_SNAPSHOTS"),
     harmless("MAX_LIVE_SESSIONS"),

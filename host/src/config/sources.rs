@@ -162,6 +162,10 @@ impl Sources {
         self.given.get(name).is_some_and(|given| given.place.starts_with("--"))
     }
 
+    pub fn all(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.given.iter().map(|(name, given)| (*name, given.value.as_str()))
+    }
+
     pub fn text(&self, name: &str) -> Option<&str> {
         self.given.get(name).map(|given| given.value.as_str())
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use tokio::sync::watch;
 
 use super::lock::Lock;
-use super::watch::Watcher;
+use super::watch::{Seen, Watcher};
 use super::{Approval, Loader, Origin, Pipeline, Source, trust};
 use crate::{platform, text};
 
@@ -20,17 +20,20 @@ pub struct InForce {
     pub pipeline: Result<Arc<Pipeline>, String>,
     /// What the user should be told, once.
     pub notice: Option<Arc<str>>,
+    /// Why the files as they were last read give no pipeline.
+    failure: Option<Arc<str>>,
+    seen: Seen,
 }
 
 #[derive(Clone)]
-pub struct Pipelines(watch::Receiver<Option<InForce>>);
+pub struct Pipelines(watch::Receiver<Option<InForce>>, Arc<Loader>);
 
 impl Pipelines {
     /// Loads the pipeline in the background, and follows its files for as long as this is kept.
     pub fn follow(loader: Arc<Loader>) -> Self {
         let (sender, receiver) = watch::channel(None);
         let reloader = Reloader {
-            loader,
+            loader: loader.clone(),
             watcher: Watcher::new(),
             serving: None,
             serving_text: String::new(),
@@ -43,23 +46,46 @@ impl Pipelines {
                 () = sender.closed() => {}
             }
         });
-        Self(receiver)
+        Self(receiver, loader)
     }
 
     pub async fn in_force(&self) -> InForce {
         let mut receiver = self.0.clone();
         let loaded = receiver.wait_for(Option::is_some).await.ok().and_then(|state| state.clone());
-        loaded
-            .unwrap_or(InForce { pipeline: Err("pwproxy is shutting down.".into()), notice: None })
+        loaded.unwrap_or_else(|| InForce {
+            pipeline: Err("pwproxy is shutting down.".into()),
+            notice: None,
+            failure: None,
+            seen: Seen::default(),
+        })
+    }
+
+    /// Waits until what was last saved is in force, and fails if it cannot be. With `approves`, a
+    /// file of the user's choice is approved as it would be at a start.
+    pub async fn catch_up(&self, approves: bool, patience: Duration) -> Result<(), String> {
+        let failure = async || {
+            let mut receiver = self.0.clone();
+            let is_current =
+                |it: &Option<InForce>| it.as_ref().is_some_and(|it| it.seen.is_current());
+            let current = tokio::time::timeout(patience, receiver.wait_for(is_current)).await;
+            current.ok()?.ok()?.as_ref()?.failure.clone()
+        };
+        let mut failed = failure().await;
+        if failed.is_some()
+            && approves
+            && let Ok((origin, _)) = self.1.choose()
+            && origin.is_users_choice()
+            && let Ok(file) = self.1.read(&origin)
+        {
+            // The approval is saved to a file that is followed too.
+            let _ = self.1.load(&origin, &file, Approval::Given).await;
+            failed = failure().await;
+        }
+        failed.map_or(Ok(()), |reason| Err(refusal(reason)))
     }
 
     /// The pipeline to run a call through, or why calls are refused.
     pub async fn ready(&self) -> Result<Arc<Pipeline>, String> {
-        let refusal = |reason| {
-            format!(
-                "pwproxy runs no call until its pipeline is fixed; saving the file is enough.\n{reason}"
-            )
-        };
         let pipeline = self.in_force().await.pipeline.map_err(refusal)?;
         pipeline.validate().await.map_err(refusal)?;
         Ok(pipeline)
@@ -70,6 +96,12 @@ impl Pipelines {
             std::future::pending().await
         }
     }
+}
+
+fn refusal(reason: impl std::fmt::Display) -> String {
+    format!(
+        "pwproxy runs no call until its pipeline is fixed; saving the file is enough.\n{reason}"
+    )
 }
 
 struct Reloader {
@@ -97,6 +129,8 @@ impl Reloader {
                     in_force.send_replace(Some(InForce {
                         pipeline: Ok(pipeline.clone()),
                         notice: self.tell(notice.clone()),
+                        failure: None,
+                        seen: self.watcher.seen(),
                     }));
                 }
                 pipeline.validate().await.map_err(|reason| anyhow!(reason))?;
@@ -107,31 +141,34 @@ impl Reloader {
             };
             let attempt = attempt.await;
             let retry = (attempt.is_err() && self.downloads).then_some(RETRY_DOWNLOADS);
-            let next = match (attempt, self.serving.clone()) {
+            let failure = attempt.as_ref().err().map(|error| format!("{error:#}").into());
+            let (pipeline, notice) = match (attempt, self.serving.clone()) {
                 (Ok((pipeline, notice)), previous) => {
                     if previous.is_some_and(|previous| !Arc::ptr_eq(&previous, &pipeline)) {
                         tracing::info!("reloaded the pipeline from {}", pipeline.origin);
                     }
-                    InForce {
-                        pipeline: Ok(self.serving.insert(pipeline).clone()),
-                        notice: self.tell(notice),
-                    }
+                    (Ok(self.serving.insert(pipeline).clone()), self.tell(notice))
                 }
                 (Err(error), Some(previous)) => {
                     let reason = text::clip(&format!("{error:#}"), 600).into_owned();
                     let notice = format!(
                         "pwproxy did not reload its pipeline, and the last good one still serves: {reason}"
                     );
-                    InForce { pipeline: Ok(previous), notice: self.tell(Some(notice)) }
+                    (Ok(previous), self.tell(Some(notice)))
                 }
                 (Err(error), None) => {
                     self.tell(Some(format!(
                         "calls are refused until the pipeline is fixed: {error:#}"
                     )));
-                    InForce { pipeline: Err(format!("{error:#}")), notice: None }
+                    (Err(format!("{error:#}")), None)
                 }
             };
-            in_force.send_replace(Some(next));
+            in_force.send_replace(Some(InForce {
+                pipeline,
+                notice,
+                failure,
+                seen: self.watcher.seen(),
+            }));
             self.watcher.changed(retry).await;
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
@@ -22,6 +23,16 @@ const POLL: Duration = Duration::from_secs(1);
 
 /// Where a path leads, and what is there.
 type Fingerprint = Option<(PathBuf, u64, Option<SystemTime>)>;
+
+/// Files as they were when they were read.
+#[derive(Clone, Default)]
+pub struct Seen(Arc<[(PathBuf, Fingerprint)]>);
+
+impl Seen {
+    pub fn is_current(&self) -> bool {
+        self.0.iter().all(|(path, known)| fingerprint(path) == *known)
+    }
+}
 
 pub struct Watcher {
     /// Folders are watched, not files, since saving by rename replaces the file.
@@ -51,6 +62,10 @@ impl Watcher {
             .inspect_err(|error| tracing::warn!("files will be polled for changes: {error}"))
             .ok();
         Self { notifier, folders: BTreeSet::new(), events, files: Vec::new() }
+    }
+
+    pub fn seen(&self) -> Seen {
+        Seen(self.files.as_slice().into())
     }
 
     pub fn clear(&mut self) {

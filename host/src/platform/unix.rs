@@ -197,3 +197,21 @@ impl Drop for ProcessTree {
 
 /// A browser that upstream opens leaves the child's process group by itself.
 pub fn spare_descendants() {}
+
+/// For a child that is to outlive this process. It calls [`leave_starter`] itself.
+pub fn detach(_command: &mut Command) {}
+
+/// Leaves the starter's terminal and process group, and closes the files that came from it, so that
+/// nobody waits for a pipe to end. It must be called before this process opens any of its own.
+pub fn leave_starter() {
+    let _ = rustix::process::setsid();
+    let entries = Path::new("/dev/fd").read_dir().into_iter().flatten().flatten();
+    let listed = Vec::from_iter(entries.map(|entry| entry.path()));
+    // The listing's own descriptor is among them, and is closed by now.
+    for path in listed.iter().filter(|path| path.symlink_metadata().is_ok()) {
+        if let Some(descriptor @ 3..) = path.file_name().and_then(|it| it.to_str()?.parse().ok()) {
+            // SAFETY: it is open, and nothing in this process owns it.
+            unsafe { rustix::io::close(descriptor) };
+        }
+    }
+}

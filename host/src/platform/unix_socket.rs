@@ -64,3 +64,8 @@ pub fn remove_local_address(address: &Path) {
         let _ = std::fs::remove_dir(folder);
     }
 }
+
+/// Whether it is still there. Temporary folders get cleaned.
+pub fn has_local_address(address: &Path) -> bool {
+    address.exists()
+}

@@ -2,9 +2,11 @@
 
 use std::fs::OpenOptions;
 use std::io;
+use std::os::windows::io::AsRawHandle;
 use std::path::{Path, PathBuf};
 
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 
 use super::{Input, Output, windows_places};
 
@@ -95,3 +97,19 @@ pub fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
 pub fn stdio() -> (Input, Output) {
     (Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout()))
 }
+
+/// For a child that is to outlive this process, with neither its console nor its pipes.
+pub fn detach(command: &mut tokio::process::Command) {
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+    let standard =
+        [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()];
+    for handle in standard {
+        // SAFETY: it only changes a flag, and fails for a handle that is not valid.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+}
+
+/// [`detach`] has done all of it.
+pub fn leave_starter() {}

@@ -28,3 +28,7 @@ impl LocalListener {
 
 /// A pipe goes with its last handle.
 pub fn remove_local_address(_address: &Path) {}
+
+pub fn has_local_address(_address: &Path) -> bool {
+    true
+}

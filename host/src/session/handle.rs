@@ -106,7 +106,11 @@ impl Session {
         answer.await.map_err(|_| self.ended())
     }
 
-    pub(super) fn is_idle(&self) -> bool {
+    pub fn has_browser(&self) -> bool {
+        self.end.is_seated()
+    }
+
+    pub fn is_idle(&self) -> bool {
         self.calls.load(Ordering::SeqCst) == 0
     }
 

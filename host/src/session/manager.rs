@@ -1,9 +1,10 @@
 //! The sessions that this process owns: making, resuming and ending them.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -19,8 +20,12 @@ use crate::refusal::Refusal;
 use crate::store::SessionRecord;
 use crate::upstream::{Attachment, Profile};
 
+/// Asks the proxy that has a session to let go of it. Only a background one will.
+type AskOwner = Box<dyn Fn(String) -> BoxFuture<'static, Result<()>> + Send + Sync>;
+
 pub struct Sessions {
     pub services: Arc<Services>,
+    pub ask_owner: OnceLock<AskOwner>,
     pub(super) owned: Mutex<HashMap<String, Arc<Session>>>,
     /// One for each upstream that may run at a time.
     pub(super) seats: Arc<Semaphore>,
@@ -35,7 +40,13 @@ impl Sessions {
         let launcher = services.launcher.clone();
         tokio::spawn(async move { launcher.end_orphans().await });
         let seats = Arc::new(Semaphore::new(services.settings.sessions.max_live));
-        Arc::new(Self { services, owned: Mutex::default(), seats, stopping })
+        Arc::new(Self {
+            services,
+            ask_owner: OnceLock::new(),
+            owned: Mutex::default(),
+            seats,
+            stopping,
+        })
     }
 
     pub fn owned(&self) -> Vec<Arc<Session>> {
@@ -88,9 +99,13 @@ impl Sessions {
 
     /// Takes over a session that has no owner, or returns one that is already ours.
     pub async fn resume(self: &Arc<Self>, given: &str) -> Result<(Arc<Session>, SessionInfo)> {
-        let info = self.services.directory.find(given).await?;
+        let mut info = self.services.directory.find(given).await?;
         if let Some(session) = self.owned_by_prefix(&info.session_id) {
             return Ok((session, info));
+        }
+        if let (SessionState::Active, Some(ask_owner)) = (info.state, self.ask_owner.get()) {
+            ask_owner(info.session_id.clone()).await?;
+            info = self.services.directory.find(&info.session_id).await?;
         }
         if info.state == SessionState::Closed {
             bail!(Refusal::Conflict(closed(&info)));

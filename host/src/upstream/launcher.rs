@@ -98,7 +98,7 @@ impl Launcher {
         })
     }
 
-    pub(super) fn flags(&self) -> Option<&Flags> {
+    pub fn flags(&self) -> Option<&Flags> {
         match &self.target {
             Target::Playwright(flags) => Some(flags),
             Target::Command(_) => None,
@@ -123,7 +123,7 @@ impl Launcher {
     }
 
     /// The flag by which all sessions would share one browser profile, if there is one.
-    pub(super) fn shared_profile(&self) -> Option<&'static str> {
+    pub fn shared_profile(&self) -> Option<&'static str> {
         let flags = self.flags().filter(|flags| !flags.is_on("isolated"))?;
         let naming_one = ["user-data-dir", "cdp-endpoint", "endpoint", "extension"];
         naming_one.into_iter().find(|name| flags.is_on(name))

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::output::{self, say, table};
 use crate::app::App;
+use crate::server::local::Peer;
 use crate::session::{Directory, SessionInfo, SessionState, short};
 use crate::store::{HistoryFilter, SessionRecord};
 use crate::{clock, text};
@@ -62,6 +63,7 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
         Command::Show { id, json } => show(&directory, &id, json).await?,
         Command::Close { id } => {
             let id = directory.find(&id).await?.session_id;
+            Peer::take_from_background(&app.settings, &id).await?;
             directory.close(&id).await?;
             say(format!("Closed the session {}.", short(&id)));
         }
@@ -117,6 +119,10 @@ async fn show(directory: &Directory, given: &str, json: bool) -> Result<()> {
 }
 
 async fn clear(app: &App, directory: &Directory, state: Option<SessionState>) -> Result<()> {
+    // What `pwproxy call` left behind is active only in case it is wanted again.
+    for peer in Peer::all(&app.settings).iter().filter(|peer| peer.note.background.is_some()) {
+        peer.release(None).await?;
+    }
     let (mut deleted, mut running) = (0, 0);
     for session in directory.list(state).await? {
         if !directory.delete(&session.session_id).await? {

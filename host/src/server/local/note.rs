@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::{Background, Setup};
 use crate::config::Settings;
 use crate::files;
 use crate::platform::{self, LocalListener};
@@ -14,6 +15,11 @@ use crate::platform::{self, LocalListener};
 pub struct Note {
     pub address: PathBuf,
     pub pid: u32,
+    /// Its working directory.
+    pub folder: PathBuf,
+    pub setup: Setup,
+    /// Set if a shell command started it.
+    pub background: Option<Background>,
 }
 
 pub fn folder(settings: &Settings) -> PathBuf {
@@ -28,15 +34,30 @@ pub struct Posted {
 }
 
 impl Posted {
-    pub fn new(settings: &Settings) -> Result<(Self, LocalListener)> {
+    pub fn new(
+        settings: &Settings,
+        setup: Setup,
+        background: Option<Background>,
+    ) -> Result<(Self, LocalListener)> {
         let name = &uuid::Uuid::new_v4().simple().to_string()[..12];
         let path = folder(settings).join(name).with_extension("json");
         let running = files::lock(&path.with_extension("lock"))?;
         let listener = LocalListener::bind(&path.with_extension("sock"))?;
-        let note = Note { address: listener.address.clone(), pid: std::process::id() };
+        let note = Note {
+            address: listener.address.clone(),
+            pid: std::process::id(),
+            folder: settings.workspace.clone(),
+            setup,
+            background,
+        };
         let posted = Self { path, address: note.address.clone(), _running: running };
         files::replace(&posted.path, &serde_json::to_vec(&note)?)?;
         Ok((posted, listener))
+    }
+
+    /// Whether others can still find the proxy.
+    pub fn is_in_place(&self) -> bool {
+        self.path.exists() && platform::has_local_address(&self.address)
     }
 }
 

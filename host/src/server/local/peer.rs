@@ -1,9 +1,9 @@
 //! Another running proxy of this user, and requests to it.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::body::Body;
 use axum::http::{HeaderValue, Request, Response, header};
 use futures::stream::{FuturesUnordered, StreamExt};
@@ -54,6 +54,48 @@ impl Peer {
         None
     }
 
+    /// Has a background proxy let go of a session, if one has it.
+    pub async fn take_from_background(settings: &Settings, session_id: &str) -> Result<()> {
+        match Self::owner_of(settings, session_id).await {
+            Some(owner) if owner.note.background.is_some() => {
+                tokio::time::timeout(time_to_end(settings), owner.release(Some(session_id)))
+                    .await
+                    .context("the background proxy is busy with that session")?
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Has a background proxy let go of a session, or else of all those that have no name.
+    pub async fn release(&self, session_id: Option<&str>) -> Result<()> {
+        self.post("/shell/release", &session_id).await
+    }
+
+    /// Has a background proxy checkpoint its sessions and end.
+    pub async fn stop(&self, settings: &Settings) -> Result<()> {
+        // It may end before it has answered, or be ending already.
+        let _ = tokio::time::timeout(PATIENCE, self.post::<()>("/shell/stop", &())).await;
+        self.ended(settings).await
+    }
+
+    /// Waits for a proxy that is ending, until its sessions are free.
+    pub async fn ended(&self, settings: &Settings) -> Result<()> {
+        let since = Instant::now();
+        while note::is_running(&self.path) {
+            ensure!(
+                since.elapsed() < time_to_end(settings),
+                "pwproxy (process {}) neither answers nor ends. End it, and try again.",
+                self.note.pid
+            );
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        Ok(())
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        platform::has_local_address(&self.note.address)
+    }
+
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         read(self.send(Request::get(path).body(Body::empty())?).await?).await
     }
@@ -75,6 +117,10 @@ impl Peer {
         };
         sent.await.with_context(|| format!("pwproxy (process {}) did not answer", self.note.pid))
     }
+}
+
+fn time_to_end(settings: &Settings) -> Duration {
+    PATIENCE + 6 * settings.upstream.shutdown_timeout
 }
 
 /// A refusal stays one, so that a server can pass it on with its status.

@@ -55,6 +55,12 @@ impl Connection {
         Self { sessions, state: Mutex::default(), numbers: Arc::default() }
     }
 
+    /// Another client, whose sessions never use the same numbers as this one's.
+    pub fn sibling(&self) -> Self {
+        let (sessions, numbers) = (self.sessions.clone(), self.numbers.clone());
+        Self { sessions, state: Mutex::default(), numbers }
+    }
+
     pub fn current(&self) -> Option<Arc<Session>> {
         self.state.lock().current.clone().filter(|session| !session.stopping.is_cancelled())
     }
