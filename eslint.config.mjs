@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['**/target/', '**/node_modules/'] },
+  { ignores: ['**/target/', '**/node_modules/', 'host/inspector/script.js'] },
   js.configs.recommended,
   {
     // Much of the Node code holds functions that are sent to a page, so both sets of globals apply.
@@ -14,6 +14,12 @@ export default [
       'no-var': 'error',
       'prefer-const': 'error',
     },
+  },
+  {
+    files: ['**/*.jsx'],
+    languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } },
+    // ESLint does not see that JSX uses a component. `tsc` finds the unused ones.
+    rules: { 'no-unused-vars': 'off' },
   },
   { files: ['host/side-channel/*.js'], languageOptions: { sourceType: 'commonjs' } },
 ];

@@ -9,6 +9,7 @@ fn main() {
     for (constant, folder, extensions) in [
         ("BUILTIN", "builtin", &["wasm"][..]),
         ("SIDE_CHANNEL", "side-channel", &["js"]),
+        ("INSPECTOR", "inspector", &["html", "css", "js"]),
         ("WIT", "../wit", &["wit"]),
         ("SDK", "../plugins/sdk", &["rs", "toml"]),
     ] {
@@ -34,7 +35,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     let mut entries: Vec<_> =
         folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     entries.sort();
-    entries.retain(|path| !path.ends_with("target"));
+    entries.retain(|path| !path.ends_with("target") && !path.ends_with("inspector/src"));
     entries
         .into_iter()
         .flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] })

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Prints the licences of the crates in a release: the host's for one target, and those of the
-// components that it embeds.
+// components that it embeds. The inspector's npm package is listed with them.
 //
 //   node scripts/third-party-notices.js TARGET
 
@@ -33,8 +33,18 @@ const label = ({ name, version }) => `${name} v${version}`;
 function linkedCrates(workspace, target) {
   const cwd = join(__dirname, '..', workspace);
   /** @param {string[]} args */
-  const cargo = (...args) => execFileSync('cargo', [...args, '--locked'], { cwd, encoding: 'utf8', maxBuffer: Infinity });
-  const tree = cargo('tree', '--workspace', '--target', target, '--edges', 'normal,no-proc-macro', '--prefix', 'none');
+  const cargo = (...args) =>
+    execFileSync('cargo', [...args, '--locked'], { cwd, encoding: 'utf8', maxBuffer: Infinity });
+  const tree = cargo(
+    'tree',
+    '--workspace',
+    '--target',
+    target,
+    '--edges',
+    'normal,no-proc-macro',
+    '--prefix',
+    'none',
+  );
   const linked = new Set(tree.match(/^\S+ v\S+/gm));
   /** @type {Crate[]} */
   const all = JSON.parse(cargo('metadata', '--format-version', '1', '--filter-platform', target)).packages;
@@ -54,9 +64,25 @@ function licenceTexts(folder) {
   });
 }
 
+/**
+ * A release is made without `npm ci`, so this reads what scripts/build-inspector.js has kept.
+ * @returns {Crate}
+ */
+function preact() {
+  const root = join(__dirname, '..');
+  const { version, license } = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8')).packages[
+    'node_modules/preact'
+  ];
+  const [repository, manifest_path] = [
+    'https://github.com/preactjs/preact',
+    join(root, 'host/inspector/LICENSE-preact'),
+  ];
+  return { name: 'preact', version, license, source: 'npm', repository, authors: [], manifest_path };
+}
+
 /** @param {string} target */
 function notices(target) {
-  const found = [...linkedCrates('.', target), ...linkedCrates('plugins', 'wasm32-unknown-unknown')];
+  const found = [...linkedCrates('.', target), ...linkedCrates('plugins', 'wasm32-unknown-unknown'), preact()];
   const crates = [...new Map(found.map((crate) => [label(crate), crate])).values()];
   crates.sort((a, b) => a.name.localeCompare(b.name, 'en'));
 
@@ -70,7 +96,7 @@ function notices(target) {
     return `${label(crate)}: ${crate.license}\n    ${crate.repository ?? 'It names no repository.'}${note}`;
   });
   return [
-    "pwproxy holds Rust's standard library (MIT OR Apache-2.0) and these crates, unchanged.",
+    "pwproxy holds Rust's standard library (MIT OR Apache-2.0) and these crates and packages, unchanged.",
     'Each is listed with its licence and its source. Their licence files follow.',
     'Where the GPL is one of a choice of licences, pwproxy takes the other.\n',
     ...index,

@@ -18,7 +18,7 @@ pub use self::event::{Activation, Event, Replacement};
 pub use self::grants::{FILE_ARGUMENTS, Grants};
 pub use self::numbers::Numbers;
 pub use self::reply::{Block, Reply, RpcError};
-pub use self::turn::{Catalog, Position, Report, Standing, Step, Turn};
+pub use self::turn::{Catalog, Failure, Position, Report, Standing, Step, Turn};
 
 #[async_trait]
 pub trait Interceptor: Send + Sync {

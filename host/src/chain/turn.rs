@@ -49,6 +49,30 @@ pub struct Step {
     pub changed_reply: bool,
     /// The size of the text that it answered with.
     pub bytes: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<ErrorRole>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Box<Failure>>,
+}
+
+/// What a step had to do with an error reply.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ErrorRole {
+    /// It answered with an error that it had not been given.
+    Arose,
+    /// It was given an error, and answered with one.
+    Passed,
+    /// It was given an error, and answered without one.
+    Cleared,
+}
+
+/// The plugin itself broke: it trapped, went over a limit or could not start.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub reason: String,
+    /// The call went on without it.
+    pub skipped: bool,
 }
 
 fn is_one(calls: &Option<u32>) -> bool {
@@ -122,6 +146,15 @@ impl Turn {
         standing.in_flight = open.last().map(|step| step.call.tool.clone());
     }
 
+    /// Notes on a plugin's open step that it has failed.
+    pub fn mark_failed(&self, plugin: &str, failure: Failure) {
+        let Trace { steps, open, .. } = &mut *self.trace.lock();
+        let own = open.iter().rfind(|open| steps[open.index].plugin.as_deref() == Some(plugin));
+        if let Some(own) = own {
+            steps[own.index].failure = Some(failure.into());
+        }
+    }
+
     /// Holds the turn still while `look` runs.
     pub fn halt<T>(&self, look: impl FnOnce(&Standing) -> T) -> T {
         look(&self.trace.lock().standing)
@@ -170,6 +203,8 @@ impl Turn {
             changed_call: false,
             changed_reply: false,
             bytes: 0,
+            error: None,
+            failure: None,
         });
         open.len() - 1
     }
@@ -185,6 +220,14 @@ impl Turn {
         }
         let step = &mut steps[ended.index];
         step.micros = elapsed.saturating_sub(ended.inner_time).as_micros() as u64;
+        let was_given_error = ended.inner_reply.as_ref().is_some_and(|inner| inner.is_error);
+        let broke = step.failure.as_ref().is_some_and(|failure| !failure.skipped);
+        step.error = match (was_given_error && !broke, reply.is_error) {
+            (false, true) => Some(ErrorRole::Arose),
+            (true, true) => Some(ErrorRole::Passed),
+            (true, false) => Some(ErrorRole::Cleared),
+            (false, false) => None,
+        };
         step.changed_reply = ended.inner_reply.is_some_and(|inner| !inner.has_content_of(reply));
         step.bytes = reply.text_size();
         if let Some(outer) = open.last_mut() {

@@ -10,7 +10,7 @@ use tracing::Level;
 use super::instance::Instance;
 use super::state::Visit;
 use super::{OnError, Plugin, Surroundings};
-use crate::chain::{Activation, Call, Event, Interceptor, Next, Reply};
+use crate::chain::{Activation, Call, Event, Failure, Interceptor, Next, Reply};
 use crate::store::Mark;
 use crate::text;
 
@@ -90,6 +90,9 @@ impl WasmInterceptor {
     /// The action never runs twice: once anything went inward, the call is not passed on again.
     async fn recover(&self, visit: Visit, error: &Error, slot: &mut Slot) -> Reply {
         let (id, reason) = (&self.plugin.id, self.reason(error));
+        let skipped =
+            self.plugin.on_error == OnError::Skip && (visit.answer.is_some() || visit.calls == 0);
+        visit.next.turn().mark_failed(id, Failure { reason: reason.clone(), skipped });
         let outcome = match (self.plugin.on_error, visit.answer, visit.calls) {
             (OnError::Skip, Some(answer), _) => Ok(answer),
             (OnError::Skip, None, 0) => Ok(visit.next.run(visit.received).await),

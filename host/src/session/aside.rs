@@ -74,7 +74,7 @@ async fn store(
     ref_id
 }
 
-struct Answer(Reply);
+pub(super) struct Answer(pub Reply);
 
 #[async_trait]
 impl Endpoint for Answer {
@@ -84,7 +84,7 @@ impl Endpoint for Answer {
 }
 
 /// It has the session's output folder, and no more.
-struct NoBrowser(PathBuf);
+pub(super) struct NoBrowser(pub PathBuf);
 
 #[async_trait]
 impl Browser for NoBrowser {

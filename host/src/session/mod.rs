@@ -15,6 +15,7 @@ mod output_files;
 mod ownership;
 mod pending;
 mod progress;
+mod recording;
 mod seats;
 mod services;
 mod tools;

@@ -14,6 +14,7 @@ mod plugin_state;
 mod retention;
 mod sessions;
 mod stats;
+mod timeline;
 mod verify;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -32,6 +33,7 @@ pub use self::journal::{ConsoleCount, Journal, LATE_REPLY, Mark};
 pub use self::plugin_state::Slot;
 pub use self::sessions::SessionRecord;
 pub use self::stats::TurnRecord;
+pub use self::timeline::ConsolePage;
 use crate::config::{Retention, Settings};
 
 type Job = Box<dyn FnOnce(&mut Database) + Send>;

@@ -37,6 +37,7 @@ pub use self::hosted::{HostedBrowser, Hosting};
 pub use self::launcher::{Attachment, Launcher, Profile, Target};
 pub use self::logs::LOG_LEVEL_KEY;
 pub use self::node::find as find_node;
+pub use self::pinned::PINNED;
 pub use self::supervisor::Supervisor;
 pub use self::trial::Trial;
 pub use self::unanswered::Unanswered;

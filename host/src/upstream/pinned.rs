@@ -33,6 +33,11 @@ pub static PINNED: LazyLock<Pinned> = LazyLock::new(|| {
 });
 
 impl Pinned {
+    /// The tool list as JSON, with every capability.
+    pub fn every_tool(&self) -> String {
+        self.tools(&Vec::from_iter(self.capabilities.keys().copied()).join(","))
+    }
+
     /// The tool list as JSON, given the value of `--caps`.
     pub fn tools(&self, caps: &str) -> String {
         let wanted = |name: &str| caps.split(',').any(|cap| cap.trim() == name);

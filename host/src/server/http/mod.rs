@@ -111,8 +111,9 @@ fn inspector_routes() -> Router<Arc<Api>> {
     Router::new()
         .route("/", get(inspector::page))
         .route("/inspector/overview", get(inspector::overview))
-        .route("/inspector/sessions/{id}", get(inspector::session))
-        .route("/inspector/sessions/{id}/console", get(inspector::console))
+        .route("/inspector/sessions/{id}", get(inspector::history::calls))
+        .route("/inspector/sessions/{id}/console", get(inspector::history::console))
+        .route("/inspector/sessions/{id}/calls/{call}", get(inspector::history::call))
+        .route("/inspector/sessions/{id}/scenario", post(inspector::history::save_scenario))
         .route("/inspector/sessions/{id}/screen", get(inspector::screen))
-        .route("/inspector/calls/{id}", get(inspector::call))
 }

@@ -22,7 +22,7 @@ type Body = Result<Bytes, BytesRejection>;
 type Arguments = Result<Query<JsonObject>, QueryRejection>;
 
 /// Whatever its content type. An empty body counts as `{}`.
-fn parse<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
+pub(super) fn parse<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
     let body = body?;
     let text = if body.trim_ascii().is_empty() { b"{}" } else { &body[..] };
     framing::parse(text).map_err(|error| {

@@ -11,7 +11,7 @@ impl Worker {
         &self,
         progress: &Progress,
         mut reply: Reply,
-        steps: Report,
+        mut steps: Report,
         notice: &str,
     ) -> Outcome {
         let (journal, id) = (&self.end.journal, progress.call.id.to_string());
@@ -26,6 +26,10 @@ impl Worker {
             }
         };
         let (raw_bytes, console) = (self.end.take_raw_bytes(), journal.held_console());
+        // A plugin may have failed before a password in its words was known to be one.
+        for failure in steps.iter_mut().filter_map(|step| step.failure.as_mut()) {
+            journal.secrets.scrub_in_place(&mut failure.reason);
+        }
         let record = TurnRecord {
             raw_bytes: raw_bytes.try_into().unwrap_or(u32::MAX),
             steps,
