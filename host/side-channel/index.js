@@ -8,8 +8,10 @@ const fields = require('./fields');
 const { floodGate } = require('./flood');
 const { followCurrentTab } = require('./foreground');
 const { host } = require('./host');
+const live = require('./live');
 const look = require('./look');
 const nodes = require('./nodes');
+const typing = require('./person-typing');
 const probe = require('./probe');
 const pulse = require('./pulse');
 const { reportDownload, reportFlood, reportOn } = require('./reports');
@@ -23,7 +25,7 @@ const { wait } = require('./wait');
 /**
  * @typedef {import('playwright-core').BrowserContext} BrowserContext
  * @typedef {import('playwright-core').Page} Page
- * @typedef {{id: number, operation: string, arguments?: any}} Request
+ * @typedef {{id: number, operation: string, arguments?: any, live?: boolean}} Request
  */
 
 /**
@@ -48,12 +50,15 @@ const operations = {
 };
 
 /** @param {Request} request */
-async function answer({ id, operation, arguments: args }) {
+async function answer({ id, operation, arguments: args, live: isLive }) {
+  // Only the host sets `live`, so no grant lets a plugin press keys or read what a person typed.
+  const table = isLive ? live.operations : operations;
   try {
-    if (!Object.hasOwn(operations, operation)) {
-      throw new Error(`there is no operation "${operation}"; there are ${Object.keys(operations).join(', ')}`);
+    if (!Object.hasOwn(table, operation)) {
+      throw new Error(`there is no operation "${operation}"; there are ${Object.keys(table).join(', ')}`);
     }
-    const ok = await pulse.watched(operations[operation](args ?? {}));
+    const ok = await pulse.watched(table[operation](args ?? {}));
+    if (isLive || operation === 'restore') live.refresh();
     host.tell('reply', ok === undefined ? { id, absent: true } : { id, ok });
   } catch (error) {
     host.tell('reply', {
@@ -67,7 +72,7 @@ const admitsMessage = floodGate(() => host.hasNeighbours(), reportFlood);
 
 /** @param {Page} page */
 function watchPage(page) {
-  adapter.gateConsole(page, admitsMessage);
+  adapter.gateConsole(page, () => !typing.withholds() && admitsMessage());
   adapter.skipChores(page, host.call, host.latestCall);
   nodes.watch(page);
   refuseEmptyScreenshots(page);
@@ -77,6 +82,7 @@ function watchPage(page) {
   session.add(page);
   fields.watch(page);
   state.watch(page);
+  live.watch(page);
 }
 
 /**
@@ -119,4 +125,4 @@ function begin(tool) {
   followCurrentTab();
 }
 
-module.exports = { answer, attach, begin, watch };
+module.exports = { answer, attach, begin, finish: live.refresh, watch };

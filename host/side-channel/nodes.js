@@ -4,6 +4,7 @@
 const adapter = require('./adapter');
 const { unlessBlocked } = require('./blocking');
 const { frameNumbered } = require('./frames');
+const screen = require('./screen');
 
 /**
  * @typedef {import('playwright-core').Frame} Frame
@@ -177,6 +178,7 @@ function watch(page) {
   adapter.resolveTargets(page, async (target) => {
     const node = parse(target);
     if (!node) return undefined;
+    screen.mark(frameOf(page, node), node);
     const selector = wayInto(frameOf(page, node)) + (node.selector ?? '*');
     const named = node.selector ? page.locator(selector) : await locatorOf(page, node).normalize();
     return { locator: standIn(page, node), resolved: named.toString(), selector };

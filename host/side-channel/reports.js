@@ -3,6 +3,7 @@
 
 const keys = require('./fields-typing');
 const { host } = require('./host');
+const typing = require('./person-typing');
 const probe = require('./probe');
 const session = require('./session');
 const { tabOf } = require('./tabs');
@@ -71,6 +72,7 @@ function sendConsole(source, { level, text, url, line, stack = '', time }) {
 
 /** @param {import('playwright-core').ConsoleMessage} message */
 function onMessage(message) {
+  if (typing.withholds()) return;
   const { url, lineNumber, columnNumber } = message.location();
   // The browser's own messages, such as a failed load, name an address but no place in it.
   const line = lineNumber || columnNumber || message.args().length > 0 ? lineNumber : undefined;
@@ -90,6 +92,7 @@ function onMessage(message) {
  * @param {{url: string, line: number}} [location]
  */
 function onError(page, error, location) {
+  if (typing.withholds()) return;
   const text = [error?.name, error?.message ?? String(error)].filter(Boolean).join(': ');
   sendConsole(page, { level: 'error', text, ...location, stack: error?.stack, time: Date.now() });
 }
@@ -100,11 +103,18 @@ function reportFlood(count) {
   if (session.context()) sendConsole(null, { level: 'warn', text, time: Date.now() });
 }
 
+/** @param {number} count */
+function reportWithheld(count) {
+  const text = `pwproxy left out ${count} console messages: they could hold what a person typed.`;
+  sendConsole(null, { level: 'warn', text, time: Date.now() });
+}
+
 /**
  * @param {import('playwright-core').Request} request
  * @param {string} reason
  */
 function onFailure(request, reason) {
+  if (typing.isUnderWay()) return;
   const url = presentable(request.url(), MAX_URL_BYTES);
   host.tell('event', { item: { kind: 'request-failed', method: request.method(), url, reason } });
 }
@@ -124,12 +134,10 @@ async function reportOn(context) {
 
   // Answers and events come in one order, so listening from the moment of the answer repeats nothing.
   const pages = context.pages();
-  const messages = Promise.all(pages.map((page) => page.consoleMessages().catch(() => []))).then(
-    (earlier) => {
-      earlier.flat().forEach(onMessage);
-      context.on('console', onMessage);
-    },
-  );
+  const messages = Promise.all(pages.map((page) => page.consoleMessages().catch(() => []))).then((earlier) => {
+    earlier.flat().forEach(onMessage);
+    context.on('console', onMessage);
+  });
   const errors = Promise.all(pages.map((page) => page.pageErrors().catch(() => []))).then((earlier) => {
     earlier.forEach((thrown, index) => thrown.forEach((error) => onError(pages[index], error)));
     context.on('weberror', (thrown) => onError(thrown.page(), thrown.error(), thrown.location?.()));
@@ -164,4 +172,4 @@ function reportDownload(download) {
   });
 }
 
-module.exports = { MAX_URL_BYTES, presentable, reportDownload, reportFlood, reportOn };
+module.exports = { MAX_URL_BYTES, presentable, reportDownload, reportFlood, reportOn, reportWithheld };

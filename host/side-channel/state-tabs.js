@@ -3,6 +3,8 @@
 
 const { randomUUID } = require('node:crypto');
 
+const typing = require('./person-typing');
+
 /**
  * @typedef {import('playwright-core').BrowserContext} BrowserContext
  * @typedef {import('playwright-core').Page} Page
@@ -63,7 +65,9 @@ function memoryOf(page) {
     const url = page.url();
     // An error page or a blob has no URL to come back to, so the one before stands.
     if (!RELOADABLE.test(url)) return;
-    memory.posted = posts.has(withoutFragment(url)) ? url : undefined;
+    // One that holds what a person typed is the answer to a form too, and is neither kept nor sent again.
+    const masked = typing.maskIn(url);
+    memory.posted = posts.has(withoutFragment(url)) || masked !== url ? masked : undefined;
     if (memory.posted || memory.url === url) return;
     memory.url = url;
     memory.scroll = undefined;

@@ -42,7 +42,8 @@ impl App {
         let upstream = self.launcher.known_tools().filter(|_| fronts_browser);
         let upstream: Vec<Value> =
             upstream.map_or(Ok(Vec::new()), |tools| serde_json::from_str(&tools))?;
-        let ours = session::TOOL_NAMES
+        let ours = (session::TOOL_NAMES.into_iter())
+            .chain(fronts_browser.then_some(session::ASK_PERSON))
             .map(|name| json!({ "name": name, "inputSchema": { "type": "object" } }));
         Ok(Arc::new(Loader {
             settings: self.settings.clone(),

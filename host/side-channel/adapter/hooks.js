@@ -51,6 +51,8 @@ const HOOKS = [
   { on: 'tabs', name: '_raceAgainstModalStates', without: SLEEPS },
   { on: 'tabs', name: 'consoleMessageCount', without: 'upstream counts console messages after each call' },
   { on: 'tabs', name: 'captureSnapshot', without: 'older versions take a snapshot that nobody reads' },
+  { on: 'tabs', name: 'clearModalState', without: 'a person who has taken over cannot answer a dialog' },
+  { on: 'tabs', name: 'clearRequests', without: 'requests that a person made stay in the list for the agent' },
   { on: 'tab', name: 'context' },
   { on: 'tab', name: '_initializedPromise', without: SLEEPS },
   { on: 'tab', name: '_recentEventEntries', without: 'older versions take a snapshot that nobody reads' },

@@ -22,6 +22,8 @@ module.exports = {
   evaluateApart: frames.evaluateApart,
   isolatedWorld: frames.isolatedWorld,
   onDocument: frames.onDocument,
+  answerModal: tabs.answerModal,
+  forgetRequests: tabs.forgetRequests,
   isCurrent: tabs.isCurrent,
   locate: tabs.locate,
   modals: tabs.modals,

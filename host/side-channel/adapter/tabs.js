@@ -126,6 +126,28 @@ function modals(page) {
 }
 
 /**
+ * Answers the first of them. A file chooser is closed with no file.
+ * @param {Page} page
+ * @param {boolean} accept
+ * @param {string} [text]
+ */
+async function answerModal(page, accept, text) {
+  const tab = tabOf(page);
+  const [modal] = tab.modalStates();
+  if (!modal || !has('clearModalState')) return;
+  tab.clearModalState(modal);
+  await (accept ? modal.dialog?.accept(text) : modal.dialog?.dismiss());
+}
+
+/**
+ * Empties the list that `browser_network_requests` shows.
+ * @param {Page} page
+ */
+async function forgetRequests(page) {
+  if (has('clearRequests')) await tabOf(page).clearRequests();
+}
+
+/**
  * Masks what upstream was told to mask in its own replies. Older versions mask only `--secrets`.
  * @param {Page} page
  * @returns {(text: string) => string}
@@ -138,4 +160,14 @@ function redactor(page) {
     secrets.reduce((masked, [name, value]) => masked.replaceAll(value, `<secret>${name}</secret>`), text);
 }
 
-module.exports = { isCurrent, locate, modals, redactor, refreshPageTools, select, skipChores };
+module.exports = {
+  answerModal,
+  forgetRequests,
+  isCurrent,
+  locate,
+  modals,
+  redactor,
+  refreshPageTools,
+  select,
+  skipChores,
+};

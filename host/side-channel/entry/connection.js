@@ -141,6 +141,7 @@ class Connection {
     if (!this.#unanswered || this.#unanswered.id !== id) return false;
     this.#unanswered.onAnswered();
     this.#unanswered = undefined;
+    this.#visit?.finish();
     return true;
   }
 

@@ -66,6 +66,11 @@ class Visit {
     this.#channel.begin(tool);
   }
 
+  /** The latest call has been answered. */
+  finish() {
+    this.#channel.finish();
+  }
+
   /** @param {import('../index').Request} request */
   answer(request) {
     return this.#channel.answer(request);

@@ -6,7 +6,7 @@ use clap_complete::Shell;
 
 use super::{
     agent, browser, call, db, demo, doctor, history, init, pipeline, plugins, serve, sessions,
-    stats, test,
+    stats, test, watch,
 };
 use crate::server::local::shell::Step;
 use crate::text;
@@ -55,6 +55,7 @@ pub enum Command {
     Stats(stats::Arguments),
     #[command(subcommand)]
     Db(db::Command),
+    Watch(watch::Arguments),
     Serve(serve::Arguments),
     Connect(serve::ConnectArguments),
     Agent(agent::Arguments),

@@ -17,6 +17,7 @@ mod sessions;
 mod shell;
 mod stats;
 mod test;
+mod watch;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -136,6 +137,7 @@ async fn dispatch(command: Option<Command>, app: &App, target: Target) -> Result
         Some(Command::History(command)) => history::run(command, app).await?,
         Some(Command::Stats(arguments)) => stats::run(arguments, app).await?,
         Some(Command::Db(command)) => db::run(command, app).await?,
+        Some(Command::Watch(arguments)) => watch::run(arguments, app).await?,
         Some(Command::Serve(arguments)) => serve::run(arguments, app).await?,
         Some(Command::Agent(arguments)) => return agent::run(arguments, app).await,
         Some(Command::Connect(arguments)) => serve::connect(arguments, app).await?,

@@ -1,5 +1,6 @@
 //! `pwproxy serve` and `pwproxy connect`
 
+use std::io::IsTerminal;
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result, ensure};
@@ -60,11 +61,17 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<()> {
     let port = arguments.port.unwrap_or(configured_address(&app.settings)?.1);
     let guard = if arguments.no_auth { Guard::Loopback } else { Guard::Token };
     let asked_to_end = platform::shutdown_signal()?;
-    let door = Door::open(arguments.host, port, guard, app).await?;
+    let mut door = Door::open(arguments.host, port, guard, app).await?;
+    let control_link = door.offer_control(app)?;
     let sessions = app.sessions(true)?;
     let _reachable = local::listen(&sessions);
     say(format!("MCP and REST: {0}/mcp and {0}/openapi.json", door.base));
     door.describe(&app.settings);
+    // Anything but a terminal may be a log.
+    say(match std::io::stdout().is_terminal() {
+        true => format!("Take over:    {control_link}"),
+        false => "Take over:    run `pwproxy watch`".into(),
+    });
     http::serve(door.listeners, door.access, sessions, asked_to_end).await
 }
 
@@ -72,6 +79,8 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<()> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Guard {
     Token,
+    /// The inspector's keys, and a token that nobody is told.
+    Keys,
     Loopback,
     Gateway,
 }
@@ -98,7 +107,12 @@ impl Door {
         );
         let allowed = settings.sources.text("ALLOWED_HOSTS").unwrap_or_default();
         let access = Access {
-            token: (guard == Guard::Token).then(|| http::token(settings)).transpose()?,
+            token: match guard {
+                Guard::Token => Some(http::token(settings)?),
+                Guard::Keys => Some(http::random_key()?),
+                Guard::Loopback | Guard::Gateway => None,
+            },
+            control_key: None,
             hosts: allowed
                 .split([',', ' '])
                 .filter(|name| !name.is_empty())
@@ -120,19 +134,29 @@ impl Door {
         Ok(Self { listeners, access, base })
     }
 
+    /// Makes a control key, and returns its link. A browser sends no fragment to any server.
+    pub fn offer_control(&mut self, app: &App) -> Result<String> {
+        let key = http::random_key()?;
+        app.secrets.conceal_configured(&key);
+        let link = format!("{}#control={key}", self.viewing_link());
+        self.access.control_key = Some(key);
+        Ok(link)
+    }
+
+    pub fn viewing_link(&self) -> String {
+        let key = self.access.viewing_key().map(|key| format!("?key={key}"));
+        format!("{}/{}", self.base, key.unwrap_or_default())
+    }
+
     pub fn describe(&self, settings: &Settings) {
-        let Self { access, base, .. } = self;
-        match (&access.token, settings.sources.text("TOKEN")) {
+        match (&self.access.token, settings.sources.text("TOKEN")) {
             (None, _) => {
                 say("Token:        none, so any program on this machine can control the browsers")
             }
             (_, Some(_)) => say("Token:        PWPROXY_TOKEN"),
             _ => say(format!("Token:        in {}", settings.paths.token_file().display())),
         }
-        say(format!(
-            "Inspector:    {base}/{}",
-            access.viewing_key().map(|key| format!("?key={key}")).unwrap_or_default()
-        ));
+        say(format!("Inspector:    {}", self.viewing_link()));
     }
 }
 

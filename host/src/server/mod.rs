@@ -6,6 +6,7 @@ pub mod bridge;
 mod client;
 mod handler;
 pub mod http;
+mod live;
 pub mod local;
 mod logs;
 pub mod stdio;

@@ -22,9 +22,12 @@ pub struct Account<'a> {
 
 impl Account<'_> {
     pub fn in_queue(&self) -> String {
-        let ahead = match (self.listening(), &*self.activity.tool.lock()) {
+        let ahead = match (self.listening(), self.activity.running()) {
             (Some(plugin), _) => format!(", where {plugin}"),
-            (None, Some(tool)) => format!(" behind an earlier call of {}", text::clip(tool, 60)),
+            (None, Some(running)) => format!(
+                " behind an earlier call of {}",
+                text::clip(&running.progress.call.tool, 60)
+            ),
             (None, None) => String::new(),
         };
         self.did_not_run(&format!("it waited in the session's queue{ahead}"))

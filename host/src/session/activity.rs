@@ -3,23 +3,39 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
+use super::progress::Progress;
 use crate::chain::{Chain, Event};
+use crate::clock::Millis;
 
 #[derive(Default)]
 pub struct Activity {
-    /// The tool of the call that has the session.
-    pub tool: Mutex<Option<Arc<str>>>,
+    /// The call that has the session.
+    pub call: Mutex<Option<Running>>,
     /// The plugin that is being told of an event.
     pub listener: Mutex<Option<Arc<str>>>,
     pub for_seat: Wait,
     pub for_browser: Wait,
 }
 
+#[derive(Clone)]
+pub struct Running {
+    pub progress: Arc<Progress>,
+    pub since: Millis,
+    pub deadline: Millis,
+    /// Its session is ending.
+    pub stopping: CancellationToken,
+}
+
 #[derive(Default)]
 pub struct Wait(Arc<()>);
 
 impl Activity {
+    pub fn running(&self) -> Option<Running> {
+        self.call.lock().clone()
+    }
+
     pub async fn announce(&self, chain: &Chain, event: &Event) {
         for listener in chain.listeners(event) {
             *self.listener.lock() = Some(listener.id().clone());

@@ -1,7 +1,7 @@
 //! What the chain finds at its end: this session's upstream and browser.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
 use async_trait::async_trait;
@@ -10,16 +10,22 @@ use serde_json::json;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::activity::Activity;
-use super::{Confinement, Sessions, tools};
+use super::aside::Storing;
+use super::holder::{Holder, Holding};
+use super::{Confinement, Sessions, ask_person, tools};
 use crate::chain::{Browser, BrowserFailure, Call, Chore, Endpoint, JsonObject, Reply, Turn};
 use crate::store::Journal;
-use crate::upstream::Supervisor;
+use crate::upstream::{Live, Supervisor};
 
 pub struct SessionEnd {
     pub supervisor: Arc<Supervisor>,
     pub journal: Arc<Journal>,
     pub confinement: OnceLock<Arc<dyn Confinement>>,
     pub activity: Activity,
+    pub holding: Holding,
+    pub live: Arc<Live>,
+    /// Counts the times that something was stored which a viewer would fetch.
+    pub revision: AtomicU64,
     sessions: Weak<Sessions>,
     /// One of the limited places for a running upstream.
     seat: Mutex<Option<OwnedSemaphorePermit>>,
@@ -34,7 +40,11 @@ impl SessionEnd {
         journal: Arc<Journal>,
         sessions: Weak<Sessions>,
     ) -> Self {
+        let live = supervisor.side_channel().live();
         Self {
+            holding: Holding::new(live.clone()),
+            live,
+            revision: 0.into(),
             supervisor,
             journal,
             confinement: OnceLock::new(),
@@ -44,6 +54,19 @@ impl SessionEnd {
             text_bytes: 0.into(),
             page_bytes: 0.into(),
         }
+    }
+
+    pub fn revise(&self) {
+        self.revision.fetch_add(1, Ordering::SeqCst);
+        self.live.touch();
+    }
+
+    pub fn revise_after(self: &Arc<Self>, storing: &Storing) {
+        let (end, storing) = (self.clone(), storing.clone());
+        tokio::spawn(async move {
+            storing.finished().await;
+            end.revise();
+        });
     }
 
     pub fn is_seated(&self) -> bool {
@@ -95,6 +118,9 @@ impl Endpoint for SessionEnd {
                 call.tool
             ));
         }
+        if &*call.tool == ask_person::NAME && self.supervisor.is_playwright() {
+            return self.ask_person(&call).await;
+        }
         tokio::select! {
             biased;
             seated = self.take_seat() => if let Err(reason) = seated {
@@ -133,6 +159,10 @@ impl Browser for SessionBrowser {
         operation: &str,
         arguments: &str,
     ) -> Result<String, BrowserFailure> {
+        // A person may be half-way through a secret.
+        if self.end.holding.holder() != Holder::Agent && !self.end.holding.is_working() {
+            return Err(BrowserFailure::Absent);
+        }
         let (side_channel, wait) =
             (self.end.supervisor.side_channel(), &self.end.activity.for_browser);
         if operation == "restore" && self.fronts_browser && !side_channel.browser_is_open() {

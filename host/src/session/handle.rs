@@ -11,6 +11,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::endpoint::SessionEnd;
+use super::holder::Holder;
 use super::pending::{Outcome, Queued};
 use super::progress::{Progress, Stage};
 use super::{CallOptions, Services, short};
@@ -78,7 +79,8 @@ impl Session {
             end: self.end.clone(),
             call,
             notice,
-            cancelled,
+            // The session may cancel it too, and the client is then still answered.
+            cancelled: cancelled.child_token(),
             expired: CancellationToken::new(),
             stage: Mutex::new(Stage::Queued),
         });
@@ -111,7 +113,7 @@ impl Session {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.calls.load(Ordering::SeqCst) == 0
+        self.calls.load(Ordering::SeqCst) == 0 && self.end.holding.holder() == Holder::Agent
     }
 
     fn ended(&self) -> String {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
@@ -30,6 +30,8 @@ pub struct Sessions {
     /// One for each upstream that may run at a time.
     pub(super) seats: Arc<Semaphore>,
     pub(super) stopping: CancellationToken,
+    /// A session has come or gone.
+    changes: watch::Sender<()>,
 }
 
 impl Sessions {
@@ -46,11 +48,21 @@ impl Sessions {
             owned: Mutex::default(),
             seats,
             stopping,
+            changes: Default::default(),
         })
     }
 
     pub fn owned(&self) -> Vec<Arc<Session>> {
         self.owned.lock().values().cloned().collect()
+    }
+
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    /// Resolves when the process begins to end.
+    pub async fn stopping(&self) {
+        self.stopping.cancelled().await;
     }
 
     /// A blank session. It is stored, and so listed, once it has been used or announced.
@@ -154,6 +166,7 @@ impl Sessions {
         let _ = session.ask(Job::Stop).await;
         // It may have been resumed meanwhile, and then another has its id.
         self.owned.lock().retain(|_, owned| !std::ptr::eq(&**owned, session));
+        self.changes.send_replace(());
     }
 
     pub fn release_later(self: &Arc<Self>, session: Arc<Session>) {
@@ -209,6 +222,7 @@ impl Sessions {
         self.make_room(&mut owned)?;
         let session = worker::spawn(self, record, activation, ownership);
         owned.insert(session.id.clone(), session.clone());
+        self.changes.send_replace(());
         Ok(session)
     }
 

@@ -37,6 +37,7 @@ pub enum Cause {
     Timeout(Duration),
     Cancelled,
     SessionEnded,
+    TakenOver,
 }
 
 #[derive(Clone)]
@@ -78,7 +79,7 @@ impl Progress {
     pub fn give_up(&self, cause: Cause) -> Option<GivenUp> {
         // Upstream is told of a cancellation, while after a timeout its action is waited for.
         let stop = || {
-            if !matches!(cause, Cause::Cancelled) {
+            if !matches!(cause, Cause::Cancelled | Cause::TakenOver) {
                 self.expired.cancel();
             }
         };
@@ -109,6 +110,7 @@ impl Progress {
         reply.scrub_content(&self.services.secrets.only_configured());
         let storing =
             self.services.store_aside(self.end.journal.beside(), self.call.clone(), &reply);
+        self.end.revise_after(&storing);
         let given_up = GivenUp { reply, storing };
         *stage = Stage::GivenUp(given_up.clone());
         Some(given_up)
@@ -126,6 +128,7 @@ impl Cause {
             }
             Self::Cancelled => "The client cancelled the call".into(),
             Self::SessionEnded => "The session ended".into(),
+            Self::TakenOver => "A person took over the browser".into(),
         }
     }
 }

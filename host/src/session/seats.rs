@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::handle::Job;
+use super::holder::Holder;
 use super::{Session, Sessions};
 use crate::upstream::Supervisor;
 
@@ -44,7 +45,10 @@ impl Sessions {
                     "{most} sessions are running, which is the limit (PWPROXY_MAX_LIVE_SESSIONS). Use one of them."
                 ));
             }
-            if asked.as_ref().is_none_or(|session| !session.end.is_seated()) {
+            let will_leave = |session: &Arc<Session>| {
+                session.end.is_seated() && session.end.holding.holder() == Holder::Agent
+            };
+            if !asked.as_ref().is_some_and(will_leave) {
                 let owned = self.owned.lock();
                 let idle =
                     owned.values().filter(|session| session.end.is_seated() && session.is_idle());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::{SessionInfo, short};
+use super::{SessionInfo, ask_person, short};
 use crate::chain::{Catalog, JsonObject};
 use crate::pipeline::Pipeline;
 use crate::text;
@@ -56,6 +56,7 @@ pub async fn catalog(
     let mut innermost = parse_list(upstream_tools);
     innermost.retain(|tool| !is_ours(tool));
     innermost.extend(definitions(fronts_browser));
+    innermost.extend(fronts_browser.then(ask_person::definition));
     pipeline
         .catalog(Value::from(innermost).to_string().into())
         .await
@@ -65,6 +66,8 @@ pub async fn catalog(
 /// The list for the client.
 pub fn with_session_id(catalog: &Catalog) -> Vec<Value> {
     let mut tools = parse_list(catalog.at(0));
+    // It takes no room even in a chain that hides nothing, and can be called by name.
+    tools.retain(|tool| tool["name"] != ask_person::NAME || tool["_meta"]["pwproxy/rare"] != true);
     for tool in tools.iter_mut().filter(|tool| !is_ours(tool)) {
         let Some(schema) = tool.get_mut("inputSchema").and_then(Value::as_object_mut) else {
             continue;

@@ -45,6 +45,22 @@ impl Feed {
         answer
     }
 
+    /// The newest items that no reader has had, oldest first. Those that are `urgent` have room of their own.
+    pub fn peek(&self, most: usize, urgent: impl Fn(&str) -> bool) -> Vec<Box<str>> {
+        let read = self.readers.values().copied().max().unwrap_or_default();
+        let unread = self.items.iter().skip(read.saturating_sub(self.first) as usize);
+        let mut counts = [0; 2];
+        let fits = |item: &&str| {
+            let count = &mut counts[usize::from(urgent(item))];
+            *count += 1;
+            *count <= most
+        };
+        let mut newest =
+            Vec::from_iter(unread.rev().map(AsRef::as_ref).filter(fits).map(Box::from));
+        newest.reverse();
+        newest
+    }
+
     /// After a reload, a reader that has left must not hold items back for ever.
     pub fn keep_readers(&mut self, keep: impl Fn(&str) -> bool) {
         self.readers.retain(|reader, _| keep(reader));

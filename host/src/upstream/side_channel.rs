@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
+use super::Live;
 use super::feed::Feed;
 use crate::chain::{BrowserFailure, Replacement};
 use crate::framing::{self, LineWriter};
@@ -19,6 +20,9 @@ pub const PREFIX: &[u8] = br#"{"pwproxy":"#;
 
 const OPERATION_TIMEOUT: Duration = Duration::from_secs(45);
 
+/// Of errors, and as many of other entries.
+const MOST_UNREAD_SHOWN: usize = 200;
+
 /// Why a browser's state is gone, and that in words.
 pub type Loss = (Replacement, String);
 
@@ -26,6 +30,7 @@ pub type Loss = (Replacement, String);
 pub type TabIds = Arc<Mutex<HashSet<String>>>;
 
 type Answer = Result<String, BrowserFailure>;
+type Sent = (u64, oneshot::Receiver<Answer>);
 
 #[derive(Default)]
 pub struct SideChannel(Mutex<State>);
@@ -43,6 +48,9 @@ struct State {
     waiting: HashMap<u64, oneshot::Sender<Answer>>,
     console: Feed,
     events: Feed,
+    live: Arc<Live>,
+    /// How many people are looking at the screen.
+    viewers: isize,
 }
 
 #[derive(Deserialize)]
@@ -77,11 +85,25 @@ impl SideChannel {
             ("opened", _) => {
                 (state.browser_is_open, state.has_state) = (true, true);
                 state.helper = Some(child.clone());
+                state.live.touch();
+                if state.viewers > 0 {
+                    state.turn_screen(true);
+                }
             }
             ("tab-opened", _) => drop(state.tabs.lock().insert(message.tab)),
             ("tab-closed", _) => drop(state.tabs.lock().remove(&message.tab)),
             ("lost", _) => state.lose(Replacement::Crash, message.cause.unwrap_or_default()),
-            ("console", Some(item)) => state.console.push(item.get()),
+            ("console", Some(item)) => {
+                state.console.push(item.get());
+                state.live.touch();
+            }
+            ("tab", Some(item)) => {
+                *state.live.tab.lock() = serde_json::from_str(item.get()).unwrap_or_default();
+                state.live.touch();
+            }
+            ("screen" | "mark", _) if state.viewers == 0 || !state.browser_is_open => {}
+            ("screen", Some(item)) => drop(state.live.screen.send_replace(Some(item.get().into()))),
+            ("mark", Some(item)) => drop(state.live.mark.send_replace(Some(item.get().into()))),
             ("event", Some(item)) => state.events.push(item.get()),
             ("reply", _) => {
                 let answer = match message.error {
@@ -106,7 +128,7 @@ impl SideChannel {
     }
 
     pub async fn request(&self, reader: &str, operation: &str, arguments: &str) -> Answer {
-        let (id, answer) = {
+        let sent = {
             let state = &mut *self.0.lock();
             let feed = match operation {
                 "console" => Some(&mut state.console),
@@ -120,22 +142,24 @@ impl SideChannel {
                 None => {}
             }
             // A blank browser may have taken the dead one's place, and must not pass for it.
-            let helper = state
-                .helper
-                .as_ref()
-                .filter(|_| state.loss.is_none())
-                .ok_or(BrowserFailure::Absent)?;
+            if state.helper.is_none() || state.loss.is_some() {
+                return Err(BrowserFailure::Absent);
+            }
             let arguments: Value = serde_json::from_str(arguments).map_err(|error| {
                 BrowserFailure::Failed(format!("The arguments are not JSON: {error}"))
             })?;
-            state.last_id += 1;
-            let request =
-                json!({ "id": state.last_id, "operation": operation, "arguments": arguments });
-            helper.send(&notification("request", request)).map_err(|_| BrowserFailure::Absent)?;
-            let (waiter, answer) = oneshot::channel();
-            state.waiting.insert(state.last_id, waiter);
-            (state.last_id, answer)
+            state.send(operation, arguments, false)?
         };
+        self.answer_to(operation, sent).await
+    }
+
+    /// One of the live operations, which no plugin can ask for.
+    pub async fn command(&self, operation: &str, arguments: Value) -> Answer {
+        let sent = self.0.lock().send(operation, arguments, true)?;
+        self.answer_to(operation, sent).await
+    }
+
+    async fn answer_to(&self, operation: &str, (id, answer): Sent) -> Answer {
         match tokio::time::timeout(OPERATION_TIMEOUT, answer).await {
             Ok(answer) => answer.unwrap_or(Err(BrowserFailure::Absent)),
             Err(_) => {
@@ -145,6 +169,26 @@ impl SideChannel {
                 )))
             }
         }
+    }
+
+    pub fn live(&self) -> Arc<Live> {
+        self.0.lock().live.clone()
+    }
+
+    /// The helper sends the screen while there is a viewer.
+    pub fn count_viewers(&self, change: isize) {
+        let state = &mut *self.0.lock();
+        let was_on = state.viewers > 0;
+        state.viewers += change;
+        if was_on != (state.viewers > 0) {
+            state.live.screen.send_replace(None);
+            state.turn_screen(!was_on);
+        }
+    }
+
+    pub fn unread_console(&self) -> Vec<Box<str>> {
+        let is_error = |item: &str| item.contains(r#""level":"error""#);
+        self.0.lock().console.peek(MOST_UNREAD_SHOWN, is_error)
     }
 
     pub fn fail_waiting(&self, reason: &str) {
@@ -164,12 +208,19 @@ impl SideChannel {
     /// Records a loss that was meant, over any that looked like a death.
     pub fn record_loss(&self, reason: Replacement, cause: &str) {
         let state = &mut *self.0.lock();
-        (state.has_state, state.browser_is_open) = (false, false);
+        state.has_state = false;
+        state.close();
         state.loss = Some((reason, cause.into()));
     }
 
     pub fn browser_is_open(&self) -> bool {
         self.0.lock().browser_is_open
+    }
+
+    /// Whether a browser is open and has the session's state.
+    pub fn is_usable(&self) -> bool {
+        let state = self.0.lock();
+        state.browser_is_open && state.loss.is_none()
     }
 
     /// Why the browser's state is gone, if the plugins have not been told yet.
@@ -189,8 +240,34 @@ impl SideChannel {
 }
 
 impl State {
-    fn lose(&mut self, reason: Replacement, cause: String) {
+    fn send(
+        &mut self,
+        operation: &str,
+        arguments: Value,
+        is_live: bool,
+    ) -> Result<Sent, BrowserFailure> {
+        let helper = self.helper.as_ref().ok_or(BrowserFailure::Absent)?;
+        self.last_id += 1;
+        let request = json!({ "id": self.last_id, "operation": operation, "arguments": arguments, "live": is_live });
+        helper.send(&notification("request", request)).map_err(|_| BrowserFailure::Absent)?;
+        let (waiter, answer) = oneshot::channel();
+        self.waiting.insert(self.last_id, waiter);
+        Ok((self.last_id, answer))
+    }
+
+    /// A helper that is not there yet is told when it opens.
+    fn turn_screen(&mut self, on: bool) {
+        let _ = self.send("screen", json!({ "on": on }), true);
+    }
+
+    fn close(&mut self) {
         self.browser_is_open = false;
+        self.live.screen.send_replace(None);
+        self.live.touch();
+    }
+
+    fn lose(&mut self, reason: Replacement, cause: String) {
+        self.close();
         if std::mem::take(&mut self.has_state) {
             self.loss.get_or_insert((reason, cause));
         }

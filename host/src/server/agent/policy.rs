@@ -42,7 +42,9 @@ pub struct Policy {
 }
 
 fn is_withheld(tool: &str) -> bool {
-    session::TOOL_NAMES.contains(&tool) || WITHHELD.iter().any(|start| tool.starts_with(start))
+    session::TOOL_NAMES.contains(&tool)
+        || tool == session::ASK_PERSON
+        || WITHHELD.iter().any(|start| tool.starts_with(start))
 }
 
 /// Why the browser may not be sent to `address`. Pages cannot link to other schemes themselves.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
@@ -50,6 +50,9 @@ pub async fn check(
                     StatusCode::FORBIDDEN,
                     "This link is for another session.",
                 ));
+            }
+            if request.method() != Method::GET {
+                return Err(ApiError::new(StatusCode::FORBIDDEN, "This link can only watch."));
             }
             request.extensions_mut().insert(OnlySession(own));
         }

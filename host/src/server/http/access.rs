@@ -6,11 +6,12 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::error::{ApiError, too_large};
+use super::inspector;
 use crate::config::Settings;
 use crate::framing::MAX_MESSAGE_BYTES;
 use crate::{files, secrets};
@@ -39,9 +40,15 @@ pub fn token(settings: &Settings) -> Result<String> {
     Ok(token)
 }
 
+/// On a request that has the control key.
+#[derive(Clone)]
+pub struct MayControl;
+
 pub struct Access {
     /// None with `--no-auth`.
     pub token: Option<String>,
+    /// Opens the inspector, and alone may change anything through it. It is random, and never stored.
+    pub control_key: Option<String>,
     /// Names that clients may use for this server, beside those of loopback.
     pub hosts: Vec<String>,
     /// Whether it listens beyond loopback. An address, unlike a name, cannot be rebound to it.
@@ -52,6 +59,11 @@ impl Access {
     /// Opens the inspector and nothing else, so that a link that holds it can only watch.
     pub fn viewing_key(&self) -> Option<String> {
         Some(files::sha256(format!("inspector {}", self.token.as_ref()?).as_bytes())[..32].into())
+    }
+
+    /// Only as a bearer, since an address ends up in histories and logs.
+    fn controls(&self, request: &Request) -> bool {
+        self.control_key.as_ref().is_some_and(|key| matches(bearer(request), key))
     }
 
     fn is_own_host(&self, host: &str) -> bool {
@@ -85,21 +97,39 @@ impl Access {
             ));
         }
         let path = request.uri().path();
+        let is_inspector = path == "/" || path.starts_with("/inspector/");
         if let Some(token) = self.token.as_ref().filter(|_| path != "/health") {
-            let only_watches =
-                request.method() == Method::GET && (path == "/" || path.starts_with("/inspector/"));
             let may_watch =
                 || self.viewing_key().is_some_and(|key| matches(viewing_key_of(request), &key));
-            if !(matches(bearer(request), token) || only_watches && may_watch()) {
-                let reason = "Send `Authorization: Bearer TOKEN`, with PWPROXY_TOKEN or the file that pwproxy named when it started.";
+            if !(matches(bearer(request), token)
+                || is_inspector && (may_watch() || self.controls(request)))
+            {
+                let reason = match is_inspector {
+                    true => {
+                        "The key is missing, wrong, or from an earlier run. Use a link that pwproxy printed when it started, or send `Authorization: Bearer KEY`."
+                    }
+                    false => {
+                        "Send `Authorization: Bearer TOKEN`, with PWPROXY_TOKEN or the file that pwproxy named when it started."
+                    }
+                };
                 return Err(ApiError::new(StatusCode::UNAUTHORIZED, reason));
             }
+        }
+        if is_inspector && !request.method().is_safe() && !self.controls(request) {
+            let reason = "This link can only watch. To take over, answer or save, run `pwproxy watch` and open its first link.";
+            return Err(ApiError::new(StatusCode::FORBIDDEN, reason));
         }
         match value(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()) {
             Some(length) if length > MAX_MESSAGE_BYTES => Err(too_large()),
             _ => Ok(()),
         }
     }
+}
+
+/// Whether a person has opened a link.
+fn wants_page(request: &Request) -> bool {
+    let accepted = request.headers().get(header::ACCEPT).and_then(|value| value.to_str().ok());
+    request.uri().path() == "/" && accepted.is_some_and(|types| types.contains("text/html"))
 }
 
 fn bearer(request: &Request) -> Option<&str> {
@@ -119,9 +149,17 @@ pub(in crate::server) fn matches(given: Option<&str>, expected: &str) -> bool {
     given.is_some_and(|given| files::sha256(given.as_bytes()) == files::sha256(expected.as_bytes()))
 }
 
-pub async fn check(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+pub async fn check(
+    State(access): State<Arc<Access>>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    if access.controls(&request) {
+        request.extensions_mut().insert(MayControl);
+    }
     let mut response = match access.admit(&request) {
         Ok(()) => next.run(request).await,
+        Err(refusal) if wants_page(&request) => inspector::refusal(refusal),
         Err(refusal) => refusal.into_response(),
     };
     if response.status() == StatusCode::UNAUTHORIZED {

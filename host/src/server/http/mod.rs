@@ -6,6 +6,7 @@ mod inspector;
 mod mcp;
 mod metrics;
 mod rest;
+mod ticket;
 
 use std::sync::Arc;
 
@@ -17,11 +18,12 @@ use axum::routing::{any, delete, get, post};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-pub use self::access::{Access, token};
-pub(super) use self::access::{matches, random_key, viewing_key_of};
+pub use self::access::{Access, random_key, token};
+pub(super) use self::access::{matches, viewing_key_of};
 pub(super) use self::error::ApiError;
 pub(super) use self::inspector::OnlySession;
 pub use self::mcp::CLIENT_HEADER;
+pub use self::ticket::Ticket;
 use crate::framing::MAX_MESSAGE_BYTES;
 use crate::session::{Connection, Sessions};
 
@@ -31,11 +33,18 @@ struct Api {
     /// REST calls name their session, so all of them can share one connection.
     connection: Connection,
     mcp: mcp::Endpoint,
+    /// Whether the inspector shows the live sessions of the user's other proxies too.
+    reaches_peers: bool,
 }
 
 impl Api {
-    fn new(sessions: &Arc<Sessions>, no_open_streams: CancellationToken) -> Arc<Self> {
+    fn new(
+        sessions: &Arc<Sessions>,
+        no_open_streams: CancellationToken,
+        reaches_peers: bool,
+    ) -> Arc<Self> {
         Arc::new(Self {
+            reaches_peers,
             connection: Connection::new(sessions.clone()),
             mcp: mcp::Endpoint::new(no_open_streams, &sessions.services.settings),
             sessions: sessions.clone(),
@@ -52,12 +61,37 @@ pub async fn serve(
     sessions: Arc<Sessions>,
     asked_to_end: impl Future<Output = ()>,
 ) -> Result<()> {
+    run(listeners, access, routes(), Router::new(), sessions, asked_to_end).await
+}
+
+/// The same with only the inspector.
+pub async fn watch(
+    listeners: Vec<TcpListener>,
+    access: Access,
+    ticket: Ticket,
+    sessions: Arc<Sessions>,
+    asked_to_end: impl Future<Output = ()>,
+) -> Result<()> {
+    let routes = inspector_routes().fallback(async || {
+        ApiError::new(StatusCode::NOT_FOUND, "No such route. This server has only the inspector.")
+    });
+    run(listeners, access, routes, ticket.route(), sessions, asked_to_end).await
+}
+
+async fn run(
+    listeners: Vec<TcpListener>,
+    access: Access,
+    guarded: Router<Arc<Api>>,
+    unguarded: Router,
+    sessions: Arc<Sessions>,
+    asked_to_end: impl Future<Output = ()>,
+) -> Result<()> {
     let (no_new_requests, no_open_streams) = (CancellationToken::new(), CancellationToken::new());
-    let router = routes()
-        .with_state(Api::new(&sessions, no_open_streams.clone()))
+    let router = guarded
+        .with_state(Api::new(&sessions, no_open_streams.clone(), true))
         .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
         .layer(axum::middleware::from_fn_with_state(Arc::new(access), access::check));
-    let servers = start(listeners, router, &no_new_requests);
+    let servers = start(listeners, unguarded.merge(router), &no_new_requests);
     asked_to_end.await;
     no_new_requests.cancel();
     sessions.shut_down().await;
@@ -85,7 +119,7 @@ pub(super) fn start(
 
 /// The inspector alone, for a front end that checks access itself.
 pub(super) fn inspector(sessions: &Arc<Sessions>) -> Router {
-    inspector_routes().with_state(Api::new(sessions, CancellationToken::new()))
+    inspector_routes().with_state(Api::new(sessions, CancellationToken::new(), false))
 }
 
 fn routes() -> Router<Arc<Api>> {
@@ -110,10 +144,14 @@ fn routes() -> Router<Arc<Api>> {
 fn inspector_routes() -> Router<Arc<Api>> {
     Router::new()
         .route("/", get(inspector::page))
+        .route("/inspector/live", get(inspector::live::stream))
+        .route("/inspector/sessions/{id}/take-over", inspector::live::deed("take-over"))
+        .route("/inspector/sessions/{id}/hand-back", inspector::live::deed("hand-back"))
+        .route("/inspector/sessions/{id}/input", inspector::live::deed("input"))
+        .route("/inspector/questions/{id}", post(inspector::live::answer))
         .route("/inspector/overview", get(inspector::overview))
         .route("/inspector/sessions/{id}", get(inspector::history::calls))
         .route("/inspector/sessions/{id}/console", get(inspector::history::console))
         .route("/inspector/sessions/{id}/calls/{call}", get(inspector::history::call))
         .route("/inspector/sessions/{id}/scenario", post(inspector::history::save_scenario))
-        .route("/inspector/sessions/{id}/screen", get(inspector::screen))
 }

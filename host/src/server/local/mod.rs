@@ -28,7 +28,7 @@ use crate::platform::{LocalListener, LocalStream};
 use crate::session::{Services, Sessions};
 
 fn routes() -> Router<Arc<Sessions>> {
-    Router::new().route("/sessions/{id}", get(whole_id))
+    Router::new().route("/sessions/{id}", get(whole_id)).merge(super::live::routes())
 }
 
 /// Succeeds only for a session of this proxy.

@@ -173,8 +173,10 @@ impl Connection {
         }
         // It may have been meant for any session, so the secrets of all are masked in it.
         let (store, secrets) = (services.directory.store.clone(), services.secrets.clone());
-        let record = session.map_or_else(SessionRecord::none, |it| it.end.journal.session());
+        let record =
+            session.as_ref().map_or_else(SessionRecord::none, |it| it.end.journal.session());
         let storing = services.store_aside(Journal::new(store, secrets, record), as_given, &reply);
+        session.inspect(|session| session.end.revise_after(&storing));
         Pending::Refused(reply, storing)
     }
 

@@ -1,23 +1,31 @@
 //! The task that runs one session: its jobs, and the events between them.
 
+mod after_person;
 mod conclusion;
 mod turn;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
+use super::activity::Running;
 use super::endpoint::SessionEnd;
 use super::handle::Job;
+use super::holder::Holder;
 use super::ownership::Ownership;
-use super::{Services, Session, Sessions, short};
+use super::{Services, Session, Sessions, ask_person, short};
 use crate::chain::{Activation, Catalog, Chain, Event, Replacement};
+use crate::clock;
 use crate::pipeline::Pipeline;
 use crate::store::{Journal, SessionRecord};
 use crate::upstream::{Profile, Supervisor};
+
+/// A session that has asked for a person keeps its page for at least this long.
+const PATIENCE_FOR_PERSON: Duration = Duration::from_secs(30 * 60);
 
 struct Worker {
     services: Arc<Services>,
@@ -51,6 +59,9 @@ pub fn spawn(
     let journal = Journal::new(services.directory.store.clone(), secrets, record);
     let end =
         Arc::new(SessionEnd::new(supervisor.clone(), journal.into(), Arc::downgrade(sessions)));
+    if activation == Activation::Resumed {
+        end.revise();
+    }
     let (jobs, queue) = mpsc::unbounded_channel();
     let session = Arc::new(Session {
         id,
@@ -72,7 +83,14 @@ impl Worker {
         let settings = self.services.settings.sessions;
         let mut next_timer = Instant::now() + settings.snapshot_interval;
         loop {
-            let idle_at = *self.session.last_used.lock() + settings.idle_timeout;
+            let end = self.end.clone();
+            let holding = &end.holding;
+            holding.end_work();
+            let patience = || match holding.wish() {
+                Some(_) => settings.idle_timeout.max(PATIENCE_FOR_PERSON),
+                None => settings.idle_timeout,
+            };
+            let idle_at = *self.session.last_used.lock() + patience();
             let may_hibernate = match &self.serving {
                 Some(serving) => self.services.may_hibernate(&serving.pipeline),
                 None => self.services.is_shared && self.end.is_seated(),
@@ -80,25 +98,43 @@ impl Worker {
             let job = tokio::select! {
                 biased;
                 () = sleep_until(next_timer), if self.serving.is_some() => {
+                    holding.begin_work();
                     self.announce(&Event::Timer {}).await;
                     next_timer = Instant::now() + settings.snapshot_interval;
                     continue;
                 }
                 job = jobs.recv() => job,
-                () = sleep_until(idle_at), if may_hibernate => Some(Job::Hibernate),
+                () = holding.next_stay_ended(), if may_hibernate => continue,
+                () = sleep_until(idle_at), if may_hibernate && holding.holder() == Holder::Agent => {
+                    Some(Job::Hibernate)
+                }
             };
+            if let Some(Job::Stop(_)) = job {
+                self.session.take_back().await;
+            }
+            let has_browser = holding.begin_work();
             match job {
                 Some(Job::Call(job)) => {
-                    *self.end.activity.tool.lock() = Some(job.progress.call.tool.clone());
+                    self.show_running(Some(Running {
+                        progress: job.progress.clone(),
+                        since: clock::now(),
+                        deadline: job.deadline,
+                        stopping: self.session.stopping.clone(),
+                    }));
                     self.take_turn(*job).await;
-                    *self.end.activity.tool.lock() = None;
+                    self.show_running(None);
                     *self.session.last_used.lock() = Instant::now();
                     self.session.calls.fetch_sub(1, Ordering::SeqCst);
                 }
                 Some(Job::Checkpoint(done)) => {
                     self.end.journal.touch_session();
                     self.announce(&Event::Timer {}).await;
+                    self.end.revise();
                     let _ = done.send(());
+                }
+                Some(Job::Hibernate) if !has_browser => {}
+                Some(Job::SetProfile(_, done)) if !has_browser => {
+                    drop(done.send(Err(ask_person::TAKEN.into())))
                 }
                 Some(Job::Hibernate) => {
                     tracing::debug!("session {} hibernates", short(&self.session.id));
@@ -111,6 +147,7 @@ impl Worker {
                 }
                 Some(Job::Stop(done)) => {
                     self.stop_browser(Replacement::Closed, "the session ended").await;
+                    holding.end_work();
                     self.ownership = None;
                     let _ = done.send(());
                     return;
@@ -120,15 +157,25 @@ impl Worker {
         }
     }
 
+    fn show_running(&self, running: Option<Running>) {
+        *self.end.activity.call.lock() = running;
+        self.end.live.touch();
+    }
+
+    /// The plugins hear nothing while a person has the browser.
     async fn announce(&self, event: &Event) {
-        if let Some(serving) = &self.serving {
+        if let Some(serving) = self.serving.as_ref().filter(|_| self.end.holding.is_working()) {
             self.end.activity.announce(&serving.chain, event).await;
         }
+        let has_console = self.end.journal.held_console().entries > 0;
         if let Err(error) = self.end.journal.commit(None).await {
             tracing::error!(
                 "what the plugins wrote on `{}` was not stored: {error:#}",
                 event.name()
             );
+        }
+        if has_console {
+            self.end.revise();
         }
     }
 

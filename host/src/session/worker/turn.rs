@@ -15,7 +15,7 @@ use crate::plugin::Surroundings;
 use crate::session::endpoint::SessionBrowser;
 use crate::session::handle::CallJob;
 use crate::session::progress::{Cause, Progress, Stage};
-use crate::session::{short, tools};
+use crate::session::{ask_person, short, tools};
 use crate::store::TurnRecord;
 use crate::text;
 
@@ -43,6 +43,10 @@ impl Worker {
         let (mut call, mut notice) = (progress.call.clone(), progress.notice.clone());
         let (mut reply, steps) = match self.prepare(&progress, &mut notice).await {
             Ok((chain, catalog)) => {
+                self.withdraw_wish(&call);
+                if let Some(news) = self.news_of_person(&call) {
+                    text::add_line(&mut notice, &news);
+                }
                 let mut turn = Turn::new(self.end.clone(), catalog);
                 (turn.cancelled, turn.expired, turn.progress_token) =
                     (progress.cancelled.clone(), progress.expired.clone(), progress_token);
@@ -52,7 +56,7 @@ impl Worker {
                 }
                 let turn = Arc::new(turn);
                 progress.advance(Stage::InChain(turn.clone()));
-                (self.run_to_end(&chain, call, &turn).await, turn.take_report())
+                (self.run_or_show(&chain, call, &turn).await, turn.take_report())
             }
             Err(reason) => (Reply::error(reason), Vec::new()),
         };
@@ -63,6 +67,8 @@ impl Worker {
         }
         let outcome = self.conclude(&progress, reply, steps, &notice).await;
         let raw_bytes = outcome.raw_bytes;
+        self.end.revise();
+        self.show_running(None);
         let _ = answer.send(outcome);
         // Lets the reply be written before the plugins get to work.
         tokio::task::yield_now().await;
@@ -79,6 +85,11 @@ impl Worker {
         progress: &Progress,
         notice: &mut String,
     ) -> Result<(Chain, Arc<Catalog>), String> {
+        let may_run = self.end.holding.is_working()
+            || ask_person::is_called_by(&progress.call) && self.end.wait_for_person().await;
+        if !may_run {
+            return Err(format!("This call did not run. {}", ask_person::TAKEN));
+        }
         let pipeline = self.services.pipelines.ready().await?;
         if self.serving.as_ref().is_none_or(|serving| !Arc::ptr_eq(&serving.pipeline, &pipeline)) {
             self.activate(pipeline.clone()).await;
@@ -147,7 +158,7 @@ impl Worker {
     }
 
     /// A call that has timed out keeps the session until it ends, or until upstream is restarted.
-    async fn run_to_end(&self, chain: &Chain, call: Call, turn: &Arc<Turn>) -> Reply {
+    pub(super) async fn run_to_end(&self, chain: &Chain, call: Call, turn: &Arc<Turn>) -> Reply {
         let settings = &self.services.settings;
         let after = async |token: &CancellationToken, grace: Duration| {
             token.cancelled().await;

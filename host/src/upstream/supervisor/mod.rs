@@ -76,6 +76,10 @@ impl Supervisor {
         &self.link.side_channel
     }
 
+    pub fn is_playwright(&self) -> bool {
+        self.launcher.is_playwright()
+    }
+
     pub fn set_client(&self, client: Option<Arc<dyn Client>>) {
         *self.link.client.lock() = client;
     }

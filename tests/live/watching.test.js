@@ -1,0 +1,132 @@
+// `pwproxy watch` and `serve`: the stream, and who may do what.
+
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { after, test } from 'node:test';
+
+import { scratchFolder, startProcess, undoAll } from '../../bench/lib/cleanup.js';
+import { SANDBOX_FLAGS, browserPath, newHome, startProxy } from '../../bench/lib/servers.js';
+import { startWatch } from '../../bench/lib/watch.js';
+import { ROW_PX, eventually, follow, has, lacks, personAt, refOf, send, site } from './support.js';
+
+const home = newHome();
+const watch = await startWatch(home);
+const { origin, noted } = await site({
+  '/': `<input aria-label="Password" type="password"><button onclick="this.append('!')">Press</button>
+    <iframe src="/inner"></iframe>`,
+  '/inner': '<button>Inner</button>',
+  '/late': `<script>const poll = setInterval(async () => {
+    if (!(await (await fetch('/go')).text()).endsWith('go')) return;
+    clearInterval(poll);
+    for (let count = 0; count < 600; count++) count ? console.info('chatter') : console.error(new Error('broke with Tr0ub4dor-x'));
+  }, 50)</script>`,
+  '/go': () => (mayLog ? 'go' : ''),
+  '/remote': `<button onclick="note('remote'); this.append('!')">Press</button>`,
+});
+let mayLog = false;
+
+after(async () => {
+  await watch.close();
+  undoAll();
+});
+
+test('a proxy that starts later is streamed: its state, screen, marks and console', async (t) => {
+  const all = await follow(watch, watch.viewingKey);
+  assert.deepEqual(all.last('state'), { type: 'state', may_control: false, sessions: [], questions: [] });
+  const proxy = await startProxy({ home });
+  t.after(() => proxy.close());
+  const { text } = await proxy.mustCall('browser_navigate', { url: `${origin}/` });
+  const first = await all.session((it) => it.url === `${origin}/` && !it.running);
+  assert.ok(first.has_browser && first.plugins.some(({ id }) => id === 'page'));
+
+  const view = await follow(watch, watch.viewingKey, `session=${first.session_id}&screen=1`);
+  const frame = await view.screen((it) => it.width === 1280 && it.height === 720);
+  assert.equal(Buffer.from(frame.jpeg, 'base64').readUInt16BE(), 0xffd8);
+  for (const [row, name] of ['Press', 'Inner'].entries()) {
+    await proxy.mustCall('browser_click', { target: refOf(text, name) });
+    const mark = await eventually(
+      'a mark',
+      () => view.last('mark')?.y === (row + 1) * ROW_PX && view.last('mark'),
+    );
+    assert.deepEqual(mark, { type: 'mark', x: 0, y: mark.y, width: 200, height: ROW_PX });
+  }
+  await view.screen((it) => it.jpeg !== frame.jpeg);
+  await all.session((it) => it.revision > first.revision);
+
+  const typed = { target: refOf(text, 'Password'), text: 'Tr0ub4dor-x', slowly: true };
+  await proxy.mustCall('browser_type', typed);
+  const waiting = proxy.mustCall('browser_wait_for', { time: 1, text: 'Press' });
+  const { running } = await all.session((it) => it.running?.tool === 'browser_wait_for');
+  assert.deepEqual(JSON.parse(running.arguments), { time: 1, text: '[redacted]' });
+  await waiting;
+
+  await proxy.mustCall('browser_tabs', { action: 'new', url: `${origin}/late` });
+  await proxy.mustCall('browser_resize', { width: 500, height: 400 });
+  await view.screen((it) => it.width === 500);
+  mayLog = true;
+  const { entries } = await eventually(
+    'entries',
+    () => view.last('console')?.entries.length > 200 && view.last('console'),
+  );
+  has(entries[0].text, 'broke with [redacted]');
+  await proxy.mustCall('browser_tabs', { action: 'select', index: 0 });
+  await view.screen((it) => it.width === 1280);
+  await eventually('the entries are stored', () => view.last('console').entries.length === 0);
+  lacks(JSON.stringify([all.lines, view.lines]), 'Tr0ub4dor-x');
+  assert.deepEqual(new Set(all.lines.map(({ type }) => type)), new Set(['state']));
+
+  await proxy.mustCall('browser_close');
+  await view.screen((it) => it.reason?.includes('No browser'));
+  await proxy.mustCall('browser_navigate', { url: `${origin}/` });
+  await view.screen((it) => it.jpeg);
+  await proxy.close();
+  await view.screen((it) => it.reason?.includes('not running'));
+  await eventually('it has gone', () => all.last('state').sessions.length === 0);
+  const late = await send(watch, watch.controlKey, `/inspector/sessions/${first.session_id}/take-over`, {});
+  assert.equal(late.status, 409);
+});
+
+test('only the control key changes anything, and it opens only the inspector', async () => {
+  const serve = await startWatch(home, ['serve'], /Take over/);
+  has(serve.printed, 'run `pwproxy watch`');
+  lacks(serve.printed, '#control');
+  const token = fs.readFileSync(/Token: +in (.*)/.exec(serve.printed)[1], 'utf8').trim();
+  const deeds = ['take-over', 'hand-back', 'input'].map((deed) => `/inspector/sessions/12345678/${deed}`);
+  for (const route of [...deeds, '/inspector/questions/1']) {
+    const status = async (server, key, query = '') =>
+      (await send(server, key, route + query, { events: [], yes: true })).status;
+    assert.equal(await status(watch, watch.viewingKey), 403);
+    assert.equal(await status(serve, token), 403);
+    assert.equal(await status(watch, token), 401);
+    assert.equal(await status(watch, '', `?key=${watch.controlKey}`), 401);
+    assert.equal(await status(watch, watch.controlKey), 404);
+  }
+  await serve.close();
+  assert.equal((await send(watch, watch.controlKey, '/sessions')).status, 401);
+  assert.equal((await follow(watch, watch.controlKey)).last('state').may_control, true);
+  const malformed = await send(watch, watch.controlKey, deeds[2], { events: [{ type: 'hunter2' }] });
+  assert.equal(malformed.status, 400);
+  lacks(malformed.text, 'hunter2');
+});
+
+test('a browser that is reached over CDP is streamed and taken over', async (t) => {
+  const profile = scratchFolder();
+  const flags = ['--headless', '--remote-debugging-port=0', `--user-data-dir=${profile}`, ...SANDBOX_FLAGS];
+  startProcess(browserPath(), [...flags, 'about:blank']).stderr.resume();
+  const note = path.join(profile, 'DevToolsActivePort');
+  const port = await eventually('its port', () => fs.existsSync(note) && parseInt(fs.readFileSync(note, 'utf8')));
+  const proxy = await startProxy({ home, flags: ['--cdp-endpoint', `http://127.0.0.1:${port}`] });
+  t.after(() => proxy.close());
+  await proxy.mustCall('browser_navigate', { url: `${origin}/remote` });
+  const { session_id: id } = await (await follow(watch, watch.viewingKey)).session((it) => it.has_browser);
+  const view = await follow(watch, watch.controlKey, `session=${id}&screen=1`);
+  const before = await view.screen((it) => it.jpeg);
+  const person = personAt(watch, id);
+  await person.takeOver();
+  await person.click(0);
+  await noted('remote');
+  await view.screen((it) => it.jpeg !== before.jpeg);
+  await person.handBack();
+  has((await proxy.mustCall('browser_snapshot')).text, 'A person used the browser', 'Press!');
+});
