@@ -12,6 +12,7 @@ import { attempt, cost, total, transcript } from './tasks/attempt.js';
 import { barChart } from './tasks/chart.js';
 import { proxy, proxyBatching, upstreamExpert, upstreamWhole } from './tasks/playwright.js';
 import { replayed } from './tasks/replay.js';
+import { proxyShell } from './tasks/shell.js';
 import { TASKS } from './tasks/workload.js';
 
 /** @typedef {import('./lib/report.js').Report} Report */
@@ -35,6 +36,7 @@ const PEERS = {
   pwproxy: { label: 'pwproxy', start: proxy },
   batch: { label: 'pwproxy, batches', start: proxyBatching },
   replay: { label: 'pwproxy, edit task replayed', start: proxy },
+  shell: { label: 'pwproxy, from a shell', start: proxyShell },
   upstream: { label: 'Playwright MCP, whole pages', start: upstreamWhole },
   expert: { label: 'Playwright MCP, used expertly', start: upstreamExpert },
   'agent-browser': { label: 'agent-browser, whole pages', start: agentBrowserWhole },
@@ -49,6 +51,7 @@ const ABLE = /** @type {Record<string, string[]>} */ ({
 
 const EVERY_TASK = { ...TASKS, ...APPLICATION_TASKS };
 const TOOL_LIST_LIMIT = 2700;
+const SKILL_LIMIT = 700;
 
 const OPTIONS = {
   peers: { help: 'which rows to run', default: Object.keys(PEERS).join(',') },
@@ -63,7 +66,8 @@ const isOurs = ({ label }) => label.startsWith('pwproxy');
  * Every ref that the agent uses is good, so any error in answer to one counts.
  * @param {import('./tasks/agent.js').Turn} turn
  */
-const isRefusal = ({ call, isError }) => isError && /target":/i.test(JSON.stringify(call.args));
+const isRefusal = ({ call, isError }) =>
+  isError && /target":|"words":\["(click|type)"/i.test(JSON.stringify(call.args));
 
 /**
  * @param {string} key
@@ -109,7 +113,7 @@ function judge(report, rows, inApplications, allTasks) {
   report.atMost('Tasks not finished, in any row', failed, 0);
   report.atMost('Good refs refused by pwproxy', sum(ran.filter(isOurs).map((row) => row.refused)), 0);
 
-  const { pwproxy, batch, replay, expert } = rows;
+  const { pwproxy, batch, replay, shell, expert, grep } = rows;
   if (pwproxy) {
     const [measured, target] = [pwproxy.toolList, TOOL_LIST_LIMIT].map((count) => `${number(count)} tokens`);
     report.check('Tool list', measured, `under ${target}`, pwproxy.toolList < TOOL_LIST_LIMIT);
@@ -124,6 +128,11 @@ function judge(report, rows, inApplications, allTasks) {
   }
   if (batch && allTasks) report.atMost('Calls with batches', batch.calls, 19);
   if (replay) report.atMost('Calls to replay the edit task', replay.calls, 1);
+  if (shell) report.atMost('The skill', shell.toolList, SKILL_LIMIT, { unit: 'tokens' });
+  if (shell && grep && allTasks) {
+    const ratio = shell.billed / grep.billed;
+    report.atMost('Billed from a shell, against agent-browser through grep', ratio, 0.4, { digits: 2 });
+  }
 }
 
 /**

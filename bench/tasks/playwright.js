@@ -8,10 +8,10 @@ import { enclosingRef } from './reading.js';
 
 /** From a name to its heading, and from there to the block that the heading opens. */
 const PASSAGE_LEVELS = 2;
-const PASSAGE_LINES = 8;
+export const PASSAGE_LINES = 8;
 
 /** As long as upstream's wait of 5 s with its repeats. Only pwproxy's takes a timeout. */
-const WAIT_SECONDS = 30;
+export const WAIT_SECONDS = 30;
 
 /** @type {Call} */
 const CONSOLE_ERRORS = { name: 'browser_console_messages', args: { level: 'error' } };

@@ -36,6 +36,7 @@ const PHRASES: &[(&str, &str, &str)] = &[
 /// The same, for sentences that follow others or a target, and so are known only by their ends.
 #[rustfmt::skip]
 const ENDINGS: &[(&str, &str)] = &[
+    ("For longer, give a `timeout` in seconds.", "For longer, add --timeout SECONDS."),
     (
         "To close its tab, call browser_tabs with action \"close\". To give it longer, call browser_wait_for with only a time.",
         "To close its tab, run `$ tabs close`. To give it longer, run `$ wait --time 10`.",
@@ -69,9 +70,6 @@ pub struct Hints<'a> {
 
 impl Hints<'_> {
     pub fn reword(&self, line: &str, is_error: bool) -> String {
-        if !line.contains('_') {
-            return line.into();
-        }
         let reworded = self.call_at_end(line).or_else(|| self.phrase(line)).or_else(|| marks(line));
         reworded.or_else(|| self.error(line).filter(|_| is_error)).unwrap_or_else(|| line.into())
     }
