@@ -19,15 +19,13 @@
  * @property {number} sleepMs The length of upstream's sleep after this action.
  * @property {number} asked When the frames were asked.
  * @property {number} committed When the top document arrived.
+ * @property {number} requestMs A request that a new document makes may be a long poll, and gets this long.
+ * @property {number} departureMs How long a navigation, tab, download or file chooser may take to be reported.
  * @property {boolean} loadAwaited Whether upstream has already waited for `load`.
  * @property {(Report | undefined)[]} reports One for each frame; undefined if it did not answer.
  * @property {import('./traffic').Traffic} traffic
  */
 
-/** A request that a new document makes may be a long poll, and upstream would not wait for it at all. */
-const NEW_DOCUMENT_PATIENCE_MS = 1000;
-/** How long a navigation, tab, download or file chooser may take to be reported. */
-const DEPARTURE_MS = 1000;
 /** Requests that are alike and this far apart are a poll, and not one burst. */
 const POLL_GAP_MS = 50;
 
@@ -116,7 +114,7 @@ function judge(scene) {
   const caused = causedExchanges(scene, reports);
   const horizon = horizonOf(scene, caused);
   const unread = new Set(reports.flatMap((report) => report.unread));
-  const outOfPatience = (/** @type {number} */ since) => now > Math.max(since, started) + NEW_DOCUMENT_PATIENCE_MS;
+  const outOfPatience = (/** @type {number} */ since) => now > Math.max(since, started) + scene.requestMs;
 
   /** @type {Busy[]} */
   const busy = [];
@@ -141,7 +139,7 @@ function judge(scene) {
   if (reports.some((report) => report.growing)) leftBehind.push({ kind: 'changes' });
 
   const departureDue = (/** @type {Report} */ { departureAgoMs }) =>
-    departureAgoMs < DEPARTURE_MS && traffic.departed < asked - departureAgoMs;
+    departureAgoMs < scene.departureMs && traffic.departed < asked - departureAgoMs;
   // Up to the horizon, the probe's own report covers what follows from a script's request.
   const endedUnseen = (/** @type {Exchange} */ exchange) =>
     (exchange.ended ?? -Infinity) > asked && !(isScripted(exchange) && now < horizon);
@@ -151,7 +149,7 @@ function judge(scene) {
     (now < horizon && reports.length < scene.reports.length) ||
     (now < started + sleepMs &&
       (expectsPush(scene, caused) || traffic.diverted > Math.max(began, traffic.departed))) ||
-    [...traffic.sideline].some((entry) => entry.started >= began && now < entry.started + DEPARTURE_MS);
+    [...traffic.sideline].some((entry) => entry.started >= began && now < entry.started + scene.departureMs);
   return { busy, leftBehind, lingering, horizon };
 }
 

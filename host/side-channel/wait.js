@@ -20,17 +20,24 @@ const { judge } = require('./verdict');
 /**
  * @typedef {import('playwright-core').Page} Page
  * @typedef {import('./verdict').Busy} Busy
+ * @typedef {typeof DEFAULTS} Thresholds
  */
 
-const DEFAULT_CAP_MS = 6000;
+/** For a caller that leaves some out. `settle` gives them all, and its manifest says what each means. */
+const DEFAULTS = {
+  cap_ms: 6000,
+  timer_ms: 500,
+  debounce_ms: 1000,
+  navigation_timer_ms: 300,
+  navigation_request_ms: 1000,
+  departure_ms: 1000,
+};
 const MAX_CAP_MS = 60_000;
 const MAX_BUSY_ITEMS = 20;
 
 const USUAL_SLEEP_MS = 500;
 /** Upstream looks at the page a little after its sleep has ended. */
 const SLEEP_MARGIN_MS = 50;
-const AFTER_ACTION = { shortMs: 500, debounceMs: 1000 };
-const AFTER_NAVIGATION = { shortMs: 300, debounceMs: 300 };
 /** How long changes with no known cause can hold the wait, beyond the horizon and the last known work. */
 const UNEXPLAINED_CHANGES_MS = 250;
 /** The least time that a child frame gets to answer in. */
@@ -52,9 +59,16 @@ function leavingFrames(page) {
 /**
  * @param {Page} page
  * @param {number} windowMs
+ * @param {Thresholds} thresholds
  */
-async function askFrames(page, windowMs) {
-  const limits = { ...(action.navigates ? AFTER_NAVIGATION : AFTER_ACTION), windowMs };
+async function askFrames(
+  page,
+  windowMs,
+  { timer_ms: timerMs, debounce_ms: debounceMs, navigation_timer_ms: afterLoadMs },
+) {
+  const limits = action.navigates
+    ? { shortMs: afterLoadMs, debounceMs: afterLoadMs, windowMs }
+    : { shortMs: timerMs, debounceMs, windowMs };
   const leaving = leavingFrames(page);
   const frames = probe.framesOf(page).filter((frame) => !leaving.has(frame));
   const reports = await Promise.all(
@@ -70,10 +84,12 @@ async function askFrames(page, windowMs) {
 
 /**
  * @param {number} started
- * @param {number} deadline
+ * @param {Thresholds} thresholds
  * @returns {Promise<Busy[]>}
  */
-async function untilQuiet(started, deadline) {
+async function untilQuiet(started, thresholds) {
+  const deadline = started + thresholds.cap_ms;
+  const patience = { requestMs: thresholds.navigation_request_ms, departureMs: thresholds.departure_ms };
   let lastBusy = started;
   for (let page = session.livePage(); page && adapter.modals(page).length === 0; page = session.livePage()) {
     const [current, tab, asked] = [page, tabOf(page), performance.now()];
@@ -81,7 +97,7 @@ async function untilQuiet(started, deadline) {
       ? 0
       : Math.max(USUAL_SLEEP_MS, host.config.timeouts?.settle ?? 0) + SLEEP_MARGIN_MS;
     // The last round gets its full length, so that only a page that is stuck is called so.
-    const answer = unlessBlocked(page, () => askFrames(current, started + sleepMs - asked));
+    const answer = unlessBlocked(page, () => askFrames(current, started + sleepMs - asked, thresholds));
     const reports = await within(Math.max(deadline - asked, CHILD_FRAME_MS * 2), unlessStuck(page, answer));
     if (reports === STUCK) return [{ kind: 'script' }];
     if (reports === LATE) return [{ kind: leavingFrames(page).has(page.mainFrame()) ? 'loading' : 'script' }];
@@ -91,7 +107,11 @@ async function untilQuiet(started, deadline) {
     const now = performance.now();
     const { committed, traffic } = tab;
     const scene = { now, began: action.began, started, sleepMs, asked, committed, reports, traffic };
-    const { busy, leftBehind, lingering, horizon } = judge({ ...scene, loadAwaited: action.navigates });
+    const { busy, leftBehind, lingering, horizon } = judge({
+      ...scene,
+      ...patience,
+      loadAwaited: action.navigates,
+    });
     if (busy.length > 0) lastBusy = now;
     const stirred =
       reports.some((report) => report?.stirred) && now < Math.max(horizon, lastBusy + UNEXPLAINED_CHANGES_MS);
@@ -102,14 +122,15 @@ async function untilQuiet(started, deadline) {
   return [];
 }
 
-/** @param {{cap_ms?: unknown}} args */
-async function wait({ cap_ms: capMs = DEFAULT_CAP_MS }) {
-  if (typeof capMs !== 'number' || !(capMs >= 0 && capMs <= MAX_CAP_MS)) {
-    throw new Error(`cap_ms must be a number from 0 to ${MAX_CAP_MS}`);
-  }
+/** @param {Partial<Thresholds>} given */
+async function wait(given) {
+  const thresholds = { ...DEFAULTS, ...given };
+  for (const [name, value] of Object.entries(thresholds))
+    if (name in DEFAULTS && !(typeof value === 'number' && value >= 0 && value <= MAX_CAP_MS))
+      throw new Error(`${name} must be a number from 0 to ${MAX_CAP_MS}`);
   if (!session.livePage()) return undefined;
   const started = performance.now();
-  const busy = await untilQuiet(started, started + capMs);
+  const busy = await untilQuiet(started, thresholds);
   // A batch has no capture between its steps, so each is noted here.
   const used = session.livePage();
   if (used) {

@@ -67,6 +67,7 @@ impl App {
             secrets: self.secrets.clone(),
             launcher: self.launcher.clone(),
             metrics: Default::default(),
+            questions: Default::default(),
             is_shared,
         }))
     }

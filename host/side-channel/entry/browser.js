@@ -1,4 +1,4 @@
-// The one browser of this process: started when needed, lent out a context at a time, stopped when unused.
+// A browser of this process: started when needed, lent out a context at a time, stopped when unused.
 'use strict';
 
 const { isDeepStrictEqual } = require('node:util');
@@ -169,6 +169,15 @@ class SharedBrowser {
       void this.#release(run);
       throw error;
     }
+  }
+
+  /** @param {Pick<import('../adapter').Upstream, 'startBrowser'>} upstream Starts a browser beside this one. */
+  another(upstream) {
+    return new SharedBrowser(upstream, this.#giveUp);
+  }
+
+  closeIfUnused() {
+    return this.#run?.users === 0 ? this.close() : undefined;
   }
 
   /** Stops the browser, or lets go of it if it is not ours. */

@@ -2,6 +2,8 @@
 'use strict';
 
 const adapter = require('../adapter');
+const { Enforcer } = require('../network');
+const { withoutProxy } = require('../network/launch');
 const { runFor } = require('../shared/calls');
 const { encode, lineReader } = require('./lines');
 const { Visit } = require('./visit');
@@ -49,7 +51,10 @@ class Connection {
 
   #socket;
   #upstream;
-  #browser;
+  #sharedBrowser;
+  /** Network rules bind a whole browser, so a session that has any gets one to itself. */
+  #guardedBrowser;
+  #enforcer = new Enforcer((item) => this.tell('network', { item }));
 
   /**
    * @param {import('node:stream').Duplex} socket
@@ -59,11 +64,21 @@ class Connection {
   constructor(socket, upstream, browser) {
     this.#socket = socket;
     this.#upstream = upstream;
-    this.#browser = browser;
+    this.#sharedBrowser = browser;
+    this.#guardedBrowser = browser.another(this.#enforcer.around(upstream));
     const receive = (/** @type {string} */ line) => runFor({ owner: this }, () => this.#receive(JSON.parse(line)));
     socket.on('data', lineReader(receive));
     // A socket that fails also closes.
     socket.on('error', () => {}).once('close', () => this.end());
+  }
+
+  get #browser() {
+    return this.#enforcer.hasRules ? this.#guardedBrowser : this.#sharedBrowser;
+  }
+
+  /** @param {import('./browser').Wishes} wishes */
+  #underRules(wishes) {
+    return this.#enforcer.hasRules ? { ...wishes, config: withoutProxy(wishes.config) } : wishes;
   }
 
   /**
@@ -91,6 +106,10 @@ class Connection {
         );
       case 'pwproxy/request':
         return this.#visit ? this.#visit.answer(params) : this.tell('reply', { id: params.id, absent: true });
+      case 'pwproxy/rules':
+        return this.#enforcer.setRules(params.lists);
+      case 'pwproxy/release':
+        return this.#enforcer.release(params.id, params.allow);
       case 'pwproxy/close':
         return this.end();
       case 'tools/call':
@@ -116,7 +135,7 @@ class Connection {
     const handedIn = { ...config, browser: { ...config.browser, isolated: false, initPage } };
     await this.#upstream.serve(handedIn, () => this.#context(wishes), this.#transport);
     this.#idleMs = config.timeouts?.idle ?? 0;
-    this.#browser.warm(wishes);
+    this.#browser.warm(this.#underRules(wishes));
   }
 
   /** @param {{id: unknown, params: {name: string, pwproxy?: {skip: string[], first: boolean}}}} message */
@@ -128,6 +147,7 @@ class Connection {
     const answered = new Promise((resolve) => (onAnswered = () => resolve(undefined)));
     this.#unanswered = { id: message.id, answered, onAnswered };
     this.#visit?.begin(call.tool);
+    this.#enforcer.forgetReported();
     clearTimeout(this.#idleTimer);
     if (this.#idleMs) this.#idleTimer = setTimeout(() => this.#leave(), this.#idleMs);
     runFor({ owner: this, call }, () => this.#transport.onmessage?.({ ...message, params }));
@@ -170,8 +190,16 @@ class Connection {
   async #context(wishes) {
     if (this.#ending) throw new Error('the session has ended');
     const start = async () => {
-      const session = { tell: this.tell.bind(this), latestCall: () => this.#latestCall };
-      const visit = new Visit(await this.#browser.enter(wishes, this.#isFirst, this), wishes.config, session);
+      const guarded = this.#enforcer.hasRules;
+      /** @type {Connection['tell']} */
+      const tell = (kind, fields) => this.tell(kind, kind === 'opened' ? { guarded } : fields);
+      const session = { tell, latestCall: () => this.#latestCall };
+      void (guarded ? this.#sharedBrowser : this.#guardedBrowser).closeIfUnused();
+      const visit = new Visit(
+        await this.#browser.enter(this.#underRules(wishes), this.#isFirst, this),
+        wishes.config,
+        session,
+      );
       visit.begin(this.#latestCall.tool);
       return (this.#visit = visit);
     };
@@ -198,6 +226,7 @@ class Connection {
       this.#transport.close(),
     );
     if (this.#visit) await leaving;
+    await this.#guardedBrowser.close();
     this.#socket.end();
   }
 }

@@ -31,6 +31,8 @@ pub struct Call {
     pub makers: Vec<Arc<Grants>>,
     /// Those of the client that sent it.
     pub numbers: Option<Arc<Numbers>>,
+    /// What that client calls itself.
+    pub caller: Option<Arc<str>>,
 }
 
 impl Call {
@@ -46,6 +48,7 @@ impl Call {
             taken_over: Vec::new(),
             makers: Vec::new(),
             numbers: None,
+            caller: None,
         }
     }
 
@@ -68,6 +71,11 @@ impl Call {
             hints: self.hints.clone(),
             ..self.derive(tool, arguments)
         }
+    }
+
+    /// A hint without a version is at its first, and is kept under its bare name.
+    pub fn hint_key(name: &str) -> &str {
+        name.strip_suffix("@1").unwrap_or(name)
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {

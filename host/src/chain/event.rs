@@ -27,6 +27,8 @@ pub enum Replacement {
     Crash,
     Idle,
     Profile,
+    /// Network rules need a browser that was started for them.
+    Rules,
     Closed,
 }
 

@@ -9,8 +9,16 @@ use serde_json::Value;
 use super::Call;
 use crate::{files, text};
 
-const PLAIN: [&str; 6] =
-    ["history:read", "history:write", "checkpoints", "secrets", "output-files", "page-script"];
+const PLAIN: [&str; 8] = [
+    "history:read",
+    "history:write",
+    "checkpoints",
+    "secrets",
+    "output-files",
+    "page-script",
+    "network",
+    "person",
+];
 const GLOBBED: [&str; 3] = ["browser", "http", "call"];
 
 /// Arguments that make upstream read or write a file.

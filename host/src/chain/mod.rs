@@ -3,7 +3,9 @@
 mod call;
 mod event;
 mod grants;
+mod network;
 mod numbers;
+mod question;
 mod reply;
 mod turn;
 
@@ -16,7 +18,9 @@ use async_trait::async_trait;
 pub use self::call::{Call, Chore, JsonObject};
 pub use self::event::{Activation, Event, Replacement};
 pub use self::grants::{FILE_ARGUMENTS, Grants};
+pub use self::network::{Fate, Incident, Rule, Verdict};
 pub use self::numbers::Numbers;
+pub use self::question::{Answer, Question};
 pub use self::reply::{Block, Reply, RpcError};
 pub use self::turn::{Catalog, Failure, Position, Report, Standing, Step, Turn};
 
@@ -44,6 +48,13 @@ pub trait Endpoint: Send + Sync {
     fn refusal(&self, _call: &Call) -> Option<String> {
         None
     }
+
+    /// Puts a question to the user, where there is one.
+    async fn ask(&self, _question: Question) -> Answer {
+        Answer::Unanswered
+    }
+
+    async fn tell_client(&self, _method: &str, _params: serde_json::Value) {}
 }
 
 pub enum BrowserFailure {
@@ -64,6 +75,16 @@ pub trait Browser: Send + Sync {
 
     /// Counts a page that a plugin has read by itself as one that the agent would have been sent.
     fn note_page_size(&self, _bytes: usize) {}
+
+    /// Replaces one plugin's network rules. The error says why none can hold here.
+    fn set_rules(&self, _owner: &Arc<str>, _rules: Vec<Vec<Rule>>) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// What one plugin's rules have caught since it last asked.
+    fn take_incidents(&self, _owner: &str) -> Vec<Incident> {
+        Vec::new()
+    }
 
     /// Where upstream writes this session's files.
     fn output_folder(&self) -> PathBuf;

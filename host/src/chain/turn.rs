@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::{Call, Endpoint, Reply};
+use super::{Answer, Call, Endpoint, Question, Reply};
+use crate::clock::Millis;
 
 /// The tool list as JSON, at each position of a chain: the client's first, upstream's last.
 #[derive(Default)]
@@ -29,6 +30,9 @@ pub struct Turn {
     pub expired: CancellationToken,
     /// The client's token for progress notifications.
     pub progress_token: Option<Value>,
+    /// The id of the client's call, and when that times out.
+    pub call_id: Option<String>,
+    pub deadline: Option<Millis>,
     trace: Mutex<Trace>,
 }
 
@@ -89,8 +93,10 @@ pub struct Standing {
     /// The tool of each call that upstream has answered, and whether with an error.
     pub finished: Vec<(Arc<str>, bool)>,
     pub in_flight: Option<Arc<str>>,
-    /// The newest `progress` hint: how far a plugin says that it has come.
+    /// How far a plugin last said that it has come.
     pub progress: Option<Arc<str>>,
+    /// The newest `element@1` hint: what is being acted on, for a question about a held request.
+    pub element: Option<Arc<str>>,
 }
 
 #[derive(Default)]
@@ -124,6 +130,8 @@ impl Turn {
             cancelled: CancellationToken::new(),
             expired: CancellationToken::new(),
             progress_token: None,
+            call_id: None,
+            deadline: None,
             trace: Mutex::default(),
         }
     }
@@ -155,6 +163,21 @@ impl Turn {
         }
     }
 
+    pub async fn ask(&self, question: Question) -> Answer {
+        self.endpoint.ask(question).await
+    }
+
+    pub async fn report_progress(&self, done: u32, total: Option<u32>, message: &str) {
+        self.trace.lock().standing.progress = Some(message.into());
+        let Some(token) = self.progress_token.as_ref().filter(|_| !self.is_abandoned()) else {
+            return;
+        };
+        let mut params =
+            serde_json::json!({ "progressToken": token, "progress": done, "message": message });
+        total.into_iter().for_each(|total| params["total"] = total.into());
+        self.endpoint.tell_client("notifications/progress", params).await;
+    }
+
     /// Holds the turn still while `look` runs.
     pub fn halt<T>(&self, look: impl FnOnce(&Standing) -> T) -> T {
         look(&self.trace.lock().standing)
@@ -183,6 +206,9 @@ impl Turn {
         standing.position = plugin.cloned().map_or(Position::End, Position::Plugin);
         if let Some(progress) = call.hints.get("progress") {
             standing.progress = Some(progress.clone());
+        }
+        if let Some(element) = call.hints.get("element") {
+            standing.element = Some(element.clone());
         }
         if let Some(outer) = open.last() {
             let step = &mut steps[outer.index];

@@ -5,8 +5,8 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::{
-    agent, browser, call, db, demo, doctor, history, init, pipeline, plugins, serve, sessions,
-    stats, test, watch,
+    agent, approve, browser, call, db, demo, doctor, history, init, pipeline, plugins, serve,
+    sessions, stats, test, watch,
 };
 use crate::server::local::shell::Step;
 use crate::text;
@@ -52,6 +52,7 @@ pub enum Command {
     Sessions(sessions::Command),
     #[command(subcommand)]
     History(history::Command),
+    Approve(approve::Arguments),
     Stats(stats::Arguments),
     #[command(subcommand)]
     Db(db::Command),

@@ -34,6 +34,7 @@ pub enum Command {
         #[command(flatten)]
         selection: Selection,
     },
+    Export(super::audit::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -114,6 +115,7 @@ pub async fn run(command: Command, app: &App) -> Result<()> {
                 search(store, selection.filter(&directory).await?, &text.to_lowercase()).await?,
             );
         }
+        Command::Export(arguments) => super::audit::export(arguments, app, &directory).await?,
         Command::Show { ref_id, part, json } => show(store, &ref_id, part, json).await?,
     }
     Ok(())

@@ -1,6 +1,8 @@
 //! The command line. Each subcommand is a module with its arguments and a `run`.
 
 mod agent;
+mod approve;
+mod audit;
 mod browser;
 mod call;
 mod db;
@@ -135,6 +137,7 @@ async fn dispatch(command: Option<Command>, app: &App, target: Target) -> Result
         Some(Command::Pipeline(command)) => return pipeline::run(command, app).await,
         Some(Command::Sessions(command)) => sessions::run(command, app).await?,
         Some(Command::History(command)) => history::run(command, app).await?,
+        Some(Command::Approve(arguments)) => approve::run(arguments, app).await?,
         Some(Command::Stats(arguments)) => stats::run(arguments, app).await?,
         Some(Command::Db(command)) => db::run(command, app).await?,
         Some(Command::Watch(arguments)) => watch::run(arguments, app).await?,

@@ -45,6 +45,14 @@ fn labelled(mut stream: impl Write, tone: Tone, label: &str, line: &str) {
     let _ = writeln!(stream, "{style}{label}{style:#} {}", text::printable(line));
 }
 
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn confirm(question: &str) -> std::io::Result<bool> {
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
 pub fn json(value: &impl Serialize) {
     let _ = writeln!(std::io::stdout(), "{:#}", serde_json::json!(value));
 }

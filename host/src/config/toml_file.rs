@@ -9,6 +9,7 @@ use toml_edit::Document;
 
 use crate::text;
 
+#[derive(Clone)]
 pub struct TomlFile {
     /// What to call the file in messages.
     pub name: String,

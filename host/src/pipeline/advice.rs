@@ -1,5 +1,7 @@
 //! Warnings: what a pipeline file may do, and its author most likely did not mean.
 
+use std::sync::Arc;
+
 use anyhow::Error;
 use globset::Glob;
 use serde_json::Value;
@@ -7,10 +9,11 @@ use serde_json::Value;
 use super::fetch::without_credentials;
 use super::{Entry, Finding, PipelineFile, Survey};
 use crate::chain::{Catalog, Grants};
+use crate::plugin::Plugin;
 use crate::text;
 
 /// Built-ins that work best in this order, outer first, and what the other order does.
-const PAIRS: [(&str, &str, &str); 8] = [
+const PAIRS: [(&str, &str, &str); 11] = [
     ("shrink", "diff", "what `diff` writes escapes the budget"),
     ("shrink", "storage", "history holds replies that are already cut"),
     ("diff", "storage", "`diff` cannot tell which stored page it has shown"),
@@ -18,6 +21,9 @@ const PAIRS: [(&str, &str, &str); 8] = [
     ("heal", "redact", "`redact` may not see the element that is really typed into"),
     ("cache", "redact", "`cache` keeps pages that are not masked"),
     ("scenario", "base-url", "the steps of a batch get no base URL"),
+    ("scenario", "guard", "the steps of a batch get round it"),
+    ("base-url", "guard", "it does not see the address that is really opened"),
+    ("guard", "checkpoint", "a page can be restored although the policy has failed"),
     ("page", "settle", "the snapshot is taken before the page is quiet"),
 ];
 
@@ -62,6 +68,46 @@ pub fn about_order(file: &PipelineFile) -> Vec<Error> {
         Some(file.error(entry, &["name"], message))
     };
     PAIRS.into_iter().filter_map(reversed).collect()
+}
+
+pub fn about_secrets(file: &PipelineFile, chain: &[(&Entry, Arc<Plugin>)]) -> Option<Error> {
+    let masks = |(entry, _): &(&Entry, _)| entry.name == "redact";
+    let fix = "`pwproxy plugins add redact` adds it.";
+    (!chain.iter().any(masks)).then(|| file.toml.error(None, format!("the chain has no `redact`, so passwords reach the model and history unmasked. {fix}")))
+}
+
+/// Each hint that a plugin sets for one that cannot hear it: further out, or at another version.
+pub fn about_hints(file: &PipelineFile, chain: &[(&Entry, Arc<Plugin>)]) -> Vec<Error> {
+    let name_of = |hint: &String| hint.split('@').next().map(String::from);
+    let mut warnings = Vec::new();
+    for (position, (entry, plugin)) in chain.iter().enumerate().filter(|(_, (_, it))| !it.built_in)
+    {
+        let is_heard = |hint| {
+            chain[position + 1..].iter().any(|(_, it)| it.manifest().reads_hints.contains(hint))
+        };
+        for hint in plugin.manifest().sets_hints.iter().filter(|hint| !is_heard(*hint)) {
+            let meant =
+                chain.iter().filter(|(_, other)| other.id != plugin.id).find_map(|(_, other)| {
+                    let read = other
+                        .manifest()
+                        .reads_hints
+                        .iter()
+                        .find(|it| name_of(it) == name_of(hint))?;
+                    Some(match read == hint {
+                        true => format!("Move it above `{}`, which does.", other.id),
+                        false => format!("`{}` reads {read}, so update one of them.", other.id),
+                    })
+                });
+            let message = |fix| {
+                format!(
+                    "`{}` sets the hint {hint}, which no plugin below it reads. {fix}",
+                    plugin.id
+                )
+            };
+            warnings.extend(meant.map(|fix| file.error(entry, &["name"], message(fix))));
+        }
+    }
+    warnings
 }
 
 /// Each glob in a `tools` key that matches no tool at any place in the chain.

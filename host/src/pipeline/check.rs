@@ -58,6 +58,10 @@ pub async fn check(loader: &Loader, survey: &Survey, depth: Depth) -> Report {
     // With a plugin missing, the rest would be blamed for what is not their fault.
     if chain.len() == enabled.len() {
         report.problems.extend(order::unmet_needs(loader, file, &chain));
+        report.warnings.extend(advice::about_hints(file, &chain));
+        report
+            .warnings
+            .extend(advice::about_secrets(file, &chain).filter(|_| loader.fronts_browser));
     }
     if depth == Depth::Start {
         let started = start(survey, runnable, &mut report).await;
@@ -91,7 +95,7 @@ async fn start(
     for (entry, plugin) in plugins {
         match plugin.validate().await {
             Ok(()) => started.push(plugin),
-            Err(error) => report.problems.push(survey.file.error(entry, &["config"], error)),
+            Err(error) => report.problems.push(survey.file.config_error(entry, &error)),
         }
     }
     Pipeline::new(survey.origin.clone(), started)

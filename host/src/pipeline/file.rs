@@ -19,6 +19,9 @@ const MOST_ENTRIES: usize = 100;
 struct Contents {
     #[serde(default, rename = "version")]
     _version: i64,
+    /// `required.rs` reads it, also from a file that cannot be loaded.
+    #[serde(default, rename = "required")]
+    _required: bool,
     #[serde(default)]
     interceptor: Vec<Entry>,
 }
@@ -93,6 +96,7 @@ impl Entry {
     }
 }
 
+#[derive(Clone)]
 pub struct PipelineFile {
     pub toml: TomlFile,
     /// Its folder, which its paths are relative to.
@@ -178,10 +182,27 @@ impl PipelineFile {
         let mut item = &self.toml.document["interceptor"][entry.index];
         let mut span = item.span();
         for inner in keys {
-            let Some(inner) = item.get(inner) else { break };
+            let by_index = || item.get(inner.parse::<usize>().ok()?);
+            let Some(inner) = item.get(inner).or_else(by_index) else { break };
             (item, span) = (inner, inner.span().or(span));
         }
         self.toml.place(span)
+    }
+
+    /// A plugin's refusal to start. If that begins with a JSON pointer, it gets that value's line.
+    pub fn config_error(&self, entry: &Entry, error: &Error) -> Error {
+        let cause = error.root_cause().to_string();
+        match cause.strip_prefix('/').and_then(|rest| rest.split_once(": ")) {
+            Some((pointer, reason)) => {
+                let keys = Vec::from_iter(["config"].into_iter().chain(pointer.split('/')));
+                self.error(
+                    entry,
+                    &keys,
+                    format!("`{}` in the config of `{}`: {reason}", keys[1], entry.id()),
+                )
+            }
+            None => self.error(entry, &["config"], error),
+        }
     }
 
     pub fn error(&self, entry: &Entry, keys: &[&str], message: impl std::fmt::Display) -> Error {

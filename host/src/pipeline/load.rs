@@ -106,11 +106,8 @@ impl Loader {
                 );
             }
         }
-        let (places, plugins) = chain
-            .into_iter()
-            .map(|(entry, plugin)| (file.place(entry, &["config"]), plugin))
-            .unzip();
-        Ok(Pipeline { places, ..Pipeline::new(origin.clone(), plugins) })
+        let plugins = chain.into_iter().map(|(_, plugin)| plugin).collect();
+        Ok(Pipeline { file: Some(file.clone()), ..Pipeline::new(origin.clone(), plugins) })
     }
 
     /// An entry's component, whether or not the entry is enabled.

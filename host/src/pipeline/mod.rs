@@ -12,6 +12,7 @@ mod order;
 mod placement;
 mod prune;
 mod reload;
+mod required;
 mod schema;
 mod survey;
 mod tool_list;
@@ -48,33 +49,33 @@ const CATALOGS_KEPT: usize = 4;
 pub struct Pipeline {
     pub origin: Origin,
     pub plugins: Vec<Arc<Plugin>>,
-    /// The `file:line` of each plugin, if it came from a file.
-    places: Vec<String>,
+    /// Where the plugins were listed, for the lines in errors.
+    file: Option<PipelineFile>,
     validated: OnceCell<Result<(), String>>,
     catalogs: Mutex<Vec<Arc<Catalog>>>,
 }
 
 impl Pipeline {
     pub fn new(origin: Origin, plugins: Vec<Arc<Plugin>>) -> Self {
-        Self {
-            origin,
-            plugins,
-            places: Vec::new(),
-            validated: OnceCell::new(),
-            catalogs: Mutex::default(),
-        }
+        Self { origin, plugins, file: None, validated: OnceCell::new(), catalogs: Mutex::default() }
     }
 
     /// Compiles every plugin and has it accept its config. No call is run before this has passed.
     pub async fn validate(&self) -> Result<(), String> {
         let validate = || async {
             // Those that the first `tools/list` is waiting for go first.
-            let mut plugins: Vec<_> = self.plugins.iter().enumerate().collect();
-            plugins.sort_by_key(|(_, plugin)| !plugin.manifest().rewrites_tools);
-            for (index, plugin) in plugins {
+            let mut plugins: Vec<_> = self.plugins.iter().collect();
+            plugins.sort_by_key(|plugin| !plugin.manifest().rewrites_tools);
+            for plugin in plugins {
                 plugin.validate().await.map_err(|error| {
-                    let place = self.places.get(index).cloned();
-                    format!("{}: {error:#}", place.unwrap_or_else(|| self.origin.to_string()))
+                    let placed = |file: &PipelineFile| {
+                        Some(file.config_error(file.find(&plugin.id).ok()?, &error))
+                    };
+                    let placed = self.file.as_ref().and_then(placed);
+                    format!(
+                        "{:#}",
+                        placed.unwrap_or_else(|| error.context(self.origin.to_string()))
+                    )
                 })?;
             }
             Ok(())

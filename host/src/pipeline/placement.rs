@@ -8,7 +8,7 @@ use crate::config::toml_file::TomlFile;
 /// A team's own plugins stand just below it, where they see every step with its final URL.
 const LANDMARK: &str = "base-url";
 
-/// The index for a built-in, or without a name, for a plugin of the team's own.
+/// The index for a built-in of the default chain, or else that for a policy of the team's own.
 pub fn default_index(file: &PipelineFile, builtin: Option<&str>) -> Result<usize> {
     let default = PipelineFile::parse(TomlFile::parse("", DEFAULT)?, &file.folder)?.entries;
     let rank_of = |name: &str| default.iter().position(|usual| usual.name == name);
@@ -20,7 +20,7 @@ pub fn default_index(file: &PipelineFile, builtin: Option<&str>) -> Result<usize
     };
     let above_inner =
         |own| entries.iter().position(|entry| rank(entry) > own).unwrap_or(entries.len());
-    Ok(match builtin.map(rank_of) {
+    Ok(match builtin.and_then(rank_of).map(Some) {
         Some(own) if own <= landmark => below_outer(own),
         Some(own) => above_inner(own),
         None => {

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 
 use super::lock::Lock;
 use super::watch::{Seen, Watcher};
-use super::{Approval, Loader, Origin, Pipeline, Source, trust};
+use super::{Approval, Loader, Origin, Pipeline, Source, required, trust};
 use crate::{platform, text};
 
 /// A download that failed may work later, with no file having changed.
@@ -23,6 +23,8 @@ pub struct InForce {
     /// Why the files as they were last read give no pipeline.
     failure: Option<Arc<str>>,
     seen: Seen,
+    /// Whether a file that says `required = true` is not in force, so that not even a session tool runs.
+    pub lacks_required: bool,
 }
 
 #[derive(Clone)]
@@ -56,6 +58,7 @@ impl Pipelines {
             pipeline: Err("pwproxy is shutting down.".into()),
             notice: None,
             failure: None,
+            lacks_required: false,
             seen: Seen::default(),
         })
     }
@@ -130,6 +133,7 @@ impl Reloader {
                         pipeline: Ok(pipeline.clone()),
                         notice: self.tell(notice.clone()),
                         failure: None,
+                        lacks_required: false,
                         seen: self.watcher.seen(),
                     }));
                 }
@@ -141,6 +145,8 @@ impl Reloader {
             };
             let attempt = attempt.await;
             let retry = (attempt.is_err() && self.downloads).then_some(RETRY_DOWNLOADS);
+            let lacks_required =
+                attempt.is_err() && required::file(&self.loader.settings).is_some();
             let failure = attempt.as_ref().err().map(|error| format!("{error:#}").into());
             let (pipeline, notice) = match (attempt, self.serving.clone()) {
                 (Ok((pipeline, notice)), previous) => {
@@ -149,14 +155,14 @@ impl Reloader {
                     }
                     (Ok(self.serving.insert(pipeline).clone()), self.tell(notice))
                 }
-                (Err(error), Some(previous)) => {
+                (Err(error), Some(previous)) if !lacks_required => {
                     let reason = text::clip(&format!("{error:#}"), 600).into_owned();
                     let notice = format!(
                         "pwproxy did not reload its pipeline, and the last good one still serves: {reason}"
                     );
                     (Ok(previous), self.tell(Some(notice)))
                 }
-                (Err(error), None) => {
+                (Err(error), _) => {
                     self.tell(Some(format!(
                         "calls are refused until the pipeline is fixed: {error:#}"
                     )));
@@ -167,6 +173,7 @@ impl Reloader {
                 pipeline,
                 notice,
                 failure,
+                lacks_required,
                 seen: self.watcher.seen(),
             }));
             self.watcher.changed(retry).await;
@@ -187,12 +194,10 @@ impl Reloader {
         self.watcher.clear();
         let settings = &self.loader.settings;
         self.watcher.add(&trust::file(&settings.paths));
-        if settings.pipeline.is_none() {
-            for path in Origin::project_files(settings).chain([Origin::user_file(settings)]) {
-                self.watcher.add(&path);
-            }
-        }
+        let own = settings.pipeline.is_none().then(|| Origin::user_file(settings));
+        Origin::project_files(settings).chain(own).for_each(|path| self.watcher.add(&path));
         let (origin, passed_over) = self.loader.choose()?;
+        required::check(settings, &origin)?;
         // Falling back to another chain would silently drop whatever policy the file named.
         if let Some(gone) = self
             .serving

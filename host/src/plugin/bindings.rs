@@ -6,6 +6,8 @@ wasmtime::component::bindgen!({
     imports: {
         "pwproxy:plugin/next.run": async | trappable,
         "pwproxy:plugin/types.[method]reply.fit-image": async | trappable,
+        "pwproxy:plugin/types.[method]call.report-progress": async | trappable,
+        "pwproxy:plugin/person": async | trappable,
         "pwproxy:plugin/kv": async | trappable,
         "pwproxy:plugin/history": async | trappable,
         "pwproxy:plugin/checkpoints": async | trappable,

@@ -31,6 +31,10 @@ pub struct Manifest {
     #[serde(default)]
     pub browser_needs: Vec<String>,
     #[serde(default)]
+    pub sets_hints: Vec<String>,
+    #[serde(default)]
+    pub reads_hints: Vec<String>,
+    #[serde(default)]
     pub events: Vec<String>,
     #[serde(default)]
     pub rewrites_tools: bool,
@@ -118,6 +122,11 @@ impl Manifest {
             self.events.iter().find(|event| !Event::NAMES.contains(&event.as_str()))
         {
             bail!("`{event}` is not an event.{}", text::did_you_mean(event, Event::NAMES));
+        }
+        for hint in self.sets_hints.iter().chain(&self.reads_hints) {
+            let is_versioned =
+                hint.split_once('@').is_some_and(|(_, version)| version.parse::<u32>().is_ok());
+            ensure!(is_versioned, "the hint `{hint}` must end in its version, as in `{hint}@1`");
         }
         for (index, tool) in self.tools.iter().enumerate() {
             check_name("tool", &tool.name)?;

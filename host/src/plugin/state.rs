@@ -12,7 +12,7 @@ use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 use super::limits::{CpuMeter, Memory, Stopwatch};
 use super::printed::Printed;
 use super::{Plugin, Surroundings};
-use crate::chain::{Call, Next, Reply};
+use crate::chain::{Call, Next, Reply, Turn};
 use crate::store::Journal;
 use crate::text;
 
@@ -101,6 +101,11 @@ impl State {
         self.surroundings
             .as_ref()
             .ok_or_else(|| "There is no session yet: ask again within a call or event.".into())
+    }
+
+    /// That of the client's call, within `handle`.
+    pub fn turn(&self) -> Option<Arc<Turn>> {
+        Some(self.entry.visit.as_ref()?.next.turn().clone())
     }
 
     /// The session's journal, if the plugin has the capability.

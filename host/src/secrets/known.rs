@@ -1,13 +1,13 @@
 //! Which values are masked, and for how long. The set stays small however long the proxy runs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::MASK;
 use super::forms::encoded_forms;
+use super::{MASK, Patterns};
 
 const LONGEST_VALUE: usize = 16 << 10;
 const MOST_LEARNED_BYTES: usize = 128 << 10;
@@ -31,6 +31,8 @@ pub enum Tenure {
 pub struct Known {
     values: Vec<(String, Tenure)>,
     matcher: Option<AhoCorasick>,
+    /// By the plugin that set them.
+    pub patterns: BTreeMap<Arc<str>, Patterns>,
 }
 
 impl Masking {
@@ -45,7 +47,9 @@ impl Known {
     }
 
     pub fn find_in(&self, text: &str) -> Vec<Range<usize>> {
-        self.matcher.iter().flat_map(|it| it.find_iter(text)).map(|found| found.range()).collect()
+        let values =
+            self.matcher.iter().flat_map(|it| it.find_iter(text)).map(|found| found.range());
+        values.chain(self.patterns.values().flat_map(|patterns| patterns.find_in(text))).collect()
     }
 
     pub fn add(&mut self, value: &str, tenure: Tenure) -> Result<(), String> {

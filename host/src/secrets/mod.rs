@@ -3,6 +3,7 @@
 mod forms;
 mod known;
 mod learned;
+mod patterns;
 mod urls;
 mod wording;
 
@@ -16,7 +17,8 @@ use serde_json::Value;
 pub use self::known::Masking;
 use self::known::{Known, Tenure};
 use self::learned::{Learned, Scope};
-pub use self::urls::{credentials_in, without_url_passwords};
+pub use self::patterns::Patterns;
+pub use self::urls::{credentials_in, without_named_credentials, without_url_passwords};
 
 pub const MASK: &str = "[redacted]";
 
@@ -84,6 +86,15 @@ impl Secrets {
             return Err("it is not distinctive enough".into());
         }
         self.conceal(value)
+    }
+
+    /// Masks from now on whatever fits, in place of the patterns that `owner` set before.
+    pub fn set_patterns(&self, owner: &Arc<str>, patterns: Patterns) {
+        self.own.write().patterns.insert(owner.clone(), patterns);
+    }
+
+    pub fn keep_patterns(&self, of: impl Fn(&str) -> bool) {
+        self.own.write().patterns.retain(|owner, _| of(owner));
     }
 
     /// Masks a value from the user's settings, unless it is short enough to be an ordinary word.

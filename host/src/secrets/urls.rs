@@ -37,3 +37,14 @@ pub fn without_url_passwords(text: &str) -> String {
     }
     masked
 }
+
+/// Masks the values in a query, form or JSON body whose names say that they grant access.
+pub fn without_named_credentials(text: &str) -> String {
+    static NAMED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        let name = r"(?:pass|pwd|token|secret|api[_-]?key|csrf|otp|cvv|cvc|signature)[\w%.\[\]-]*";
+        let value = r#""(?:[^"\\]|\\.)*"?|[^&\s,}]+"#;
+        let pattern = format!(r#"(?i-u:({name}(?:=|"\s*:\s*|"\r\n\r\n)))(?:{value})"#);
+        regex::Regex::new(&pattern).expect("a valid pattern")
+    });
+    NAMED.replace_all(text, format!("${{1}}{}", super::MASK)).into()
+}

@@ -10,6 +10,7 @@ use rmcp::{Peer, RoleServer, ServiceError};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
+use super::elicitation::{self, Elicitations};
 use super::logs::{ConnectionLevel, Level, LogFilter};
 use crate::chain::RpcError;
 use crate::secrets::Secrets;
@@ -28,7 +29,12 @@ pub struct Shared {
 
 pub struct McpClient {
     peer: Peer<RoleServer>,
+    /// With its version.
+    pub name: Arc<str>,
     capabilities: Value,
+    shows_forms: bool,
+    /// Since 2026-07-28, a question can only travel in the answer to a call.
+    pub elicitations: Option<Elicitations>,
     /// Whether it speaks the protocol that has `initialize`.
     is_legacy: bool,
     logs: LogFilter,
@@ -54,7 +60,21 @@ impl McpClient {
                 ended: context.ct.clone(),
             },
         };
-        Self { peer: context.peer.clone(), capabilities, is_legacy, logs, shared, secrets }
+        let name = context
+            .client_info()
+            .map_or("an MCP client".into(), |it| format!("{} {}", it.name, it.version));
+        let shows_forms = elicitation::shows_forms(&json!(context.client_capabilities()));
+        Self {
+            peer: context.peer.clone(),
+            name: name.into(),
+            shows_forms,
+            elicitations: None,
+            capabilities,
+            is_legacy,
+            logs,
+            shared,
+            secrets,
+        }
     }
 
     fn scrubbed(&self, mut params: Option<Value>) -> Option<Value> {
@@ -106,6 +126,22 @@ impl Client for McpClient {
                 let _ = subscription.send(typed.clone()).await;
             }
         }
+    }
+
+    fn can_ask(&self) -> bool {
+        self.shows_forms
+            && (self.is_legacy || self.elicitations.as_ref().is_some_and(|it| !it.is_closed()))
+    }
+
+    async fn ask(&self, message: &str) -> Option<(bool, String)> {
+        let result = match self.elicitations.as_ref().filter(|_| !self.is_legacy) {
+            Some(elicitations) => elicitation::in_answer(elicitations, message).await,
+            None => elicitation::as_request(&self.peer, message).await,
+        };
+        Some((
+            elicitation::is_yes(&result?),
+            format!("the user of {}", crate::text::clip(&self.name, 100)),
+        ))
     }
 
     async fn tools_may_have_changed(&self) {

@@ -4,6 +4,7 @@ pub mod agent;
 mod arrival;
 pub mod bridge;
 mod client;
+mod elicitation;
 mod handler;
 pub mod http;
 mod live;

@@ -13,7 +13,7 @@ use futures::future::{BoxFuture, Shared};
 use super::Services;
 use crate::chain::{Activation, Browser, BrowserFailure, Call, Chain, Endpoint, Reply, Turn};
 use crate::plugin::{Plugin, Surroundings};
-use crate::store::{Journal, TurnRecord};
+use crate::store::{Journal, SessionRecord, TurnRecord};
 
 /// The plugin that provides this part is the one that stores calls.
 const STORED_PART: &str = "stored@1";
@@ -47,6 +47,16 @@ impl Services {
         let task = tokio::spawn(store(self.clone(), journal.into(), call, reply));
         Storing(task.map(|stored| stored.ok()?).boxed().shared())
     }
+
+    /// For the audit trail alone: a call of one of the host's own tools.
+    pub(super) async fn record_only(&self, call: &Call, reply: &Reply) {
+        let journal =
+            Journal::new(self.directory.store.clone(), self.secrets.clone(), SessionRecord::none());
+        let turn = (TurnRecord::new(call, reply, &self.secrets), String::new());
+        if let Err(error) = journal.commit(Some(turn)).await {
+            tracing::error!("a call was not recorded: {error:#}");
+        }
+    }
 }
 
 async fn store(
@@ -55,12 +65,12 @@ async fn store(
     mut call: Call,
     reply: Reply,
 ) -> Option<String> {
-    let pipeline = services.pipelines.in_force().await.pipeline.ok()?;
+    let pipeline = services.pipelines.in_force().await.pipeline.ok();
     let browser = Arc::new(NoBrowser(services.launcher.output_folder(&journal.session_id)));
     let surroundings = Surroundings { journal: journal.clone(), browser };
     let stores =
         |plugin: &&Arc<Plugin>| plugin.manifest().provides.iter().any(|part| part == STORED_PART);
-    let storers = pipeline.plugins.iter().filter(stores);
+    let storers = pipeline.iter().flat_map(|it| &it.plugins).filter(stores);
     let chain =
         Chain::new(storers.map(|it| it.interceptor(surroundings.clone(), Activation::Reloaded)));
     let (record, text) = (TurnRecord::new(&call, &reply, &journal.secrets), reply.text());

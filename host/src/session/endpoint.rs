@@ -12,8 +12,13 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::activity::Activity;
 use super::aside::Storing;
 use super::holder::{Holder, Holding};
-use super::{Confinement, Sessions, ask_person, tools};
-use crate::chain::{Browser, BrowserFailure, Call, Chore, Endpoint, JsonObject, Reply, Turn};
+use super::network::Network;
+use super::oversight::Oversight;
+use super::{Confinement, Services, Sessions, ask_person, tools};
+use crate::chain::{
+    Answer, Browser, BrowserFailure, Call, Chore, Endpoint, Incident, JsonObject, Question, Reply,
+    Rule, Turn,
+};
 use crate::store::Journal;
 use crate::upstream::{Live, Supervisor};
 
@@ -26,6 +31,8 @@ pub struct SessionEnd {
     pub live: Arc<Live>,
     /// Counts the times that something was stored which a viewer would fetch.
     pub revision: AtomicU64,
+    pub oversight: Arc<Oversight>,
+    pub network: Arc<Network>,
     sessions: Weak<Sessions>,
     /// One of the limited places for a running upstream.
     seat: Mutex<Option<OwnedSemaphorePermit>>,
@@ -38,13 +45,17 @@ impl SessionEnd {
     pub fn new(
         supervisor: Arc<Supervisor>,
         journal: Arc<Journal>,
+        services: &Services,
         sessions: Weak<Sessions>,
     ) -> Self {
+        let oversight = Oversight::new(services, journal.clone(), supervisor.clone());
         let live = supervisor.side_channel().live();
         Self {
             holding: Holding::new(live.clone()),
             live,
             revision: 0.into(),
+            network: Network::new(oversight.clone()),
+            oversight,
             supervisor,
             journal,
             confinement: OnceLock::new(),
@@ -121,6 +132,11 @@ impl Endpoint for SessionEnd {
         if &*call.tool == ask_person::NAME && self.supervisor.is_playwright() {
             return self.ask_person(&call).await;
         }
+        if self.supervisor.side_channel().is_unguarded() {
+            return Reply::error(
+                "This call did not run: the browser must first restart under new network rules. Call it again.",
+            );
+        }
         tokio::select! {
             biased;
             seated = self.take_seat() => if let Err(reason) = seated {
@@ -136,12 +152,23 @@ impl Endpoint for SessionEnd {
             }
             None => self.supervisor.call(&call, turn).await,
         };
+        self.network.outwait_holds().await;
         self.text_bytes.fetch_add(reply.text_size(), Ordering::Relaxed);
         reply
     }
 
     fn refusal(&self, call: &Call) -> Option<String> {
         self.confinement.get()?.refusal(call)
+    }
+
+    async fn ask(&self, question: Question) -> Answer {
+        self.oversight.ask(question).await
+    }
+
+    async fn tell_client(&self, method: &str, params: serde_json::Value) {
+        if let Some(client) = self.supervisor.client() {
+            client.notify(method, Some(params)).await;
+        }
     }
 }
 
@@ -168,7 +195,12 @@ impl Browser for SessionBrowser {
         if operation == "restore" && self.fronts_browser && !side_channel.browser_is_open() {
             wait.during(self.end.open_browser()).await?;
         }
-        let answer = wait.during(side_channel.request(reader, operation, arguments)).await?;
+        let ask = || wait.during(side_channel.request(reader, operation, arguments));
+        let mut answer = ask().await?;
+        // The time that a person takes over a held request is not the page's.
+        while operation == "wait" && self.end.network.outwait_holds().await {
+            answer = ask().await?;
+        }
         if operation == "snapshot" {
             let escapes = answer.bytes().filter(|byte| *byte == b'\\').count();
             self.note_page_size(answer.len() - escapes);
@@ -178,6 +210,21 @@ impl Browser for SessionBrowser {
 
     fn note_page_size(&self, bytes: usize) {
         self.end.page_bytes.store(bytes, Ordering::Relaxed);
+    }
+
+    fn set_rules(&self, owner: &Arc<str>, rules: Vec<Vec<Rule>>) -> Result<(), String> {
+        if !self.fronts_browser && !rules.is_empty() {
+            return Err(
+                "Network rules need a browser, and this pwproxy stands in front of another server."
+                    .into(),
+            );
+        }
+        self.end.network.set_rules(owner, rules);
+        Ok(())
+    }
+
+    fn take_incidents(&self, owner: &str) -> Vec<Incident> {
+        self.end.network.take_incidents(owner)
     }
 
     fn output_folder(&self) -> PathBuf {

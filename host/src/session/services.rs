@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Directory;
 use super::metrics::Metrics;
+use super::{Directory, Questions};
 use crate::config::Settings;
 use crate::pipeline::{Pipeline, Pipelines};
 use crate::secrets::Secrets;
@@ -16,6 +16,7 @@ pub struct Services {
     pub pipelines: Pipelines,
     pub launcher: Arc<Launcher>,
     pub metrics: Metrics,
+    pub questions: Arc<Questions>,
     /// Whether clients come and go, and so may leave sessions that nobody will return to.
     pub is_shared: bool,
 }

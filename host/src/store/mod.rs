@@ -1,9 +1,11 @@
 //! SQLite, on a thread of its own. All SQL is in this module.
 
+mod audit;
 mod bodies;
 mod checkpoints;
 mod cipher;
 mod console;
+mod decisions;
 mod edits;
 mod history;
 mod journal;
@@ -26,8 +28,10 @@ use parking_lot::Mutex;
 use rusqlite::Connection;
 use tokio::sync::oneshot;
 
+pub use self::audit::{AuditEntry, AuditFilter};
 pub use self::checkpoints::{Checkpoint, Login};
 pub use self::console::ConsoleEntry;
+pub use self::decisions::{Decision, DecisionFilter};
 pub use self::history::{HistoryFilter, Request};
 pub use self::journal::{ConsoleCount, Journal, LATE_REPLY, Mark};
 pub use self::plugin_state::Slot;

@@ -10,7 +10,11 @@ use super::Health;
 use crate::{clock, files, platform};
 
 /// Each takes the database from the version before it. Released ones are never edited.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1.sql"),
+    include_str!("migrations/2.sql"),
+    include_str!("migrations/3.sql"),
+];
 
 /// "pwpx", which tells our files from other programs'.
 const APPLICATION_ID: i32 = 0x7077_7078;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
 use super::{Store, prefix_range};
 
@@ -18,13 +18,26 @@ pub struct Slot {
 
 impl Store {
     pub(super) async fn value(&self, slot: Slot) -> Result<Option<String>> {
+        self.run(move |database| read(&database.connection, &slot)).await
+    }
+
+    /// Says whether it wrote. With no `expected` at all, it always does.
+    pub(super) async fn set_value_if(
+        &self,
+        slot: Slot,
+        expected: Option<Option<String>>,
+        value: Option<String>,
+    ) -> Result<bool> {
         self.run(move |database| {
-            let mut select = database.connection.prepare_cached(
-                "SELECT value FROM plugin_state WHERE session_id = ?1 AND plugin = ?2 AND key = ?3",
-            )?;
-            Ok(select
-                .query_row(params![slot.session_id, slot.plugin, slot.key], |row| row.get(0))
-                .optional()?)
+            let transaction =
+                database.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let found = read(&transaction, &slot)?;
+            if expected.is_some_and(|expected| expected != found) {
+                return Ok(false);
+            }
+            write(&transaction, &slot, value.as_deref())?;
+            transaction.commit()?;
+            Ok(true)
         })
         .await
     }
@@ -45,6 +58,15 @@ impl Store {
         })
         .await
     }
+}
+
+fn read(connection: &Connection, slot: &Slot) -> Result<Option<String>> {
+    let mut select = connection.prepare_cached(
+        "SELECT value FROM plugin_state WHERE session_id = ?1 AND plugin = ?2 AND key = ?3",
+    )?;
+    Ok(select
+        .query_row(params![slot.session_id, slot.plugin, slot.key], |row| row.get(0))
+        .optional()?)
 }
 
 pub fn write(connection: &Connection, slot: &Slot, value: Option<&str>) -> Result<()> {

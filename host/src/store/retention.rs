@@ -9,7 +9,7 @@ use super::{Database, Store};
 use crate::{clock, platform};
 
 /// The tables that grow with use, oldest row first.
-const GROWING: [&str; 3] = ["requests", "console_entries", "turns"];
+const GROWING: [&str; 4] = ["requests", "console_entries", "turns", "decisions"];
 
 /// Rows are deleted a few at a time, so that turns and other proxies are not kept waiting.
 const BATCH: u32 = 500;

@@ -80,6 +80,7 @@ impl Store {
             "DELETE FROM sessions WHERE id = ?1",
             "DELETE FROM plugin_state WHERE session_id = ?1",
             "DELETE FROM turns WHERE session_id = ?1",
+            "DELETE FROM decisions WHERE session_id = ?1",
         ];
         self.change_session(id, statements).await
     }

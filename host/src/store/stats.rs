@@ -22,6 +22,7 @@ pub struct TurnRecord {
     pub raw_bytes: u32,
     pub delivered_bytes: u32,
     pub steps: Report,
+    pub client: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -58,6 +59,7 @@ impl TurnRecord {
             raw_bytes: 0,
             delivered_bytes: delivered.text_size().try_into().unwrap_or(u32::MAX),
             steps: Report::new(),
+            client: call.caller.as_ref().map(|name| text::clip(&secrets.scrub(name), 100).into()),
         }
     }
 }
@@ -99,21 +101,22 @@ impl Store {
     /// Newest first, of one session or one call.
     pub async fn turns(&self, session_or_call: &str, limit: u32) -> Result<Vec<TurnRecord>> {
         let wanted = session_or_call.to_owned();
-        self.run(move |database| {
-            let mut select = database.connection.prepare_cached(
-                "SELECT id, tool, is_error, at, raw_bytes, delivered_bytes, steps FROM turns
-                 WHERE session_id = ?1 OR id = ?1 ORDER BY seq DESC LIMIT ?2",
-            )?;
-            let rows = select.query_map(params![wanted, limit], |row| row.try_into())?;
-            rows.map(|row| {
-                let (id, tool, is_error, at, raw_bytes, delivered_bytes, steps) = row?;
-                let steps = serde_json::from_str(String::as_str(&steps))?;
-                Ok(TurnRecord { id, tool, is_error, at, raw_bytes, delivered_bytes, steps })
-            })
-            .collect()
-        })
-        .await
+        self.run(move |database| read(&database.connection, &wanted, limit)).await
     }
+}
+
+pub(super) fn read(connection: &Connection, wanted: &str, limit: u32) -> Result<Vec<TurnRecord>> {
+    let mut select = connection.prepare_cached(
+        "SELECT id, tool, is_error, at, raw_bytes, delivered_bytes, steps, client FROM turns
+                 WHERE session_id = ?1 OR id = ?1 ORDER BY seq DESC LIMIT ?2",
+    )?;
+    let rows = select.query_map(params![wanted, limit], |row| row.try_into())?;
+    rows.map(|row| {
+        let (id, tool, is_error, at, raw_bytes, delivered_bytes, steps, client) = row?;
+        let steps = serde_json::from_str(String::as_str(&steps))?;
+        Ok(TurnRecord { id, tool, is_error, at, raw_bytes, delivered_bytes, steps, client })
+    })
+    .collect()
 }
 
 pub fn write(
@@ -126,8 +129,8 @@ pub fn write(
     connection.prepare_cached("DELETE FROM turns WHERE id = ?1")?.execute([&turn.id])?;
     connection
         .prepare_cached(
-            "INSERT INTO turns (id, session_id, tool, is_error, at, raw_bytes, delivered_bytes, steps, counters)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+            "INSERT INTO turns (id, session_id, tool, is_error, at, raw_bytes, delivered_bytes, steps, counters, client)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
         )?
         .execute(params![
             turn.id,
@@ -138,7 +141,8 @@ pub fn write(
             turn.raw_bytes,
             turn.delivered_bytes,
             serde_json::to_string(&turn.steps)?,
-            serde_json::to_string(counters)?
+            serde_json::to_string(counters)?,
+            turn.client
         ])?;
     Ok(())
 }

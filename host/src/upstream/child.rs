@@ -81,6 +81,7 @@ impl Child {
             "keep_ms": settings.unused_browser_timeout.as_millis().min(i32::MAX as u128),
             "close_ms": settings.closing_timeout().as_millis(),
         });
+        link.side_channel.network.attach(&input);
         let _ = input.send(&notification("open", opening));
         let mut lines = LineReader::new(output, MAX_MESSAGE_BYTES);
         match answer_from(&mut lines).await {

@@ -17,6 +17,7 @@ mod launcher;
 mod link;
 mod live;
 mod logs;
+mod network;
 mod node;
 mod pinned;
 mod process;
@@ -38,6 +39,7 @@ pub use self::hosted::{HostedBrowser, Hosting};
 pub use self::launcher::{Attachment, Launcher, Profile, Target};
 pub use self::live::Live;
 pub use self::logs::LOG_LEVEL_KEY;
+pub use self::network::{Caught, Release};
 pub use self::node::find as find_node;
 pub use self::pinned::PINNED;
 pub use self::supervisor::Supervisor;
@@ -60,6 +62,16 @@ pub trait Client: Send + Sync {
     async fn request(&self, method: &str, params: Option<Value>) -> Result<Value, RpcError>;
 
     async fn notify(&self, method: &str, params: Option<Value>);
+
+    /// Whether it can put a question to its user.
+    fn can_ask(&self) -> bool {
+        false
+    }
+
+    /// The user's yes or no, and who gave it. None if the client failed to ask.
+    async fn ask(&self, _message: &str) -> Option<(bool, String)> {
+        None
+    }
 
     /// Upstream's tools turned out to differ from those that were assumed before it started.
     async fn tools_may_have_changed(&self);

@@ -12,6 +12,7 @@ use tokio::sync::oneshot;
 
 use super::Live;
 use super::feed::Feed;
+use super::network::NetworkLine;
 use crate::chain::{BrowserFailure, Replacement};
 use crate::framing::{self, LineWriter};
 
@@ -33,7 +34,10 @@ type Answer = Result<String, BrowserFailure>;
 type Sent = (u64, oneshot::Receiver<Answer>);
 
 #[derive(Default)]
-pub struct SideChannel(Mutex<State>);
+pub struct SideChannel {
+    state: Mutex<State>,
+    pub network: NetworkLine,
+}
 
 #[derive(Default)]
 struct State {
@@ -43,6 +47,8 @@ struct State {
     /// Whether upstream holds anything that its death would lose.
     has_state: bool,
     browser_is_open: bool,
+    /// Whether that browser was started to enforce network rules.
+    is_guarded: bool,
     loss: Option<Loss>,
     last_id: u64,
     waiting: HashMap<u64, oneshot::Sender<Answer>>,
@@ -65,6 +71,8 @@ struct Message<'a> {
     error: Option<String>,
     #[serde(default)]
     absent: bool,
+    #[serde(default)]
+    guarded: bool,
     cause: Option<String>,
     #[serde(default)]
     tab: String,
@@ -80,11 +88,14 @@ impl SideChannel {
         let Ok(message) = serde_json::from_str::<Message>(&line) else {
             return tracing::warn!("the side channel sent a malformed line");
         };
-        let state = &mut *self.0.lock();
+        if let ("network", Some(item)) = (message.pwproxy, message.item) {
+            return self.network.receive(item.get(), child);
+        }
+        let state = &mut *self.state.lock();
         match (message.pwproxy, message.item) {
             ("opened", _) => {
                 (state.browser_is_open, state.has_state) = (true, true);
-                state.helper = Some(child.clone());
+                (state.helper, state.is_guarded) = (Some(child.clone()), message.guarded);
                 state.live.touch();
                 if state.viewers > 0 {
                     state.turn_screen(true);
@@ -119,17 +130,17 @@ impl SideChannel {
 
     /// With no helper to say when there is state, any call may make some.
     pub fn note_call(&self) {
-        let state = &mut *self.0.lock();
+        let state = &mut *self.state.lock();
         state.has_state |= state.helper.is_none();
     }
 
     pub fn tabs(&self) -> TabIds {
-        self.0.lock().tabs.clone()
+        self.state.lock().tabs.clone()
     }
 
     pub async fn request(&self, reader: &str, operation: &str, arguments: &str) -> Answer {
         let sent = {
-            let state = &mut *self.0.lock();
+            let state = &mut *self.state.lock();
             let feed = match operation {
                 "console" => Some(&mut state.console),
                 "events" => Some(&mut state.events),
@@ -155,7 +166,7 @@ impl SideChannel {
 
     /// One of the live operations, which no plugin can ask for.
     pub async fn command(&self, operation: &str, arguments: Value) -> Answer {
-        let sent = self.0.lock().send(operation, arguments, true)?;
+        let sent = self.state.lock().send(operation, arguments, true)?;
         self.answer_to(operation, sent).await
     }
 
@@ -163,7 +174,7 @@ impl SideChannel {
         match tokio::time::timeout(OPERATION_TIMEOUT, answer).await {
             Ok(answer) => answer.unwrap_or(Err(BrowserFailure::Absent)),
             Err(_) => {
-                self.0.lock().waiting.remove(&id);
+                self.state.lock().waiting.remove(&id);
                 Err(BrowserFailure::Failed(format!(
                     "The browser did not answer `{operation}` in time."
                 )))
@@ -172,12 +183,12 @@ impl SideChannel {
     }
 
     pub fn live(&self) -> Arc<Live> {
-        self.0.lock().live.clone()
+        self.state.lock().live.clone()
     }
 
     /// The helper sends the screen while there is a viewer.
     pub fn count_viewers(&self, change: isize) {
-        let state = &mut *self.0.lock();
+        let state = &mut *self.state.lock();
         let was_on = state.viewers > 0;
         state.viewers += change;
         if was_on != (state.viewers > 0) {
@@ -188,18 +199,19 @@ impl SideChannel {
 
     pub fn unread_console(&self) -> Vec<Box<str>> {
         let is_error = |item: &str| item.contains(r#""level":"error""#);
-        self.0.lock().console.peek(MOST_UNREAD_SHOWN, is_error)
+        self.state.lock().console.peek(MOST_UNREAD_SHOWN, is_error)
     }
 
     pub fn fail_waiting(&self, reason: &str) {
-        for (_, waiter) in self.0.lock().waiting.drain() {
+        for (_, waiter) in self.state.lock().waiting.drain() {
             let _ = waiter.send(Err(BrowserFailure::Failed(reason.into())));
         }
     }
 
     /// The child has ended, and its browser with it.
     pub fn detach(&self, reason: Replacement, cause: String) {
-        let state = &mut *self.0.lock();
+        let state = &mut *self.state.lock();
+        self.network.detach();
         state.lose(reason, cause);
         state.helper = None;
         state.waiting.clear();
@@ -207,33 +219,39 @@ impl SideChannel {
 
     /// Records a loss that was meant, over any that looked like a death.
     pub fn record_loss(&self, reason: Replacement, cause: &str) {
-        let state = &mut *self.0.lock();
+        let state = &mut *self.state.lock();
         state.has_state = false;
         state.close();
         state.loss = Some((reason, cause.into()));
     }
 
     pub fn browser_is_open(&self) -> bool {
-        self.0.lock().browser_is_open
+        self.state.lock().browser_is_open
+    }
+
+    /// Whether there are network rules, and an open browser that they do not bind.
+    pub fn is_unguarded(&self) -> bool {
+        let state = self.state.lock();
+        state.browser_is_open && !state.is_guarded && self.network.has_rules()
     }
 
     /// Whether a browser is open and has the session's state.
     pub fn is_usable(&self) -> bool {
-        let state = self.0.lock();
+        let state = self.state.lock();
         state.browser_is_open && state.loss.is_none()
     }
 
     /// Why the browser's state is gone, if the plugins have not been told yet.
     pub fn loss(&self) -> Option<Loss> {
-        self.0.lock().loss.clone()
+        self.state.lock().loss.clone()
     }
 
     pub fn take_loss(&self) -> Option<Loss> {
-        self.0.lock().loss.take()
+        self.state.lock().loss.take()
     }
 
     pub fn keep_readers(&self, keep: impl Fn(&str) -> bool) {
-        let state = &mut *self.0.lock();
+        let state = &mut *self.state.lock();
         state.console.keep_readers(&keep);
         state.events.keep_readers(&keep);
     }

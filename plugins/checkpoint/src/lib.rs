@@ -11,8 +11,10 @@ mod wording;
 #[cfg(test)]
 mod tests;
 
+use pwproxy_sdk::preview::Preview;
 use pwproxy_sdk::{
-    Activation, Call, Event, Next, NoConfig, Plugin, Replacement, Reply, Result, checkpoints, log,
+    Activation, Call, Event, Next, NoConfig, Plugin, Replacement, Reply, Result, checkpoints,
+    hints, log,
 };
 
 use crate::progress::Progress;
@@ -46,6 +48,10 @@ impl Plugin for Checkpoint {
             }
             tool if !calls::needs_browser(tool) => return Ok(next.run(&call)),
             _ => {}
+        }
+        // Its reply is not shown, so the restore is left to the call that it is about.
+        if call.hint(hints::PREVIEW).is_some() && self.standing().is_lost() {
+            return Ok(Preview::of_nothing());
         }
         self.unsaved |= calls::is_worth_a_checkpoint(&call);
         if let Standing::Lost(loss) = self.standing().clone() {
@@ -129,6 +135,7 @@ impl Checkpoint {
             _ if *self.standing() == Standing::Closed => return,
             Replacement::Closed => Standing::Closed,
             Replacement::Idle => Standing::Lost(loss.then(wording::IDLE)),
+            Replacement::Rules => Standing::Lost(loss.then(wording::RULES)),
             Replacement::Profile => {
                 Standing::Lost(Loss { new_profile: true, ..loss.then(wording::PROFILE) })
             }

@@ -7,6 +7,7 @@ use crate::channel::{Capture, Left, Restored};
 
 pub const RESUMED: &str = "The session was resumed in a new browser.";
 pub const IDLE: &str = "The browser was stopped while the session was idle.";
+pub const RULES: &str = "The browser was restarted under the pipeline's network rules.";
 pub const PROFILE: &str = "The browser was restarted with the new profile.";
 pub const BEHIND: &str = "whatever changed after that checkpoint, as no later one could be taken";
 

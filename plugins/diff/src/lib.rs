@@ -113,7 +113,7 @@ impl Plugin for Diff {
 }
 
 fn has_timed_out(call: &Call) -> bool {
-    let deadline = call.hint(hints::DEADLINE).and_then(|hint| hint.parse().ok());
+    let deadline = call.deadline();
     deadline.is_some_and(|deadline: u64| deadline <= session::now())
 }
 

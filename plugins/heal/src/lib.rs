@@ -15,7 +15,10 @@ mod tests;
 use std::rc::Rc;
 
 use pwproxy_sdk::parts::{Refusal, Refused, Target, Targets};
-use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, Value, hints, json, log};
+use pwproxy_sdk::preview::Preview;
+use pwproxy_sdk::{
+    Call, Next, NoConfig, Plugin, Reply, Result, Value, hints, json, log, serde_json,
+};
 use tool_arguments::{is_look, only_reads};
 
 use crate::remembered::Remembered;
@@ -43,6 +46,9 @@ impl Plugin for Heal {
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
         if call.tool() == "clear_cache" {
             self.remembered = Remembered::default();
+        }
+        if let Some(asked) = call.hint(hints::PREVIEW) {
+            return self.preview(&call, serde_json::from_str(&asked).unwrap_or_default(), next);
         }
         let wanted = Wanted::all(call.arguments());
         if self.lacks_page() || wanted.is_empty() {
@@ -88,6 +94,25 @@ impl Heal {
             .is_some();
         let reply = next.run(&look);
         Ok(self.sightings.note(&reply, is_told).ok_or(reply))
+    }
+
+    /// Passes a preview on with refs in place of descriptions.
+    fn preview(&mut self, call: &Call, mut asked: Value, next: &mut dyn Next) -> Result<Reply> {
+        let wanted = Wanted::all(&asked["arguments"]);
+        if !self.lacks_page() && !wanted.is_empty() {
+            let current = match self.look(call, &wanted, next)? {
+                Ok(current) => current,
+                Err(_) => return Ok(next.run(call)),
+            };
+            match self.resolve(asked["tool"].as_str().unwrap_or_default(), &wanted, &current) {
+                Ok(resolutions) => {
+                    asked["arguments"] = with_refs(&asked["arguments"], &resolutions)
+                }
+                Err(_) => return Ok(Preview::of_nothing()),
+            }
+            call.set_hint(hints::PREVIEW, &asked.to_string());
+        }
+        Ok(next.run(call))
     }
 
     fn act(&mut self, call: &Call, wanted: &[Wanted], next: &mut dyn Next) -> Result<Reply> {

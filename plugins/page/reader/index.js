@@ -1,8 +1,9 @@
 // The reader: the script that `page` runs in each frame. docs/reader.md says how it works.
 
 import { handleOf, identityOf, identityOfElement, lookFirst, progress } from './acting/aim.js';
+import { foresee } from './acting/foresee.js';
 import { beginGathering, gatherMore, withGathered } from './acting/gather.js';
-import { perform } from './acting/gestures.js';
+import { implicitTarget, perform } from './acting/gestures.js';
 import { disarm } from './acting/guard.js';
 import { drawLabels, removeLabels } from './acting/labels.js';
 import { Refusal } from './acting/refusal.js';
@@ -146,6 +147,16 @@ export function create(services) {
       progress.hasActed = false;
       gesture = perform(intent);
       return step(services);
+    },
+    /** What that intent would act on. There is no answer if its target is gone. */
+    foresee(
+      /** @type {import('./acting/gestures.js').Intent & {instance?: string, keys: import('./acting/foresee.js').Keys}} */ intent,
+    ) {
+      if (version === 0) catchUp('everything');
+      else lookFirst();
+      if (intent.id === undefined && intent.gesture === 'caret' && !focusedElement()) return null;
+      const entry = intent.id === undefined ? implicitTarget(intent).entry : entryFor(intent);
+      return entry?.element.isConnected ? foresee(intent, intent.keys, entry) : null;
     },
     step: () => step(services),
     cancel: () => void (disarm(), (gesture = undefined)),

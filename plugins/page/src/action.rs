@@ -97,7 +97,7 @@ impl PagePlugin {
             let reading = Reading {
                 is_effect: has_acted && !only_pauses(call),
                 // The agent gets an error in place of a reply that is late.
-                is_told: attempt.gathered.is_none() && time_left(call) > 0,
+                is_told: attempt.gathered.is_none() && call.time_left() > 0,
                 gathered: attempt.gathered,
                 ..Reading::default()
             };
@@ -191,12 +191,6 @@ impl PagePlugin {
         lines.extend(notices::from_upstream(sections, self.camera.has_channel));
         lines
     }
-}
-
-/// The milliseconds until the call times out.
-pub fn time_left(call: &Call) -> u64 {
-    let deadline = call.hint(hints::DEADLINE).and_then(|hint| hint.parse().ok());
-    deadline.unwrap_or(u64::MAX).saturating_sub(session::now())
 }
 
 /// What changes while the agent merely lets time pass is none of its doing.

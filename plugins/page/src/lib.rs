@@ -48,6 +48,9 @@ impl Plugin for PagePlugin {
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
         match call.tool() {
+            "browser_snapshot" if let Some(asked) = call.hint(hints::PREVIEW) => {
+                self.preview(&call, &asked, next)
+            }
             tool if tool_arguments::is_look(tool) => match call.hint(hints::RESOLVE_TARGETS) {
                 Some(targets) => self.resolve(&targets),
                 None => self.look(&call, next),

@@ -7,7 +7,7 @@ use pwproxy_sdk::browser::Snapshot;
 use pwproxy_sdk::parts::{Freshness, Look, Refusal};
 use pwproxy_sdk::{Call, Next, Reply, Result, hints, json, log};
 
-use crate::action::{expected, outcome, time_left};
+use crate::action::{expected, outcome};
 use crate::capture::Shot;
 use crate::reader::Reading;
 use crate::refs::{Element, upstream_refs};
@@ -31,7 +31,7 @@ impl PagePlugin {
         }
         // A part of the page tells the agent nothing of the rest, and nor does another plugin's look.
         let is_for_agent =
-            call.parent().is_none() && look == Look::default() && time_left(call) > 0;
+            call.parent().is_none() && look == Look::default() && call.time_left() > 0;
         let reading = Reading {
             is_told: is_for_agent || call.hint(hints::FRESH_TARGETS).is_some(),
             max_age_ms: call.hint(hints::MAX_AGE).and_then(|it| it.parse().ok()),

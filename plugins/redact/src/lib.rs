@@ -9,6 +9,7 @@ mod network;
 mod page_text;
 mod pairs;
 mod passwords;
+mod patterns;
 mod probe;
 mod structure;
 mod tree;
@@ -19,23 +20,30 @@ mod tests;
 
 use pwproxy_sdk::browser::{self, Chore};
 use pwproxy_sdk::parts::{CODE, Page, TREE, Typed};
-use pwproxy_sdk::{Call, Next, NoConfig, Plugin, Reply, Result, hints, secrets};
+use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, hints, secrets};
 
 use crate::page_text::PageText;
 use crate::passwords::Passwords;
+use crate::patterns::Config;
 use crate::probe::Probe;
 use crate::typing::Typing;
 
 struct Redact {
     passwords: Passwords,
     offers: by_name::Offers,
+    has_patterns: bool,
 }
 
 impl Plugin for Redact {
-    type Config = NoConfig;
+    type Config = Config;
 
-    fn new(_: NoConfig) -> Result<Self> {
-        Ok(Self { passwords: Passwords::default(), offers: by_name::Offers::default() })
+    fn new(config: Config) -> Result<Self> {
+        let has_patterns = config.impose()?;
+        Ok(Self {
+            passwords: Passwords::default(),
+            offers: by_name::Offers::default(),
+            has_patterns,
+        })
     }
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
@@ -50,17 +58,18 @@ impl Plugin for Redact {
         if !typing.key_by_key.is_empty() {
             probe.announce_typing(&typing.key_by_key);
         }
-        if probe.passwords.any_seen() {
+        if self.has_patterns || probe.passwords.any_seen() {
             // A page may log a password, and upstream's log file cannot be masked.
             browser::take_over(&call, Chore::ConsoleLog)?;
         }
-        let reply = match (typing.refusal.clone()).or(refusal_to_write(&mut probe)?) {
-            Some(reason) => Reply::error(reason),
-            None => match &typing.revealed {
-                Some(arguments) => probe.next.run(&call.with_arguments(arguments)?),
-                None => probe.next.run(&call),
-            },
-        };
+        let reply =
+            match (typing.refusal.clone()).or(refusal_to_write(&mut probe, self.has_patterns)?) {
+                Some(reason) => Reply::error(reason),
+                None => match &typing.revealed {
+                    Some(arguments) => probe.next.run(&call.with_arguments(arguments)?),
+                    None => probe.next.run(&call),
+                },
+            };
         if !typing.public.is_empty() || !typing.hidden.is_empty() {
             reply.put(&Typed { public: typing.public })?;
         }
@@ -151,9 +160,12 @@ fn mask_page(page_text: &str, reply: &Reply, probe: &mut Probe) -> Result<()> {
 }
 
 /// Upstream writes a file that a call asks for by itself, where nothing can mask it.
-fn refusal_to_write(probe: &mut Probe) -> Result<Option<String>> {
+fn refusal_to_write(probe: &mut Probe, has_patterns: bool) -> Result<Option<String>> {
     let call = probe.call;
     let writes = || !call.arguments()["filename"].is_null();
+    if has_patterns && writes() && patterns::writes_text(call.tool()) {
+        return Ok(Some("No file was written: it could hold text that is masked here. Call again without `filename`.".into()));
+    }
     let at_risk = match call.tool() {
         tool if tool_arguments::is_look(tool) && writes() => {
             let fields = probe.fields(&[])?;

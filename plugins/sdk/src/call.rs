@@ -62,4 +62,19 @@ impl Call {
     pub fn set_hint(&self, name: &str, value: &str) {
         self.raw.set_hint(name, value);
     }
+
+    /// The milliseconds until the call times out. Stop long work before they are over.
+    pub fn time_left(&self) -> u64 {
+        self.deadline().unwrap_or(u64::MAX).saturating_sub(crate::session::now())
+    }
+
+    /// When the call times out, to compare with [`crate::session::now`].
+    pub fn deadline(&self) -> Option<u64> {
+        self.raw.deadline()
+    }
+
+    /// Tells a client that asked how far its call has come. If that times out, its reply has the message.
+    pub fn report_progress(&self, done: u32, total: Option<u32>, message: &str) {
+        self.raw.report_progress(done, total, message);
+    }
 }

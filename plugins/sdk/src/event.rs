@@ -43,6 +43,8 @@ pub enum Replacement {
     Idle,
     /// The session took another device or viewport profile.
     Profile,
+    /// Network rules have come, and need a browser that is started for them.
+    Rules,
     /// The agent closed the browser.
     Closed,
     /// A reason that only a later version knows.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Result;
-pub use crate::host::kv::{Scope, delete, get, keys, set};
+pub use crate::host::kv::{Scope, compare_and_set, delete, get, keys, set};
 
 /// Reads a value that [`save`] wrote.
 pub fn load<T: DeserializeOwned>(scope: Scope, key: &str) -> Result<Option<T>> {

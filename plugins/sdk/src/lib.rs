@@ -25,16 +25,19 @@
 
 mod call;
 mod event;
+mod failure;
 mod plugin;
 mod reply;
 mod tool;
 
+pub mod audit;
 pub mod browser;
 pub mod hints;
 pub mod history;
 pub mod kv;
 pub mod log;
 pub mod parts;
+pub mod preview;
 pub mod script;
 pub mod secrets;
 
@@ -52,7 +55,9 @@ pub mod testing;
 
 pub use call::Call;
 pub use event::{Activation, Event, Replacement};
-pub use host::{checkpoints, http, numbers, output_files, session};
+pub use failure::config_error;
+pub use host::types::Failure;
+pub use host::{checkpoints, http, network, numbers, output_files, person, session};
 pub use plugin::{Error, Next, NoConfig, Plugin, Result};
 pub use reply::{BlockSummary, Reply, Resized};
 pub use serde_json::{self, Value, json};

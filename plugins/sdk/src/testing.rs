@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::browser::{Answer, Chore};
 use crate::host::{self, Host, types};
 use crate::parts::{Page, TREE};
-use crate::{Call, Plugin, Reply, Tool, http};
+use crate::{Call, Plugin, Reply, Tool, http, network, person};
 
 /// A plugin with this config.
 ///
@@ -94,6 +94,25 @@ pub fn set_network(
     network: impl FnMut(&str, &str, &[u8]) -> Result<http::Response, String> + 'static,
 ) {
     host::with(|host| host.network = Some(Box::new(network)));
+}
+
+/// Answers the plugin's questions. Until then nobody does.
+pub fn set_person(person: impl FnMut(&person::Question) -> person::Answer + 'static) {
+    host::with(|host| host.person = Some(Box::new(person)));
+}
+
+/// The network rules that the plugin has set. The fake host neither checks nor enforces them.
+pub fn rules() -> Vec<Vec<network::Rule>> {
+    host::with(|host| host.rules.clone())
+}
+
+pub fn add_incident(incident: network::Incident) {
+    host::with(|host| host.incidents.push(incident));
+}
+
+/// The audit trail so far, as `Verdict: subject (reason)` lines.
+pub fn decisions() -> Vec<String> {
+    host::with(|host| host.decisions.clone())
 }
 
 /// Configures a secret that may be typed on one origin.

@@ -41,3 +41,36 @@ pub fn only_reads(tool: &str, arguments: &Value) -> bool {
         _ => false,
     }
 }
+
+/// Whether a call is sure to press, fill or submit nothing, and to run no script of the caller's.
+pub fn presses_nothing(tool: &str, arguments: &Value) -> bool {
+    const SO_NAMED: [&str; 10] = [
+        "cookie_",
+        "localstorage_",
+        "sessionstorage_",
+        "session_",
+        "video_",
+        "start_",
+        "stop_",
+        "navigate_",
+        "mouse_move",
+        "mouse_wheel",
+    ];
+    match tool.strip_prefix("browser_") {
+        _ if only_reads(tool, arguments) => true,
+        Some("navigate" | "tabs") => scheme_of(arguments).as_deref() != Some("javascript"),
+        Some(
+            "close" | "resize" | "reload" | "hover" | "scroll" | "wait_for" | "handle_dialog"
+            | "file_upload" | "emulate_media" | "highlight" | "hide_highlight"
+            | "network_state_set" | "set_storage_state" | "unroute",
+        ) => true,
+        Some(name) => SO_NAMED.iter().any(|start| name.starts_with(start)),
+        None => tool == "clear_cache",
+    }
+}
+
+/// What stands before the colon of the `url` argument. A browser passes over blanks and control characters.
+pub fn scheme_of(arguments: &Value) -> Option<String> {
+    let (scheme, _) = arguments["url"].as_str()?.split_once(':')?;
+    Some(scheme.chars().filter(|it| *it > ' ').collect::<String>().to_lowercase())
+}

@@ -15,7 +15,7 @@ mod validate;
 
 use serde_json::Value;
 
-pub use effects::{is_look, only_reads};
+pub use effects::{is_look, only_reads, presses_nothing, scheme_of};
 pub use nearest::{nearest, quote, unknown_tool};
 pub use optional::optional_text;
 pub use policy::{POLICY_HINT, Policy, matches_glob};

@@ -45,6 +45,11 @@ pub fn explain(capability: &str) -> Explained<'_> {
             ("use the secrets that you have configured".into(), Some("it can learn your passwords"))
         }
         ("output-files", _) => ("take files from the session's output folder".into(), None),
+        ("network", _) => (
+            "block or hold what the browser sends, and see the addresses that it catches".into(),
+            None,
+        ),
+        ("person", _) => ("put questions to you".into(), None),
         ("page-script", _) => (
             "run a script of its own in every frame".into(),
             Some("it can read and do anything in your pages, and take their logins"),

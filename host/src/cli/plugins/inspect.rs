@@ -79,6 +79,8 @@ fn show(component: &Component, source: Option<&str>, entry: Option<&Summary>) {
         ("SHA-256", component.digest.clone()),
         ("Size", format!("{} bytes", thousands(component.size as i64))),
         ("Provides", manifest.provides.join(", ")),
+        ("Sets hints", manifest.sets_hints.join(", ")),
+        ("Reads hints", manifest.reads_hints.join(", ")),
         ("Needs", [&manifest.needs[..], &manifest.browser_needs].concat().join(", ")),
         ("Hears", manifest.events.join(", ")),
         ("Tool list", if manifest.rewrites_tools { "may be rewritten" } else { "" }.into()),

@@ -1,6 +1,6 @@
 //! Showing the user what they are about to approve, and asking.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 
 use anyhow::{Result, ensure};
 
@@ -68,13 +68,6 @@ pub fn confirm(question: &str, answered: bool, flags: &str) -> Result<()> {
         std::io::stdin().is_terminal(),
         "this needs your approval, and there is no terminal to ask on. Pass {flags}. Nothing was changed."
     );
-    eprint!("{question} [y/N] ");
-    std::io::stderr().flush()?;
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    ensure!(
-        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
-        "not approved. Nothing was changed."
-    );
+    ensure!(crate::cli::output::confirm(question)?, "not approved. Nothing was changed.");
     Ok(())
 }

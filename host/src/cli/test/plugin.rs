@@ -119,7 +119,8 @@ async fn call(
     let session = connection.session()?;
     // Naming it keeps AUTO_REHYDRATE from putting an earlier session, with its logins, in its place.
     arguments["session_id"] = session.id.as_str().into();
-    let options = CallOptions { timeout, ..Default::default() };
+    let options =
+        CallOptions { caller: Some("pwproxy test".into()), timeout, ..Default::default() };
     let outcome = connection.call(tool, serde_json::from_value(arguments)?, options).await;
     // It is not in the directory if the call was refused before it began.
     if sessions.close(&session.id).await.is_err() {

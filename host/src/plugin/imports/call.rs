@@ -61,12 +61,33 @@ impl HostCall for State {
     }
 
     fn hint(&mut self, call: Resource<Call>, name: String) -> Result<Option<String>> {
-        Ok(self.table.get(&call)?.hints.get(&name).map(|value| value.to_string()))
+        Ok(self.table.get(&call)?.hints.get(Call::hint_key(&name)).map(|value| value.to_string()))
     }
 
     fn set_hint(&mut self, call: Resource<Call>, name: String, value: String) -> Result<()> {
         self.memory.charge_host(name.len() + value.len())?;
-        self.table.get_mut(&call)?.hints.insert(name, value.into());
+        self.table.get_mut(&call)?.hints.insert(Call::hint_key(&name).into(), value.into());
+        Ok(())
+    }
+
+    fn deadline(&mut self, call: Resource<Call>) -> Result<Option<u64>> {
+        let hinted = self.table.get(&call)?.hints.get("deadline").and_then(|it| it.parse().ok());
+        let clients = self.turn().and_then(|turn| turn.deadline).map(i64::unsigned_abs);
+        Ok(hinted.into_iter().chain(clients).min())
+    }
+
+    async fn report_progress(
+        &mut self,
+        _: Resource<Call>,
+        done: u32,
+        total: Option<u32>,
+        message: String,
+    ) -> Result<()> {
+        self.memory.charge_host(64 << 10)?;
+        if let Some((turn, session)) = self.turn().zip(self.surroundings.as_ref()) {
+            let message = session.journal.secrets.scrub(&message);
+            turn.report_progress(done, total, &crate::text::clip(&message, 2_000)).await;
+        }
         Ok(())
     }
 

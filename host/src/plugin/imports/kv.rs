@@ -1,9 +1,11 @@
 //! A plugin's key-value space, within its limit of stored bytes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Answer, or_refuse, reason};
+use super::{Answer, TypedAnswer, or_refuse, reason};
 use crate::plugin::bindings::kv::{Host, Scope};
+use crate::plugin::bindings::types::Failure;
 use crate::plugin::state::State;
 use crate::store::{Journal, Slot};
 
@@ -26,13 +28,14 @@ impl State {
         visit.is_some_and(|visit| tools.iter().any(|tool| tool.name == *visit.received.tool))
     }
 
-    async fn write_value(
+    /// The bytes under each key as they would be after a write, if that is within the limit.
+    async fn sizes_after(
         &mut self,
         scope: Scope,
-        key: String,
-        value: Option<String>,
-    ) -> Result<(), String> {
-        let (journal, slot) = self.slot(scope, key)?;
+        journal: &Journal,
+        slot: &Slot,
+        value: &Option<String>,
+    ) -> Result<BTreeMap<String, usize>, String> {
         // Other sessions write to the shared scope too, so its sizes are not remembered.
         let mut sizes = match self.stored.take_if(|_| scope == Scope::Session) {
             Some(sizes) => sizes,
@@ -51,6 +54,17 @@ impl State {
                 ));
             }
         }
+        Ok(sizes)
+    }
+
+    async fn write_value(
+        &mut self,
+        scope: Scope,
+        key: String,
+        value: Option<String>,
+    ) -> Result<(), String> {
+        let (journal, slot) = self.slot(scope, key)?;
+        let sizes = self.sizes_after(scope, &journal, &slot, &value).await?;
         if scope == Scope::Shared && self.is_running_own_tool() {
             journal.begin_save()?;
         }
@@ -76,6 +90,23 @@ impl Host for State {
     async fn delete(&mut self, scope: Scope, key: String) -> Answer<()> {
         self.memory.charge_host(200 + key.len())?;
         Ok(self.write_value(scope, key, None).await)
+    }
+
+    async fn compare_and_set(
+        &mut self,
+        scope: Scope,
+        key: String,
+        expected: Option<String>,
+        value: Option<String>,
+    ) -> TypedAnswer<bool> {
+        self.memory.charge_host(200 + key.len() + value.as_ref().map_or(0, String::len))?;
+        or_refuse!(self.surroundings().map_err(Failure::Unavailable));
+        let (journal, slot) = or_refuse!(self.slot(scope, key).map_err(Failure::Failed));
+        or_refuse!(self.sizes_after(scope, &journal, &slot, &value).await.map_err(Failure::Failed));
+        Ok(journal
+            .compare_and_set(slot, expected, value)
+            .await
+            .map_err(|it| Failure::Failed(reason(it))))
     }
 
     async fn keys(&mut self, scope: Scope, prefix: String) -> Answer<Vec<String>> {

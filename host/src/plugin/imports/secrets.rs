@@ -11,10 +11,13 @@ use crate::plugin::state::State;
 use crate::secrets::Secrets;
 
 impl State {
-    fn secrets(&self) -> Result<Arc<Secrets>, String> {
-        self.plugin.grants.require("secrets")?;
+    pub(super) fn secrets_in_force(&self) -> &Arc<Secrets> {
         let of_session = self.surroundings.as_ref().map(|it| &it.journal.secrets);
-        Ok(of_session.unwrap_or(&self.plugin.component.runtime.secrets).clone())
+        of_session.unwrap_or(&self.plugin.component.runtime.secrets)
+    }
+
+    pub(super) fn secrets(&self) -> Result<Arc<Secrets>, String> {
+        self.plugin.grants.require("secrets").map(|()| self.secrets_in_force().clone())
     }
 }
 

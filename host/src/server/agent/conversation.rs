@@ -176,6 +176,7 @@ impl<'a, 'request> Conversation<'a, 'request> {
     fn options(&self, timeout: Option<Duration>) -> CallOptions {
         CallOptions {
             session: Some(self.session.clone()),
+            caller: Some("pwproxy agent".into()),
             cancelled: self.over.clone(),
             hints: if self.policy.cli.is_some() { CLI_HINTS } else { &[] },
             timeout,

@@ -1,5 +1,6 @@
 //! Answers one MCP connection. Tools go through the chain; resources and prompts go straight upstream.
 
+mod call;
 mod forward;
 mod tool_list;
 
@@ -12,11 +13,9 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 
 use self::tool_list::ToolList;
-use super::arrival::Ticket;
 use super::client::{McpClient, Shared};
 use super::logs::Level;
-use crate::chain::Reply;
-use crate::session::{CallOptions, Connection};
+use crate::session::Connection;
 use crate::upstream::{Client, LOG_LEVEL_KEY};
 
 /// How long a handshake waits to learn what another server offers. After that, what it offered
@@ -51,11 +50,15 @@ impl Handler {
     }
 
     fn client(&self, context: &Context) -> Arc<dyn Client> {
-        Arc::new(McpClient::new(
+        Arc::new(self.mcp_client(context))
+    }
+
+    fn mcp_client(&self, context: &Context) -> McpClient {
+        McpClient::new(
             context,
             self.shared.clone(),
             self.connection.sessions.services.secrets.clone(),
-        ))
+        )
     }
 
     async fn greet(&self, context: &Context) {
@@ -141,33 +144,10 @@ impl ServerHandler for Handler {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        mut context: Context,
+        context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         Level::of_request(&context)?;
-        let options = CallOptions {
-            client: Some(self.client(&context)),
-            progress_token: context.meta.get_progress_token().map(|token| json!(token)),
-            cancelled: context.ct.clone(),
-            ..Default::default()
-        };
-        let ticket = context.extensions.remove::<Ticket>();
-        if let Some(ticket) = &ticket {
-            ticket.is_first().await;
-        }
-        let pending = self
-            .connection
-            .submit(&request.name, request.arguments.unwrap_or_default(), options)
-            .await;
-        drop(ticket);
-        let reply = pending.outcome().await.reply;
-        if let Some(error) = reply.rpc_error {
-            return Err((*error).into());
-        }
-        let typed = |reply: Reply| serde_json::from_value::<CallToolResult>(reply.to_result());
-        let result = typed(reply).or_else(|error| {
-            typed(Reply::error(format!("The call ran, but its reply is not valid MCP: {error}")))
-        });
-        Ok(result.map_err(internal)?.into())
+        self.call(request, context).await
     }
 
     /// rmcp also sends a known method here when its parameters do not fit.

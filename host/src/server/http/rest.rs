@@ -40,7 +40,11 @@ async fn call(
     let cancelled = CancellationToken::new();
     let on_leaving = cancelled.clone().drop_guard();
     let outcome = connection
-        .call(tool, arguments, CallOptions { cancelled, session, ..Default::default() })
+        .call(
+            tool,
+            arguments,
+            CallOptions { caller: Some("REST".into()), cancelled, session, ..Default::default() },
+        )
         .await;
     on_leaving.disarm();
     outcome

@@ -3,6 +3,7 @@
 mod background;
 mod note;
 mod peer;
+mod questions;
 mod setup;
 pub mod shell;
 
@@ -28,7 +29,10 @@ use crate::platform::{LocalListener, LocalStream};
 use crate::session::{Services, Sessions};
 
 fn routes() -> Router<Arc<Sessions>> {
-    Router::new().route("/sessions/{id}", get(whole_id)).merge(super::live::routes())
+    Router::new()
+        .route("/sessions/{id}", get(whole_id))
+        .merge(super::live::routes())
+        .merge(questions::routes())
 }
 
 /// Succeeds only for a session of this proxy.

@@ -24,6 +24,8 @@ use crate::upstream::Client;
 #[derive(Clone, Default)]
 pub struct CallOptions {
     pub client: Option<Arc<dyn Client>>,
+    /// Who calls, for the audit trail.
+    pub caller: Option<Arc<str>>,
     pub progress_token: Option<Value>,
     pub cancelled: CancellationToken,
     /// In place of `MCP_TIMEOUT_SECONDS`.
@@ -140,9 +142,14 @@ impl Connection {
         let mut notice = self.news().await;
         let services = &self.sessions.services;
         let timeout = options.timeout.unwrap_or(services.settings.call_timeout);
-        let as_given = Call::new(tool, arguments.clone());
+        let as_given =
+            Call { caller: options.caller.clone(), ..Call::new(tool, arguments.clone()) };
         let policy = self.policy();
+        let lacks_required = services.pipelines.in_force().await.lacks_required;
         let routed = match options.session.clone() {
+            _ if lacks_required && let Err(reason) = services.pipelines.ready().await => {
+                Err(anyhow::Error::msg(reason))
+            }
             _ if policy.restricts() && !policy.permits(tool) => Err(anyhow::anyhow!(
                 "The tool {:?} is turned off here, by PWPROXY_ALLOW_TOOLS or PWPROXY_HIDE_TOOLS.",
                 text::clip(tool, 100)
@@ -156,7 +163,7 @@ impl Connection {
         let (mut reply, session) = match routed {
             Ok(Routed::Queue(session, mut call)) => {
                 policy.impose(&mut call);
-                call.numbers = Some(self.numbers.clone());
+                (call.numbers, call.caller) = (Some(self.numbers.clone()), options.caller.clone());
                 call.hints.extend(options.hints.iter().map(|name| (name.to_string(), "1".into())));
                 match session.submit(services.clone(), call, notice.clone(), options, timeout) {
                     Ok(queued) => return Pending::Queued(queued),
@@ -169,6 +176,7 @@ impl Connection {
         reply.prepend_text(&notice);
         reply.scrub_content(&services.secrets.only_configured());
         if !reply.is_error {
+            services.record_only(&as_given, &reply).await;
             return Pending::Answered(reply);
         }
         // It may have been meant for any session, so the secrets of all are masked in it.

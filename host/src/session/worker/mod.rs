@@ -57,8 +57,12 @@ pub fn spawn(
     let supervisor = Supervisor::new(services.launcher.clone(), &id, profile);
     let secrets = Arc::new(services.secrets.of_session(&id));
     let journal = Journal::new(services.directory.store.clone(), secrets, record);
-    let end =
-        Arc::new(SessionEnd::new(supervisor.clone(), journal.into(), Arc::downgrade(sessions)));
+    let end = Arc::new(SessionEnd::new(
+        supervisor.clone(),
+        journal.into(),
+        &services,
+        Arc::downgrade(sessions),
+    ));
     if activation == Activation::Resumed {
         end.revise();
     }
@@ -82,6 +86,7 @@ impl Worker {
     async fn run(mut self, mut jobs: mpsc::UnboundedReceiver<Job>) {
         let settings = self.services.settings.sessions;
         let mut next_timer = Instant::now() + settings.snapshot_interval;
+        let mut pipelines = self.services.pipelines.clone();
         loop {
             let end = self.end.clone();
             let holding = &end.holding;
@@ -104,6 +109,10 @@ impl Worker {
                     continue;
                 }
                 job = jobs.recv() => job,
+                () = pipelines.changed(), if self.serving.is_some() => {
+                    self.follow_network_rules().await;
+                    continue;
+                }
                 () = holding.next_stay_ended(), if may_hibernate => continue,
                 () = sleep_until(idle_at), if may_hibernate && holding.holder() == Holder::Agent => {
                     Some(Job::Hibernate)
@@ -148,6 +157,7 @@ impl Worker {
                 Some(Job::Stop(done)) => {
                     self.stop_browser(Replacement::Closed, "the session ended").await;
                     holding.end_work();
+                    self.services.questions.withdraw(&self.session.id);
                     self.ownership = None;
                     let _ = done.send(());
                     return;

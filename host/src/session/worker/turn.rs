@@ -50,13 +50,15 @@ impl Worker {
                 let mut turn = Turn::new(self.end.clone(), catalog);
                 (turn.cancelled, turn.expired, turn.progress_token) =
                     (progress.cancelled.clone(), progress.expired.clone(), progress_token);
+                (turn.call_id, turn.deadline) = (Some(call.id.to_string()), Some(deadline));
                 call.hints.insert("deadline".into(), deadline.to_string().into());
                 if !notice.is_empty() {
                     call.hints.insert("notice".into(), notice.as_str().into());
                 }
                 let turn = Arc::new(turn);
                 progress.advance(Stage::InChain(turn.clone()));
-                (self.run_or_show(&chain, call, &turn).await, turn.take_report())
+                let running = self.run_or_show(&chain, call, &turn);
+                (self.end.oversight.during(&turn, running).await, turn.take_report())
             }
             Err(reason) => (Reply::error(reason), Vec::new()),
         };
@@ -91,11 +93,10 @@ impl Worker {
             return Err(format!("This call did not run. {}", ask_person::TAKEN));
         }
         let pipeline = self.services.pipelines.ready().await?;
-        if self.serving.as_ref().is_none_or(|serving| !Arc::ptr_eq(&serving.pipeline, &pipeline)) {
-            self.activate(pipeline.clone()).await;
-        }
+        self.move_to(&pipeline).await;
         self.session.supervisor.end_spent_lease().await;
-        if let Some((Replacement::Crash | Replacement::Idle, cause)) = self.report_loss().await
+        if let Some((Replacement::Crash | Replacement::Idle | Replacement::Rules, cause)) =
+            self.report_loss().await
             && !self.services.can_restore(&pipeline)
         {
             text::add_line(
@@ -127,6 +128,25 @@ impl Worker {
         Ok((serving.chain.clone(), catalog))
     }
 
+    /// A page goes on sending between calls, so new rules do not wait for the next.
+    pub(super) async fn follow_network_rules(&mut self) {
+        if let Ok(pipeline) = self.services.pipelines.ready().await
+            && pipeline.plugins.iter().any(|plugin| plugin.grants.require("network").is_ok())
+        {
+            self.move_to(&pipeline).await;
+        }
+    }
+
+    async fn move_to(&mut self, pipeline: &Arc<Pipeline>) {
+        if self.serving.as_ref().is_none_or(|serving| !Arc::ptr_eq(&serving.pipeline, pipeline)) {
+            self.activate(pipeline.clone()).await;
+        }
+        if self.session.supervisor.side_channel().is_unguarded() {
+            let cause = "the browser was stopped, to start again under network rules";
+            self.stop_browser(Replacement::Rules, cause).await;
+        }
+    }
+
     async fn activate(&mut self, pipeline: Arc<Pipeline>) {
         let browser = SessionBrowser {
             end: self.end.clone(),
@@ -140,6 +160,9 @@ impl Worker {
         self.session.supervisor.side_channel().keep_readers(is_in_chain);
         let chain = pipeline.chain(&surroundings, reason);
         self.end.activity.announce(&chain, &Event::Activated { reason }).await;
+        // Only now, so that no moment is without the rules of a plugin that has a new id.
+        self.end.network.keep_owners(is_in_chain);
+        self.session.secrets().keep_patterns(is_in_chain);
         self.serving = Some(Serving { pipeline, chain, catalog: None });
     }
 

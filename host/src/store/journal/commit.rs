@@ -11,7 +11,7 @@ use tracing::Level;
 use super::{Journal, Write};
 use crate::secrets::{Secrets, without_url_passwords};
 use crate::store::{Checkpoint, Database, PANICKED, SessionRecord, TurnRecord};
-use crate::store::{checkpoints, console, history, plugin_state, sessions, stats};
+use crate::store::{checkpoints, console, decisions, history, plugin_state, sessions, stats};
 
 /// What one session has to write, on its way to the database's thread.
 pub struct Commit {
@@ -90,6 +90,7 @@ impl Write {
             Self::Checkpoint(Checkpoint { url, .. }) => {
                 *url = secrets.scrub(&without_url_passwords(url)).into();
             }
+            Self::Decision(decision) => decision.scrub(secrets),
             Self::Cursor { name: text, .. } | Self::Count(text, _) => secrets.scrub_in_place(text),
             Self::Aside(_) | Self::Log(..) | Self::Session => {}
         }
@@ -139,6 +140,7 @@ fn write(database: &Database, Commit { session, writes, turn, .. }: &Commit) -> 
             Write::Console(entries) => console::write(connection, &session.id, entries)?,
             Write::Value(slot, value) => plugin_state::write(connection, slot, value.as_deref())?,
             Write::Checkpoint(checkpoint) => checkpoints::write(database, &session.id, checkpoint)?,
+            Write::Decision(decision) => decisions::write(connection, &session.id, decision)?,
             Write::Count(name, amount) => {
                 *counters.entry(name.clone()).or_default() += u64::from(*amount)
             }

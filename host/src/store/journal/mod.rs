@@ -14,7 +14,9 @@ use parking_lot::Mutex;
 use tracing::Level;
 
 pub(super) use self::commit::Commit;
-use super::{Checkpoint, ConsoleEntry, HistoryFilter, Request, SessionRecord, Slot, Store};
+use super::{
+    Checkpoint, ConsoleEntry, Decision, HistoryFilter, Request, SessionRecord, Slot, Store,
+};
 use crate::chain::{Call, Reply};
 use crate::secrets::Secrets;
 use crate::{clock, text};
@@ -34,6 +36,7 @@ enum Write {
     Console(Vec<ConsoleEntry>),
     Value(Slot, Option<String>),
     Checkpoint(Checkpoint),
+    Decision(Decision),
     Count(String, u32),
     Log(Level, String),
     /// Nothing but the session itself.
@@ -43,7 +46,7 @@ enum Write {
 impl Write {
     /// A connection that only reads old history does not make a session of it.
     fn stores_session(&self) -> bool {
-        !matches!(self, Self::Cursor { .. } | Self::Count(..) | Self::Log(..))
+        !matches!(self, Self::Cursor { .. } | Self::Decision(_) | Self::Count(..) | Self::Log(..))
     }
 }
 
@@ -132,6 +135,10 @@ impl Journal {
         self.held.lock().push(Write::Count(name, amount));
     }
 
+    pub fn decide(&self, decision: Decision) {
+        self.held.lock().push(Write::Decision(decision));
+    }
+
     pub fn mark(&self) -> Mark {
         Mark(self.held.lock().len())
     }
@@ -168,15 +175,43 @@ impl Journal {
         self.is_saving.swap(false, Ordering::Relaxed)
     }
 
-    pub async fn value(&self, slot: Slot) -> Result<Option<String>> {
-        let held = self.find(|write| match write {
-            Write::Value(written, value) if *written == slot => Some(value.clone()),
+    fn held_value(&self, slot: &Slot) -> Option<Option<String>> {
+        self.find(|write| match write {
+            Write::Value(written, value) if written == slot => Some(value.clone()),
             _ => None,
-        });
-        match held {
+        })
+    }
+
+    pub async fn value(&self, slot: Slot) -> Result<Option<String>> {
+        match self.held_value(&slot) {
             Some(value) => Ok(value),
             None => self.store.value(slot).await,
         }
+    }
+
+    /// Writes at once, since another session must not find the old value while this turn goes on.
+    pub async fn compare_and_set(
+        &self,
+        mut slot: Slot,
+        expected: Option<String>,
+        value: Option<String>,
+    ) -> Result<bool> {
+        let held = self.held_value(&slot);
+        if held.as_ref().is_some_and(|held| *held != expected) {
+            return Ok(false);
+        }
+        // Blanked and not removed, so that the marks of the turn keep their places.
+        let is_replaced = |write: &&mut Write| matches!(write, Write::Value(it, _) if *it == slot);
+        self.held.lock().iter_mut().filter(is_replaced).for_each(|write| *write = Write::Session);
+        self.secrets.scrub_in_place(&mut slot.key);
+        let masked =
+            |text: Option<String>| text.map(|it| self.secrets.scrub_data(&it).into_owned());
+        let is_set = self
+            .store
+            .set_value_if(slot, held.is_none().then(|| masked(expected)), masked(value))
+            .await?;
+        self.touch_session();
+        Ok(is_set)
     }
 
     /// The keys that start with the slot's key, each with the bytes that it takes.

@@ -80,6 +80,11 @@ impl Supervisor {
         self.launcher.is_playwright()
     }
 
+    /// The one that made the latest call.
+    pub fn client(&self) -> Option<Arc<dyn Client>> {
+        self.link.client()
+    }
+
     pub fn set_client(&self, client: Option<Arc<dyn Client>>) {
         *self.link.client.lock() = client;
     }

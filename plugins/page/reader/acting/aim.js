@@ -20,7 +20,7 @@ import { cornerOf, spotOn } from './spot.js';
  * @typedef {import('../tree/entry.js').Entry} Entry
  * @typedef {import('./spot.js').Point} Point
  * @typedef {{pause: number} | {nodes: object[], isLast: boolean, healed?: boolean}} Step `nodes` become the targets of upstream's tool.
- * @typedef {{identity: Identity, isChecked: boolean}} Aimed
+ * @typedef {{identity: Identity, isChecked: boolean, isForeseen?: import('./foresee.js').Check}} Aimed
  * @typedef {{id: number, offset?: Point, point?: Point}} Place
  * @typedef {{place: Place, area: Element[]}} Ready
  */
@@ -78,13 +78,15 @@ export function lookFirst() {
  * Refuses unless the control is there, and about what the agent was last told.
  * @param {Aimed} aimed
  */
-export function check({ identity, isChecked }) {
+export function check({ identity, isChecked, isForeseen }) {
   const { entry } = identity;
   const path = entry.identity === identity && entry.live ? pathOf(current(), identity) : undefined;
   if (isChecked ? !path : !entry.element.isConnected) throw new Refusal('gone');
-  if (!path || !isChecked || !isBroken(identity, identity.refusals > 0 ? hasTickedAgain : undefined)) return;
-  const isHopeless = ++identity.refusals > 1 && recordsAround(path).length === 0;
-  throw new Refusal('changed', isHopeless ? { selector: cssOf(entry.dom) } : {});
+  if (path && isChecked && isBroken(identity, identity.refusals > 0 ? hasTickedAgain : undefined)) {
+    const isHopeless = ++identity.refusals > 1 && recordsAround(path).length === 0;
+    throw new Refusal('changed', isHopeless ? { selector: cssOf(entry.dom) } : {});
+  }
+  if (isForeseen && !progress.hasActed && !isForeseen()) throw new Refusal('unforeseen');
 }
 
 /**
@@ -300,7 +302,14 @@ export function* send(aimed, { needs, instead, isLast = true, isHarmless, prepar
     const focused = needs.pointer ? null : focusedElement();
     if (prepare && focused) area = [...area, focused];
     if (!isHarmless)
-      arm({ identity, area, isChecked, input: needs.pointer ? 'press' : 'keys', end: ending?.identity });
+      arm({
+        identity,
+        area,
+        isChecked,
+        isForeseen: progress.hasActed ? undefined : aimed.isForeseen,
+        input: needs.pointer ? 'press' : 'keys',
+        end: ending?.identity,
+      });
     const selector = selectorOf(identity.entry, current());
     const dragging = ending && instead && { drag: ending.place };
     const nodes = [{ ...place, selector, instead: dragging ?? instead }];

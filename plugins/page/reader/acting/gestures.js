@@ -1,12 +1,14 @@
 // What each tool does with its target.
 
-import { focusedElement, oneLine, unshadowed } from '../dom/access.js';
-import { FIELDS, TICKS } from '../dom/roles.js';
+import { elementAt, focusedElement, oneLine, unshadowed } from '../dom/access.js';
+import { TICKS } from '../dom/roles.js';
 import { acceptEffects } from '../identity/promise.js';
-import { entries } from '../tree/entry.js';
 import { current } from '../tree/model.js';
 import { CLICK, check, find, handleOf, identityOfElement, ready, send, until, watchNumbers } from './aim.js';
 import { choose } from './choose.js';
+import { fieldMeantBy, senderOf, takerOfKeys, takesText } from './fields.js';
+import { checkAgainst } from './foresee.js';
+import { arm, disarm } from './guard.js';
 import { Refusal } from './refusal.js';
 import { selectorOf } from './selector.js';
 import { slide } from './slide.js';
@@ -28,54 +30,33 @@ import { slide } from './slide.js';
  * @property {number} [zoom]
  * @property {boolean} [onlyReads] A picture of something else does no harm.
  * @property {boolean} [isLast] False if another field follows.
+ * @property {Point} [point] In place of an id.
+ * @property {import('./foresee.js').Binding | null} [binding] What a policy was shown.
  * @property {boolean} [isExact] Whether Playwright is to name it, which is slow.
  *
  * @typedef {{did?: 'filled' | 'altered' | 'checked' | 'unchecked' | 'chosen' | 'moved' | 'ignored', value?: string}} Outcome
  * @typedef {(aimed: Aimed, intent: Intent) => import('./aim.js').Gesture<Outcome | void>} Way
  */
 
-/** @param {Entry} entry */
-const takesText = (entry) =>
-  entry.editable ||
-  entry.tag === 'textarea' ||
-  (entry.tag === 'input' && !TICKS.has(entry.role) && entry.role !== 'button');
-
 /**
- * The field that is meant by its label, or by a wrapper that has only the one.
  * @param {Aimed} aimed
  * @returns {Aimed}
  */
 function fieldOf(aimed) {
-  const { entry } = aimed.identity;
-  if (
-    takesText(entry) ||
-    entry.tag === 'select' ||
-    (FIELDS.has(entry.role) && entry.role !== 'combobox' && entry.role !== 'textbox')
-  )
-    return aimed;
-  const inside = entry.pieces.flatMap((piece) =>
-    typeof piece === 'string' ? [] : piece.all((node) => node.entry !== entry && FIELDS.has(node.role)),
-  );
-  const field =
-    entry.dom.closest('label')?.control ??
-    (inside.length === 1 && entry.role !== 'combobox' ? inside[0].entry.element : null);
+  const field = fieldMeantBy(aimed.identity.entry);
+  if (!field) return aimed;
   check(aimed);
-  return field && entries.get(field)?.live
-    ? { identity: identityOfElement(field), isChecked: aimed.isChecked }
-    : aimed;
+  return { ...aimed, identity: identityOfElement(field) };
 }
 
 /**
  * Gives an element the focus. One that did not have it gets the caret at its end.
  * @param {Entry} entry
  */
-function focus({ element, dom, editable }) {
-  const had = focusedElement();
-  if (had && (had === element || dom.contains(had))) return;
-  const focusable = 'a[href], button, input, select, textarea, [tabindex], [contenteditable]';
-  const target = /** @type {HTMLInputElement | null} */ (
-    dom.matches(focusable) ? dom : (dom.querySelector(focusable) ?? dom.closest(focusable))
-  );
+function focus(entry) {
+  const { element, editable } = entry;
+  const target = /** @type {HTMLInputElement | null} */ (takerOfKeys(entry));
+  if (target && target === focusedElement()) return;
   target?.focus();
   if (editable) {
     getSelection()?.selectAllChildren(element);
@@ -158,13 +139,7 @@ function* field(given, intent) {
 function* submit(given) {
   const aimed = fieldOf(given);
   const { form } = /** @type {HTMLInputElement} */ (aimed.identity.entry.element);
-  const sends = (/** @type {import('../tree/node.js').Node} */ { entry: { dom } }) =>
-    /^(submit|image)$/.test(/** @type {HTMLInputElement} */ (dom).type) &&
-    /** @type {HTMLInputElement} */ (dom).form === form;
-  const buttons = form
-    ? current().all((node) => node.role === 'button' && sends(node) && !node.has('unseen'))
-    : [];
-  const button = buttons.find(({ entry }) => entry.dom.getAttribute('type') === 'submit') ?? buttons[0];
+  const button = senderOf(form);
   if (!button && aimed.identity.entry.tag !== 'input')
     throw new Refusal('unsuited', { remark: 'is in a form with no submit button. Click the one that sends it' });
   // It is pressed even so, since the browser then says what is wrong.
@@ -172,7 +147,7 @@ function* submit(given) {
     form &&
     unshadowed(form).matches(':invalid:not([novalidate])') &&
     !button?.entry.dom.hasAttribute('formnovalidate');
-  if (button) yield* send({ identity: button.identity, isChecked: aimed.isChecked }, CLICK);
+  if (button) yield* send({ ...aimed, identity: button.identity }, CLICK);
   else yield* send(aimed, { needs: {}, instead: { key: 'Enter' }, prepare: focus });
   return { did: isHeldBack ? 'ignored' : undefined };
 }
@@ -182,8 +157,16 @@ const GESTURES = {
   click: (aimed, { offset }) =>
     send(aimed, { needs: { pointer: true, enabled: true, offset: offset ?? undefined } }),
   hover: (aimed, { offset }) => send(aimed, { needs: { pointer: true, offset }, isHarmless: true }),
-  *drag(aimed, { offset, end }) {
-    const target = { identity: yield* find(end?.id ?? 0), isChecked: Boolean(end?.isChecked) };
+  /** Upstream's tool has the point, so nothing may be scrolled. */
+  *point({ identity, isForeseen }) {
+    arm({ identity, area: [identity.entry.element], isChecked: false, isForeseen, input: 'press' });
+    yield { nodes: [], isLast: true };
+    if (disarm()) throw new Refusal('unforeseen');
+  },
+  *drag(aimed, intent) {
+    const { offset, end } = intent;
+    const identity = yield* find(end?.id ?? 0);
+    const target = { identity, isChecked: Boolean(end?.isChecked), isForeseen: checkAgainst(intent, identity) };
     yield* send(aimed, {
       needs: { pointer: true, offset },
       *end() {
@@ -206,30 +189,38 @@ const GESTURES = {
     yield* send(aimed, { needs: { enabled: true }, prepare: focus });
     aimed.identity.entry.typedInto = true;
   },
-  key: (aimed) => send(aimed, { needs: {}, prepare: focus }),
+  key: (aimed, { id }) => send(aimed, { needs: {}, prepare: id === undefined ? undefined : focus }),
   *select(aimed, { values = [] }) {
     yield* choose(fieldOf(aimed), values);
   },
   /** For a tool that does its own waiting, such as a script or a screenshot. */
-  *name({ identity, isChecked }, { zoom, isExact, offset, onlyReads }) {
-    check({ identity, isChecked: isChecked && !onlyReads });
+  *name({ identity, isChecked, isForeseen }, { zoom, isExact, offset, onlyReads }) {
+    check({ identity, isForeseen, isChecked: isChecked && !onlyReads });
     const selector = isExact ? undefined : selectorOf(identity.entry, current());
     yield { nodes: [{ id: handleOf(identity), selector, zoom, offset }], isLast: true };
   },
 };
 
 /**
+ * What an intent without an id is about.
+ * @param {Intent} intent
+ */
+export function implicitTarget({ gesture, point }) {
+  const element = point ? elementAt(point) : focusedElement();
+  if (!element && gesture === 'caret')
+    throw new Refusal('unsuited', { remark: 'must be given, since nothing has the focus' });
+  return identityOfElement(element ?? document.documentElement);
+}
+
+/**
  * @param {Intent} intent
  * @returns {import('./aim.js').Gesture<Outcome | void>}
  */
 export function* perform(intent) {
-  const focused = intent.id === undefined ? focusedElement() : null;
-  if (intent.id === undefined && !focused)
-    throw new Refusal('unsuited', { remark: 'must be given, since nothing has the focus' });
-  const identity = focused ? identityOfElement(focused) : yield* find(intent.id ?? 0);
+  const identity = intent.id === undefined ? implicitTarget(intent) : yield* find(intent.id);
   /** @type {Way} */
   const way = GESTURES[intent.gesture];
-  const aimed = { identity, isChecked: intent.isChecked ?? false };
+  const aimed = { identity, isChecked: intent.isChecked ?? false, isForeseen: checkAgainst(intent, identity) };
   if (!intent.onlyReads) yield* watchNumbers(aimed);
   const outcome = yield* way(aimed, intent);
   if (intent.isLast === false) acceptEffects('styles');

@@ -14,6 +14,7 @@ import { acceptEffects, catchUp, isBroken, noteActionIn, now, pathOf } from '../
  * @property {Element[]} area Where the first event must land.
  * @property {'press' | 'keys'} input
  * @property {boolean} isChecked False for a selector, which promises nothing.
+ * @property {import('./foresee.js').Check} [isForeseen]
  * @property {Identity} [end] Where a drag is to end.
  *
  * @typedef {'changed' | 'missed' | 'interrupted'} Stop `interrupted` comes after a part of the input has got through.
@@ -108,6 +109,12 @@ function hasChanged({ identity, end, element, endElement, since, hasBegun, input
   );
 }
 
+/** @type {(isForeseen: import('./foresee.js').Check, target: EventTarget | undefined) => boolean} */
+function isAsForeseen(isForeseen, target) {
+  catchUp('mutations');
+  return isForeseen(target instanceof Element ? target : undefined);
+}
+
 /**
  * @param {string} type
  * @param {EventTarget | undefined} target
@@ -131,6 +138,7 @@ export function admits(type, target, isTrusted) {
   if (redo) guard.undo();
   if (hasChanged(guard)) guard.stop = hasBegun ? 'interrupted' : 'changed';
   else if (!hasBegun && !isOnTarget()) guard.stop = 'missed';
+  else if (!hasBegun && guard.isForeseen && !isAsForeseen(guard.isForeseen, target)) guard.stop = 'changed';
   if (guard.stop) return false;
   redo?.();
   noteActionIn(identity.entry);

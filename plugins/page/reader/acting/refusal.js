@@ -11,7 +11,7 @@
 
 export class Refusal extends Error {
   /**
-   * @param {'gone' | 'changed' | 'covered' | 'disabled' | 'hidden' | 'read-only' | 'missed' | 'no-option' | 'unsuited'} reason
+   * @param {'gone' | 'changed' | 'covered' | 'disabled' | 'hidden' | 'read-only' | 'missed' | 'no-option' | 'unsuited' | 'unforeseen'} reason
    * @param {Details} [details]
    */
   constructor(reason, details = {}) {

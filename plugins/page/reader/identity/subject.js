@@ -97,6 +97,9 @@ function depthOfRegion(path) {
 }
 
 /** @param {Node[]} path */
+export const regionOf = (path) => path[depthOfRegion(path)];
+
+/** @param {Node[]} path */
 function headerAbove(path) {
   const depth = path.findLastIndex(({ role }) => CELLS.has(role));
   const table = path.findLast(({ role }) => TABLES.has(role));

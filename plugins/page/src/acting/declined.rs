@@ -64,6 +64,9 @@ impl Declined {
             Self::Unready { pointer, reason, .. } if reason.reason == "changed" => {
                 (pointer, Refusal::Changed)
             }
+            Self::Unready { pointer, reason, .. } if reason.reason == "unforeseen" => {
+                (pointer, Refusal::Unforeseen)
+            }
             Self::Unready { pointer, .. } => (pointer, Refusal::Unready),
         };
         Refused { pointer: pointer.clone(), reason }
@@ -142,6 +145,9 @@ impl Reason {
                     "{target} may be about something else now: the page changed around it. {way}"
                 )
             }
+            ("unforeseen", _) => format!(
+                "{target} would press something other than what the policy was shown. Send the call again, and it is checked anew."
+            ),
             ("covered", _) => {
                 let cover =
                     self.by.iter().find_map(named).unwrap_or_else(|| "a blank layer".into());

@@ -45,6 +45,9 @@ impl PagePlugin {
                 Ok(filled) => filled,
                 Err(Halt::With(attempt)) => (*attempt, String::new()),
                 Err(Halt::NoReader) if index == 0 => return Err(Halt::NoReader),
+                Err(Halt::NoReader) if errand.binding().is_some() => {
+                    (Attempt::failed(super::preview::UNCHECKED), String::new())
+                }
                 // A selector that fits nothing is left to upstream, which says so.
                 Err(Halt::NoReader) => {
                     let field = &errand.arguments()["fields"][index];

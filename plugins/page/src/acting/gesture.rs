@@ -51,7 +51,20 @@ impl<'a> Gesture<'a> {
         }
     }
 
-    fn opening(&self) -> Value {
+    /// For what has the focus in a frame, or lies at a point of it.
+    pub fn in_frame(frame: u32, intent: Value) -> Self {
+        Self {
+            aim: None,
+            frame,
+            end: None,
+            intent,
+            arguments: None,
+            pointer: None,
+            brief_wait_ms: None,
+        }
+    }
+
+    pub(super) fn opening(&self) -> Value {
         let mut intent = self.intent.clone();
         if let Some(Aim { node, mapped, .. }) = self.aim {
             (intent["id"], intent["instance"]) = (node.id.into(), node.instance.as_str().into());
@@ -89,7 +102,9 @@ impl PagePlugin {
         gesture: Gesture,
     ) -> Result<(Attempt, Outcome), Halt> {
         let mut attempt = Attempt::default();
-        let mut answer = self.reader.ask(gesture.frame, "begin", &gesture.opening(), false);
+        let mut opening = gesture.opening();
+        opening["binding"] = json!(errand.binding());
+        let mut answer = self.reader.ask(gesture.frame, "begin", &opening, false);
         loop {
             let (document, step) = match answer {
                 Ok((status, Some(step))) => (status.document, step),

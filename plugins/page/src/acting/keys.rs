@@ -48,7 +48,7 @@ impl PagePlugin {
         Ok(attempt)
     }
 
-    fn focused_frame(&mut self) -> Result<u32, Halt> {
+    pub(super) fn focused_frame(&mut self) -> Result<u32, Halt> {
         let frames = self.reader.ask_all::<Option<u32>>("focus", |_| Value::Null);
         Ok(frames
             .map_err(|it| self.halt(it, None))?
@@ -75,8 +75,14 @@ impl PagePlugin {
         }
         while left > 0 && attempt.went_well() {
             left -= 1;
-            let reply = errand.send(&errand.arguments(), brief_wait(left))?;
-            attempt.follow(errand.call, Attempt::of(reply));
+            // One press may move the focus to something that no policy has seen.
+            let later = if errand.binding().is_some_and(|it| it.keys.can_press()) {
+                let gesture = Gesture::in_frame(self.focused_frame()?, json!({ "gesture": "key" }));
+                self.perform(errand, Gesture { brief_wait_ms: brief_wait(left), ..gesture })?.0
+            } else {
+                Attempt::of(errand.send(&errand.arguments(), brief_wait(left))?)
+            };
+            attempt.follow(errand.call, later);
         }
         Ok(attempt)
     }

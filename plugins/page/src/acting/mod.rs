@@ -5,6 +5,7 @@ mod form;
 mod gesture;
 mod keys;
 mod picture;
+mod preview;
 mod scroll;
 mod wait;
 
@@ -90,6 +91,9 @@ impl Errand<'_> {
 
     /// Without the reader, upstream can do only what it knows.
     fn send_as_it_came(&mut self) -> Result<Attempt> {
+        if self.binding().is_some() {
+            return Ok(Attempt::failed(preview::UNCHECKED));
+        }
         match tools::first_added(self.call.tool(), self.call.arguments()) {
             Some(name) => Ok(Attempt::failed(format!(
                 "Nothing was done. Either the target fits nothing on an open page, or pwproxy's page reader, which `{name}` needs, cannot run here."
@@ -135,6 +139,7 @@ impl PagePlugin {
             "type" => self.type_text(errand),
             "take_screenshot" => self.take_picture(errand),
             "drag" => self.drag(errand),
+            "mouse_click_xy" if errand.binding().is_some() => self.press_at_point(errand),
             tool => self.act_on_target(tool, errand),
         };
         match attempt {
@@ -169,8 +174,11 @@ impl PagePlugin {
                 json!({ "gesture": tool, "offset": tools::offset(arguments, "offset")? })
             }
             "select_option" => json!({ "gesture": "select", "values": arguments["values"] }),
+            _ if errand.binding().is_some() && tool != "drop" => return Err(Halt::NoReader),
             // Any other tool finds a selector by itself.
-            _ if errand.mapped.is_empty() => return Err(Halt::NoReader),
+            _ if errand.mapped.is_empty() && errand.binding().is_none() => {
+                return Err(Halt::NoReader);
+            }
             _ => json!({ "gesture": "name", "isExact": tool == "generate_locator" }),
         };
         let aim = self.aim(errand, "/target")?.ok_or(Halt::NoReader)?;
@@ -215,7 +223,8 @@ impl PagePlugin {
         }
         // No one reader sees both ends, so each is checked, and Playwright does the rest.
         let mut arguments = errand.arguments();
-        arguments["endTarget"] = self.name(&end, json!({ "offset": to }))?.into();
+        arguments["endTarget"] =
+            self.name(&end, json!({ "offset": to, "binding": errand.binding() }))?.into();
         let gesture = Gesture::on(&start, json!({ "gesture": "name", "offset": from }));
         Ok(self.perform(errand, Gesture { arguments: Some(arguments), ..gesture })?.0)
     }

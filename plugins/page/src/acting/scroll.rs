@@ -5,7 +5,6 @@ use pwproxy_sdk::{Value, browser, json};
 use serde::Deserialize;
 
 use super::{Attempt, Errand, Halt};
-use crate::action::time_left;
 use crate::refs::Node;
 use crate::{PagePlugin, tools};
 
@@ -63,7 +62,7 @@ impl PagePlugin {
             .ask(frame, "scroll", &wishes, true)
             .map_err(|it| self.halt(it, aim.as_ref()))?
         {
-            (_, Some(true)) => _ = browser::wait(WAIT_MS.min(time_left(errand.call) / 2)),
+            (_, Some(true)) => _ = browser::wait(WAIT_MS.min(errand.call.time_left() / 2)),
             (status, _) => {
                 return Err(aim.map_or(Halt::NoReader, |it| it.gone(Some(&status.document)).into()));
             }
@@ -83,7 +82,7 @@ impl PagePlugin {
     }
 
     fn gather(&mut self, errand: &Errand, frame: u32) -> Result<(String, usize), Halt> {
-        let reserve = RESERVE_MS.min(time_left(errand.call) / 3);
+        let reserve = RESERVE_MS.min(errand.call.time_left() / 3);
         let (mut rows, mut was_idle) = (0, false);
         let mut ending = "and there was no time for more";
         for _ in 0..MOST_STEPS {
@@ -99,10 +98,10 @@ impl PagePlugin {
                 };
                 break;
             }
-            if time_left(errand.call) <= reserve {
+            if errand.call.time_left() <= reserve {
                 break;
             }
-            _ = browser::wait(WAIT_MS.min(time_left(errand.call) - reserve));
+            _ = browser::wait(WAIT_MS.min(errand.call.time_left() - reserve));
             if is_idle {
                 _ = script::pause(LAST_CHANCE_MS);
             }

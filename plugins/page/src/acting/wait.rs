@@ -6,7 +6,6 @@ use serde::Deserialize;
 use tool_arguments::optional_text;
 
 use super::{Attempt, Errand, Halt};
-use crate::action::time_left;
 use crate::{PagePlugin, tools};
 
 /// Upstream's defaults, and its limit on `time`.
@@ -60,7 +59,8 @@ impl PagePlugin {
         seconds: f64,
     ) -> Result<Attempt, Halt> {
         let wanted = (seconds * 1000.0) as u64;
-        let (began, limit) = (session::now(), wanted.min(time_for_waiting(time_left(errand.call))));
+        let (began, limit) =
+            (session::now(), wanted.min(time_for_waiting(errand.call.time_left())));
         let left = || (began + limit).saturating_sub(session::now());
         let [text, gone] = texts.map(|it| it.map(|it| clip(it, 200)));
         let (mut said, mut still_since) = ((texts == [None, None]).then(String::new), began);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pwproxy_sdk::{Call, Value, hints, session};
+use pwproxy_sdk::{Call, Value, session};
 
 use crate::scenario::Step;
 
@@ -37,7 +37,7 @@ pub enum Fit {
 
 impl Clock {
     pub fn new(call: &Call) -> Self {
-        let deadline = call.hint(hints::DEADLINE).and_then(|hint| hint.parse().ok());
+        let deadline = call.deadline();
         let deadline = deadline.unwrap_or(u64::MAX);
         let whole = deadline.saturating_sub(session::now());
         let reserve = (whole / 8).min(MAX_RESERVE_MS);

@@ -29,6 +29,24 @@ pub fn delete(scope: Scope, key: &str) -> Result<(), String> {
     Ok(())
 }
 
+pub fn compare_and_set(
+    scope: Scope,
+    key: &str,
+    expected: Option<&str>,
+    value: Option<&str>,
+) -> Result<bool, crate::Failure> {
+    let slot = slot(scope, key);
+    Ok(with(|host| {
+        let is_expected = host.kv.get(&slot).map(String::as_str) == expected;
+        match value {
+            _ if !is_expected => None,
+            Some(value) => host.kv.insert(slot, value.into()),
+            None => host.kv.remove(&slot),
+        };
+        is_expected
+    }))
+}
+
 pub fn keys(scope: Scope, prefix: &str) -> Result<Vec<String>, String> {
     let (owner, _) = slot(scope, prefix);
     let wanted = |(of, key): &&(Option<u32>, String)| *of == owner && key.starts_with(prefix);

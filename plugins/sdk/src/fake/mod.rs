@@ -1,15 +1,19 @@
 //! A host in memory, with the same functions as the generated bindings. It grants everything.
 
+pub mod audit;
 pub mod browser;
 pub mod checkpoints;
 pub mod history;
 pub mod http;
 pub mod kv;
 pub mod log;
+pub mod masking;
+pub mod network;
 pub mod next;
 pub mod numbers;
 pub mod output_files;
 pub mod page_script;
+pub mod person;
 pub mod secrets;
 pub mod session;
 pub mod types;
@@ -23,6 +27,7 @@ use crate::browser::Answer;
 
 pub(crate) type Browser = Box<dyn FnMut(&str, &Value) -> Answer<Value>>;
 pub(crate) type Script = Box<dyn FnMut(u32, &str, &Value) -> page_script::Outcome>;
+pub(crate) type Person = Box<dyn FnMut(&person::Question) -> person::Answer>;
 pub(crate) type Network = Box<dyn FnMut(&str, &str, &[u8]) -> Result<http::Response, String>>;
 
 #[derive(Default)]
@@ -48,6 +53,10 @@ pub(crate) struct Host {
     pub browser: Option<Browser>,
     pub script: Option<Script>,
     pub network: Option<Network>,
+    pub rules: Vec<Vec<network::Rule>>,
+    pub incidents: Vec<network::Incident>,
+    pub person: Option<Person>,
+    pub decisions: Vec<String>,
     /// Each with the id of the session that took them.
     pub numbers: Vec<(std::ops::Range<u64>, String)>,
 }

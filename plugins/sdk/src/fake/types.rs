@@ -60,13 +60,37 @@ impl Call {
     }
 
     pub fn hint(&self, name: &str) -> Option<String> {
-        self.hints.borrow().get(name).cloned()
+        self.hints.borrow().get(name.trim_end_matches("@1")).cloned()
     }
 
     pub fn set_hint(&self, name: &str, value: &str) {
-        self.hints.borrow_mut().insert(name.into(), value.into());
+        self.hints.borrow_mut().insert(name.trim_end_matches("@1").into(), value.into());
+    }
+
+    pub fn deadline(&self) -> Option<u64> {
+        self.hint(crate::hints::DEADLINE)?.parse().ok()
+    }
+
+    pub fn report_progress(&self, _done: u32, _total: Option<u32>, message: &str) {
+        super::with(|host| host.log.push(format!("Progress: {message}")));
     }
 }
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    Denied(String),
+    Invalid((u32, String)),
+    Unavailable(String),
+    Failed(String),
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{self:?}")
+    }
+}
+
+impl std::error::Error for Failure {}
 
 #[derive(Clone, Debug)]
 pub struct BlockSummary {

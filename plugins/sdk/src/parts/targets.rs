@@ -43,6 +43,8 @@ pub enum Refusal {
     Changed,
     /// The element is covered, disabled or out of sight, or cannot do what was asked.
     Unready,
+    /// It is not the element that a policy was shown: see [`crate::preview`].
+    Unforeseen,
     /// A reason that only a later version knows.
     #[serde(other)]
     Other,

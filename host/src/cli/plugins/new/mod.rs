@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use toml_edit::{Array, DocumentMut, InlineTable, value};
 
 use crate::cli::output::say;
-use crate::{embedded, files, plugin};
+use crate::{embedded, files, pipeline, plugin};
 
 /// Each file's path in the project, and its text.
 const TEMPLATE: [(&str, &str); 6] = [
@@ -26,12 +27,16 @@ const COPIED: [(&str, embedded::Files); 2] =
 pub struct Arguments {
     /// The name of the plugin, and of its folder
     name: String,
+
+    /// Also bring the libraries with which the built-in plugins read and show pages
+    #[arg(long)]
+    page_libraries: bool,
 }
 
-pub fn run(Arguments { name }: Arguments) -> Result<()> {
+pub fn run(Arguments { name, page_libraries }: Arguments) -> Result<()> {
     plugin::check_name("plugin", &name)?;
     ensure!(
-        embedded::builtin_names().all(|built_in| built_in != name),
+        !pipeline::DEFAULT.contains(&format!("name = \"{name}\"")),
         "`{name}` is the name of a built-in plugin. Choose another."
     );
     let folder = Path::new(&name);
@@ -40,7 +45,10 @@ pub fn run(Arguments { name }: Arguments) -> Result<()> {
         "./{name} exists already. Choose another name, or move it away."
     );
     fs_err::create_dir(folder)?;
-    write_project(folder, &name).inspect_err(|_| drop(fs_err::remove_dir_all(folder)))?;
+    let written = write_project(folder, &name);
+    let written =
+        written.and_then(|()| if page_libraries { add_libraries(folder) } else { Ok(()) });
+    written.inspect_err(|_| drop(fs_err::remove_dir_all(folder)))?;
     say(format!(
         "Created ./{name}. Next:\n\n  cd {name}\n  cargo test\n  pwproxy plugins build\n  \
          pwproxy plugins add --dev {name}.wasm"
@@ -62,4 +70,23 @@ fn write_project(folder: &Path, name: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn add_libraries(project: &Path) -> Result<()> {
+    let read = |path: &Path| anyhow::Ok(fs_err::read_to_string(path)?.parse::<DocumentMut>()?);
+    let folder = project.join("pwproxy/plugins");
+    for (path, bytes) in embedded::PAGE_LIBRARIES {
+        files::replace_shared(&folder.join(path), bytes)?;
+    }
+    let names =
+        embedded::PAGE_LIBRARIES.iter().filter_map(|(path, _)| path.strip_suffix("/Cargo.toml"));
+    let (mut workspace, mut own) =
+        (read(&folder.join("Cargo.toml"))?, read(&project.join("Cargo.toml"))?);
+    workspace["workspace"]["members"] = value(Array::from_iter(names.clone().chain(["sdk"])));
+    for name in names {
+        own["dependencies"][name] =
+            value(InlineTable::from_iter([("path", format!("pwproxy/plugins/{name}"))]));
+    }
+    files::replace_shared(&folder.join("Cargo.toml"), workspace.to_string().as_bytes())?;
+    files::replace_shared(&project.join("Cargo.toml"), own.to_string().as_bytes())
 }
