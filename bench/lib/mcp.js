@@ -32,6 +32,8 @@ export class McpClient {
   stderr = '';
   /** What the server tells models about itself. */
   instructions = '';
+  /** @type {Record<string, (params: any) => unknown>} What it answers the server's requests with. */
+  answers = { ping: () => ({}) };
 
   /**
    * Starts the server. Call `initialize` next.
@@ -57,10 +59,11 @@ export class McpClient {
     return /** @type {number} */ (this.child.pid);
   }
 
-  async initialize() {
+  /** @param {object} [capabilities] */
+  async initialize(capabilities = {}) {
     const { result } = await this.request('initialize', {
       protocolVersion: PROTOCOL_VERSION,
-      capabilities: {},
+      capabilities,
       clientInfo: { name: 'pwproxy-bench', version: '1' },
     });
     this.instructions = result.instructions ?? '';
@@ -159,9 +162,9 @@ export class McpClient {
     if (chunk.length > 0) this.#partialLine.push(chunk);
   }
 
-  /** @param {{id: unknown, method: string}} request */
-  #answer({ id, method }) {
-    if (method === 'ping') this.#send({ id, result: {} });
+  /** @param {{id: unknown, method: string, params: unknown}} request */
+  async #answer({ id, method, params }) {
+    if (method in this.answers) this.#send({ id, result: await this.answers[method](params) });
     else this.#send({ id, error: { code: -32601, message: `${method} is not supported` } });
   }
 

@@ -70,16 +70,18 @@ export function newHome() {
  * @property {string[]} [flags]
  * @property {string[]} [server] The command of another MCP server to front.
  * @property {NodeJS.ProcessEnv} [env]
+ * @property {string} [cwd]
+ * @property {object} [capabilities] Those of the client.
  */
 
 /**
  * @param {ProxyOptions} [options]
  * @returns {Promise<McpClient & {home: string}>}
  */
-export async function startProxy({ home = newHome(), flags = [], server, env } = {}) {
+export async function startProxy({ home = newHome(), flags = [], server, env, cwd, capabilities } = {}) {
   const args = server ? [...flags, '--', ...server] : [...browserFlags(), ...flags];
-  const options = { cwd: scratchFolder(), env: { ...proxyEnvironment(home), ...env } };
-  const client = await new McpClient(proxyBinary(), args, options).initialize();
+  const options = { cwd: cwd ?? scratchFolder(), env: { ...proxyEnvironment(home), ...env } };
+  const client = await new McpClient(proxyBinary(), args, options).initialize(capabilities);
   return Object.assign(client, { home });
 }
 
@@ -95,4 +97,14 @@ export function proxyCommand(home, args) {
 /** @param {string} home */
 export function proxyEnvironment(home) {
   return { ...neutralEnvironment(), PWPROXY_HOME: home, PLAYWRIGHT_MCP_CLI_PATH: upstreamCli() };
+}
+
+/**
+ * The default chain, with `guard` in its usual place if there is a config for it.
+ * @param {string} [config] The lines of its config, as TOML.
+ */
+export function chainWithGuard(config) {
+  const chain = fs.readFileSync(path.join(REPOSITORY, 'host', 'src', 'pipeline', 'default.toml'), 'utf8');
+  const entry = `\n\n[[interceptor]]\nname = "guard"\n[interceptor.config]\n${config}`;
+  return config === undefined ? chain : chain.replace('name = "base-url"', (line) => line + entry);
 }

@@ -103,7 +103,7 @@ impl Pipelines {
 
 fn refusal(reason: impl std::fmt::Display) -> String {
     format!(
-        "pwproxy runs no call until its pipeline is fixed; saving the file is enough.\n{reason}"
+        "pwproxy runs no call until its pipeline is fixed, which needs no restart.\n{reason}"
     )
 }
 
