@@ -65,7 +65,7 @@ pub fn presses_nothing(tool: &str, arguments: &Value) -> bool {
             | "network_state_set" | "set_storage_state" | "unroute",
         ) => true,
         Some(name) => SO_NAMED.iter().any(|start| name.starts_with(start)),
-        None => tool == "clear_cache",
+        None => matches!(tool, "clear_cache" | "ask_person"),
     }
 }
 
