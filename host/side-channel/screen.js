@@ -3,7 +3,7 @@
 
 const { setTimeout: sleep } = require('node:timers/promises');
 
-const { BLOCKED, hasDialog, unlessBlocked } = require('./blocking');
+const { hasDialog, unlessBlocked } = require('./blocking');
 const { host } = require('./host');
 const session = require('./session');
 const { cdpOf } = require('./shared/targets');
@@ -66,10 +66,10 @@ async function screenshot(page) {
       timeout,
     });
     const size = await evaluate(page.mainFrame(), () => ({ width: innerWidth, height: innerHeight }), undefined);
-    return { jpeg: image.toString('base64'), width: size.width, height: size.height };
+    return /** @type {Picture} */ ({ type: 'frame', jpeg: image.toString('base64'), ...size });
   };
-  const taken = await unlessBlocked(page, take).catch(() => /** @type {typeof BLOCKED} */ (BLOCKED));
-  if (taken !== BLOCKED) return { type: 'frame', ...taken };
+  const taken = await unlessBlocked(page, take).catch(() => undefined);
+  if (typeof taken === 'object') return taken;
   return {
     type: 'no-screen',
     reason: hasDialog(page) ? 'A dialog covers the page.' : 'The page gives no picture.',
