@@ -50,6 +50,34 @@ fn the_openai_client_reads_both_forms_and_a_second_client_sees_the_page() {
     assert_eq!(agent.send(&format!("GET /inspector/sessions/{other}"), key, "").0, 403);
     assert_eq!(agent.send("GET /inspector/overview", &key.replace(session, other), "").0, 401);
     assert_eq!(agent.send("POST /responses", key, "{}").0, 401);
+    for bearer in [key, TOKEN] {
+        let take_over = format!("POST /inspector/sessions/{session}/take-over");
+        assert_eq!(agent.send(&take_over, bearer, "").0, 403);
+    }
+}
+
+#[test]
+fn a_tasks_link_streams_its_own_screen_and_nothing_of_another_task() {
+    let model = Model::new();
+    let home = model.home();
+    let agent = Agent::start(&home, &[]);
+    let script = [navigate("data:text/html,Hello"), held(say("Done."))];
+    let mut tasks = [agent.stream(&script), agent.stream(&script)];
+    let [own, other] = tasks.each_mut().map(|events| {
+        let [_, link] = events.links();
+        events.step();
+        link
+    });
+    let (key, session) = own.split_once("?key=").unwrap().1.split_once("&session=").unwrap();
+    let other = other.split_once("&session=").unwrap().1;
+    let stream = agent.open(&format!("GET /inspector/live?session={other}&screen=1"), key, "");
+    let lines = BufReader::new(stream).lines().map(Result::unwrap);
+    let seen: String = lines.take_while(|line| !line.starts_with(r#"{"type":"frame""#)).collect();
+    assert_has(&seen, session);
+    assert_has(&seen, r#""may_control":false"#);
+    assert_lacks(&seen, other);
+    model.release();
+    tasks.iter_mut().for_each(|events| assert_eq!(events.end()["status"], "completed"));
 }
 
 #[test]
@@ -73,6 +101,7 @@ fn mistakes_and_what_is_withheld_go_back_to_the_model_as_errors() {
         (call("browser_navigate", json!("{\"url\": ")), "not a JSON object"),
         (call("browser_run_code_unsafe", code.clone()), "no tool"),
         (call("list_sessions", json!({})), "no tool"),
+        (by_name("ask_person", json!({ "reason": "Sign in" })), ""),
         (by_name("browser_run_code_unsafe", code.clone()), ""),
         (by_name("browser_save_test", scenario.clone()), ""),
         (by_name("browser_session_list", json!({})), ""),
@@ -103,7 +132,7 @@ fn mistakes_and_what_is_withheld_go_back_to_the_model_as_errors() {
     }
     let offered = model.asked()[0]["tools"].to_string() + results.last().unwrap();
     assert_has(&offered, "browser_batch");
-    for withheld in ["run_code", "file_upload", "filename", "session_id", "_test", "browser_close"]
+    for withheld in ["run_code", "file_upload", "filename", "session_id", "_test", "browser_close", "ask_person"]
     {
         assert_lacks(&offered, withheld);
     }

@@ -1,12 +1,20 @@
 // `pwproxy watch` and `serve`: the stream, and who may do what.
 
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
 
 import { scratchFolder, startProcess, undoAll } from '../../bench/lib/cleanup.js';
-import { SANDBOX_FLAGS, browserPath, newHome, startProxy } from '../../bench/lib/servers.js';
+import {
+  SANDBOX_FLAGS,
+  browserPath,
+  newHome,
+  proxyBinary,
+  proxyEnvironment,
+  startProxy,
+} from '../../bench/lib/servers.js';
 import { startWatch } from '../../bench/lib/watch.js';
 import { ROW_PX, eventually, follow, has, lacks, personAt, refOf, send, site } from './support.js';
 
@@ -108,6 +116,23 @@ test('only the control key changes anything, and it opens only the inspector', a
   const malformed = await send(watch, watch.controlKey, deeds[2], { events: [{ type: 'hunter2' }] });
   assert.equal(malformed.status, 400);
   lacks(malformed.text, 'hunter2');
+});
+
+test('on a terminal a browser is opened, at an address that has no key and works once', async (t) => {
+  const folder = scratchFolder();
+  const opened = path.join(folder, 'opened');
+  fs.writeFileSync(path.join(folder, 'xdg-open'), `#!/bin/sh\necho "$1" > ${opened}`, { mode: 0o755 });
+  const env = { ...proxyEnvironment(home), PATH: `${folder}:${process.env.PATH}` };
+  const terminal = startProcess('script', ['-qec', `'${proxyBinary()}' watch --port 0`, '/dev/null'], { env });
+  t.after(() => (terminal.stdin.write('\x03'), once(terminal, 'exit')));
+  const address = await eventually('it opens', () => fs.existsSync(opened) && fs.readFileSync(opened, 'utf8'));
+  const visit = () => fetch(address, { redirect: 'manual' });
+  const link = new URL((await visit()).headers.get('location'));
+  const key = link.hash.replace('#control=', '');
+  lacks(address, key, link.searchParams.get('key'));
+  assert.notEqual(key, watch.controlKey);
+  assert.equal((await follow({ link }, key)).last('state').may_control, true);
+  assert.equal((await visit()).status, 410);
 });
 
 test('a browser that is reached over CDP is streamed and taken over', async (t) => {

@@ -13,6 +13,8 @@ const ACTS: &str = r#"
         { ask = 'write' }, { ask = 'peek' }, { ask = 'missing' }, 'pause',
     ]
     huge = [{ install = ['', 1048577] }]
+    as_a_person = [{ request = 'input' }]
+    eavesdrop = [{ request = 'hand-back' }]
     around = [{ request = 'script' }]"#;
 
 fn with_grants(allow: &str) -> Home {
@@ -33,6 +35,9 @@ fn without_the_grant_no_script_runs_whatever_else_the_browser_may_be_asked() {
         assert_has(&reply.field(function), &lacking("page-script"));
     }
     perform(&mut proxy, "around").has("Err(").has("page-script");
+    for word in ["as_a_person", "eavesdrop"] {
+        perform(&mut proxy, word).has("Err(").has("there is no operation");
+    }
     proxy.ok("browser_snapshot", json!({})).has("Untouched");
 }
 
