@@ -132,8 +132,15 @@ fn mistakes_and_what_is_withheld_go_back_to_the_model_as_errors() {
     }
     let offered = model.asked()[0]["tools"].to_string() + results.last().unwrap();
     assert_has(&offered, "browser_batch");
-    for withheld in ["run_code", "file_upload", "filename", "session_id", "_test", "browser_close", "ask_person"]
-    {
+    for withheld in [
+        "run_code",
+        "file_upload",
+        "filename",
+        "session_id",
+        "_test",
+        "browser_close",
+        "ask_person",
+    ] {
         assert_lacks(&offered, withheld);
     }
     assert_eq!(site.hits("/ran"), 0);

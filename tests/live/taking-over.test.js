@@ -175,6 +175,32 @@ test('calls are held off, and the first one after is answered with what changed'
   await noted('deleted');
 });
 
+test("a policy's question is answered with the control key, and holds nothing that was typed", async (t) => {
+  const pipeline = path.join(home, 'guarded.toml');
+  const chain = ['storage', 'guard', 'redact', 'page', 'settle'].map(
+    (name) => `[[interceptor]]\nname = "${name}"\n`,
+  );
+  chain[1] += 'config = { confirm_requests = ["POST /check"] }\n';
+  fs.writeFileSync(pipeline, chain.join(''));
+  const { id, all, view, person } = await start(t, '/login', { PWPROXY_PIPELINE: pipeline });
+  await person.takeOver();
+  await person.click(0);
+  await person.type(USER);
+  const { revision } = await view.session();
+  await person.press('Enter');
+  const question = await eventually('a question', () => all.last('state').questions[0]);
+  assert.deepEqual([question.session_id, question.request], [id, `POST ${origin}/check [redacted]`]);
+  await view.session((it) => it.revision > revision);
+
+  const answer = async (key) =>
+    (await send(watch, key, `/inspector/questions/${question.id}`, { yes: true })).status;
+  assert.equal(await answer(watch.viewingKey), 403);
+  assert.equal(await answer(watch.controlKey), 200);
+  await view.session((it) => it.url.endsWith('/check'));
+  assert.equal(await answer(watch.controlKey), 404);
+  await eventually('it is gone', () => all.last('state').questions.length === 0);
+});
+
 test('an agent is answered in time, and a person wakes a browser and keeps it only while there', async (t) => {
   const env = { PWPROXY_SESSION_IDLE_TIMEOUT: '2', MCP_TIMEOUT_SECONDS: '9' };
   const { proxy, all, view, person } = await start(t, '/account', env);

@@ -102,9 +102,7 @@ impl Pipelines {
 }
 
 fn refusal(reason: impl std::fmt::Display) -> String {
-    format!(
-        "pwproxy runs no call until its pipeline is fixed, which needs no restart.\n{reason}"
-    )
+    format!("pwproxy runs no call until its pipeline is fixed, which needs no restart.\n{reason}")
 }
 
 struct Reloader {

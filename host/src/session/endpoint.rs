@@ -1,7 +1,7 @@
 //! What the chain finds at its end: this session's upstream and browser.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
 use async_trait::async_trait;
@@ -27,10 +27,8 @@ pub struct SessionEnd {
     pub journal: Arc<Journal>,
     pub confinement: OnceLock<Arc<dyn Confinement>>,
     pub activity: Activity,
-    pub holding: Holding,
+    pub holding: Arc<Holding>,
     pub live: Arc<Live>,
-    /// Counts the times that something was stored which a viewer would fetch.
-    pub revision: AtomicU64,
     pub oversight: Arc<Oversight>,
     pub network: Arc<Network>,
     sessions: Weak<Sessions>,
@@ -50,12 +48,12 @@ impl SessionEnd {
     ) -> Self {
         let oversight = Oversight::new(services, journal.clone(), supervisor.clone());
         let live = supervisor.side_channel().live();
+        let holding = Arc::new(Holding::new(live.clone()));
         Self {
-            holding: Holding::new(live.clone()),
             live,
-            revision: 0.into(),
-            network: Network::new(oversight.clone()),
+            network: Network::new(oversight.clone(), holding.clone()),
             oversight,
+            holding,
             supervisor,
             journal,
             confinement: OnceLock::new(),
@@ -67,16 +65,11 @@ impl SessionEnd {
         }
     }
 
-    pub fn revise(&self) {
-        self.revision.fetch_add(1, Ordering::SeqCst);
-        self.live.touch();
-    }
-
-    pub fn revise_after(self: &Arc<Self>, storing: &Storing) {
-        let (end, storing) = (self.clone(), storing.clone());
+    pub fn revise_after(&self, storing: &Storing) {
+        let (live, storing) = (self.live.clone(), storing.clone());
         tokio::spawn(async move {
             storing.finished().await;
-            end.revise();
+            live.revise();
         });
     }
 

@@ -1,7 +1,6 @@
 //! What a running session shows to the people who watch it. All text in it is masked.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 
@@ -44,8 +43,7 @@ impl Session {
 
     /// Nothing for a session that was made ahead of need.
     pub fn glance(&self) -> Option<Value> {
-        let (revision, running) =
-            (self.end.revision.load(Ordering::SeqCst), self.end.activity.running());
+        let (revision, running) = (self.live().revision(), self.end.activity.running());
         if revision == 0 && running.is_none() {
             return None;
         }

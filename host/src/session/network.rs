@@ -7,15 +7,17 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::watch;
 
+use super::holder::{Holder, Holding};
 use super::oversight::Oversight;
 use crate::chain::{Answer, Fate, Incident, Question, Rule, Verdict};
-use crate::secrets::without_named_credentials;
+use crate::secrets::{MASK, without_named_credentials};
 use crate::upstream::{Caught, Release};
 
 const MOST_INCIDENTS: usize = 100;
 
 pub struct Network {
     oversight: Arc<Oversight>,
+    holding: Arc<Holding>,
     /// By each plugin's namespace.
     owners: Mutex<BTreeMap<Arc<str>, Owner>>,
     holds: watch::Sender<usize>,
@@ -28,9 +30,13 @@ struct Owner {
 }
 
 impl Network {
-    pub fn new(oversight: Arc<Oversight>) -> Arc<Self> {
-        let network =
-            Arc::new(Self { oversight, owners: Mutex::default(), holds: watch::Sender::new(0) });
+    pub fn new(oversight: Arc<Oversight>, holding: Arc<Holding>) -> Arc<Self> {
+        let network = Arc::new(Self {
+            oversight,
+            holding,
+            owners: Mutex::default(),
+            holds: watch::Sender::new(0),
+        });
         let listener = Arc::downgrade(&network);
         network.oversight.supervisor.side_channel().network.listen(move |caught, release| {
             listener.upgrade().inspect(|network| network.hear(caught, release));
@@ -74,6 +80,9 @@ impl Network {
     fn hear(self: &Arc<Self>, mut caught: Caught, release: Release) {
         for text in [&mut caught.url, &mut caught.page, &mut caught.body] {
             *text = without_named_credentials(text);
+        }
+        if self.holding.holder() == Holder::Person {
+            withhold_typed(&mut caught);
         }
         let (fate, verdict) = match caught.verdict {
             Verdict::Allow => return self.report(caught, Fate::Unreachable),
@@ -123,6 +132,18 @@ impl Network {
         {
             incidents.push(incident);
         }
+    }
+}
+
+/// What a person types is concealed only once they hand the browser back.
+fn withhold_typed(Caught { url, page, body, .. }: &mut Caught) {
+    for address in [url, page] {
+        if let Some(at) = address.find(['?', '#']) {
+            address.replace_range(at + 1.., MASK);
+        }
+    }
+    if !body.is_empty() {
+        *body = MASK.into();
     }
 }
 

@@ -65,13 +65,13 @@ impl Oversight {
 
     /// Stores it now, since no turn may follow.
     pub fn record(&self, decision: Decision) {
-        let (journal, questions) = (self.journal.beside(), self.questions.clone());
+        let (journal, live) = (self.journal.beside(), self.supervisor.side_channel().live());
         journal.decide(decision);
         tokio::spawn(async move {
             if let Err(error) = journal.commit(None).await {
                 tracing::error!("a decision was not stored: {error:#}");
             }
-            questions.note_change();
+            live.revise();
         });
     }
 

@@ -131,10 +131,10 @@ impl Session {
         Ok(handed_back.await?)
     }
 
-    /// For a session that is ending, so that its last checkpoint has what the person did.
+    /// For a browser that must stop, so that its last checkpoint has what the person did.
     pub(super) async fn take_back(&self) {
         if self.end.holding.holder() == Holder::Person {
-            self.switch_to_agent(LEFT).await;
+            self.switch_to_agent(LOST).await;
         }
     }
 

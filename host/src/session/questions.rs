@@ -75,7 +75,6 @@ impl Questions {
         Ok(())
     }
 
-    /// It also tells of each decision that is stored outside a turn's commit.
     pub fn changes(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
     }
@@ -94,7 +93,7 @@ impl Questions {
             || self.last_look.lock().is_some_and(|at| at.elapsed() < ATTENTION)
     }
 
-    pub(super) fn note_change(&self) {
+    fn note_change(&self) {
         self.changes.send_replace(());
     }
 

@@ -1,6 +1,7 @@
 //! The newest of what a browser shows to people. A reader that is slow misses what came between.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -16,6 +17,7 @@ pub struct Live {
     /// A `mark` line.
     pub mark: watch::Sender<Option<Arc<str>>>,
     pub tab: Mutex<Tab>,
+    revision: AtomicU64,
 }
 
 /// The current tab.
@@ -26,6 +28,16 @@ pub struct Tab {
 }
 
 impl Live {
+    /// Something was stored that a viewer would fetch.
+    pub fn revise(&self) {
+        self.revision.fetch_add(1, Ordering::SeqCst);
+        self.touch();
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Ordering::SeqCst)
+    }
+
     pub fn touch(&self) {
         self.changes.send_replace(());
     }

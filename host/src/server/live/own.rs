@@ -21,6 +21,7 @@ const NO_BROWSER: &str = "No browser is running in this session. Its next call s
 
 /// Ends when the process does.
 pub async fn follow(sessions: &Sessions, wish: &Wish, outbox: &Outbox, on_state: impl Fn(Value)) {
+    let _attending = wish.control.then(|| sessions.services.questions.attend());
     let (chosen, chosen_one) = watch::channel(None);
     tokio::select! {
         () = follow_state(sessions, wish, outbox, on_state, chosen) => {}
@@ -40,7 +41,7 @@ async fn follow_state(
     let (mut last_state, mut last_console) = (Value::Null, None);
     loop {
         // Subscribed before anything is read, so that no change falls between.
-        let mut signals = vec![sessions.changes()];
+        let mut signals = vec![sessions.changes(), services.questions.changes()];
         let mut owned = sessions.owned();
         owned.retain(|session| !wish.only || wish.is_for(&session.id));
         owned.sort_by(|a, b| a.id.cmp(&b.id));
@@ -53,7 +54,8 @@ async fn follow_state(
             listed.push(glance);
             wanted = wanted.or(wish.is_for(&session.id).then_some(session));
         }
-        let questions: Vec<Value> = vec![];
+        let mut questions = services.questions.open();
+        questions.retain(|question| !wish.only || wish.is_for(&question.session_id));
         let state = json!({ "type": "state", "sessions": listed, "questions": questions });
         if state != last_state {
             on_state(state.clone());

@@ -64,7 +64,7 @@ pub fn spawn(
         Arc::downgrade(sessions),
     ));
     if activation == Activation::Resumed {
-        end.revise();
+        end.live.revise();
     }
     let (jobs, queue) = mpsc::unbounded_channel();
     let session = Arc::new(Session {
@@ -110,6 +110,7 @@ impl Worker {
                 }
                 job = jobs.recv() => job,
                 () = pipelines.changed(), if self.serving.is_some() => {
+                    holding.begin_work();
                     self.follow_network_rules().await;
                     continue;
                 }
@@ -138,7 +139,7 @@ impl Worker {
                 Some(Job::Checkpoint(done)) => {
                     self.end.journal.touch_session();
                     self.announce(&Event::Timer {}).await;
-                    self.end.revise();
+                    self.end.live.revise();
                     let _ = done.send(());
                 }
                 Some(Job::Hibernate) if !has_browser => {}
@@ -185,7 +186,7 @@ impl Worker {
             );
         }
         if has_console {
-            self.end.revise();
+            self.end.live.revise();
         }
     }
 

@@ -69,7 +69,7 @@ impl Worker {
         }
         let outcome = self.conclude(&progress, reply, steps, &notice).await;
         let raw_bytes = outcome.raw_bytes;
-        self.end.revise();
+        self.end.live.revise();
         self.show_running(None);
         let _ = answer.send(outcome);
         // Lets the reply be written before the plugins get to work.
@@ -143,6 +143,8 @@ impl Worker {
         }
         if self.session.supervisor.side_channel().is_unguarded() {
             let cause = "the browser was stopped, to start again under network rules";
+            self.session.take_back().await;
+            self.end.holding.begin_work();
             self.stop_browser(Replacement::Rules, cause).await;
         }
     }

@@ -99,7 +99,7 @@ pub async fn answer(
         ApiError::bad_request("The body must be {\"yes\": true} or {\"yes\": false}.")
     })?;
     let services = &api.sessions.services;
-    if false {
+    if services.questions.answer(&id, yes, "inspector").is_ok() {
         return Ok(Json(json!({})));
     }
     let (path, body) =
