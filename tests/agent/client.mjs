@@ -18,8 +18,14 @@ async function watch() {
   seen.headings = await Promise.all(browser.contexts()[0].pages().map((page) => page.textContent('h1')));
   const link = new URL(liveView).searchParams;
   const headers = { Authorization: `Bearer ${link.get('key')}` };
-  const screen = await fetch(`${baseURL}/inspector/sessions/${link.get('session')}/screen`, { headers });
-  seen.screenType = screen.headers.get('content-type');
+  const live = await fetch(`${baseURL}/inspector/live?session=${link.get('session')}&screen=1`, { headers });
+  let lines = '';
+  for await (const chunk of live.body.pipeThrough(new TextDecoderStream())) {
+    const start = /"jpeg":"(.{4})/.exec((lines += chunk))?.[1];
+    if (!start) continue;
+    seen.screenStart = Buffer.from(start, 'base64').toString('hex');
+    break;
+  }
   const disconnected = new Promise((resolve) => browser.on('disconnected', resolve));
   await fetch(releaseUrl);
   await disconnected;

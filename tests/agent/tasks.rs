@@ -18,7 +18,7 @@ fn the_openai_client_reads_both_forms_and_a_second_client_sees_the_page() {
     let seen: Value = serde_json::from_slice(&printed.stdout).unwrap();
 
     assert_eq!(seen["headings"], json!(["Opening hours"]));
-    assert_eq!(seen["screenType"], "image/jpeg");
+    assert_eq!(seen["screenStart"], "ffd8ff");
     assert_eq!(seen["events"][0], "response.created");
     assert_eq!(seen["streamed"]["status"], "completed");
     assert_eq!(seen["streamed"]["usage"]["total_tokens"], 330);
