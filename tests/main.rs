@@ -34,6 +34,7 @@ mod sessions;
 mod settle;
 #[cfg(unix)]
 mod sharing;
+mod shell;
 mod side_channel;
 #[cfg(unix)]
 mod store;

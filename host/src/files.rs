@@ -103,6 +103,11 @@ pub fn open_lock(path: &Path) -> io::Result<std::fs::File> {
     })
 }
 
+/// For serde, which would fail on a path that is not UTF-8.
+pub fn lossily<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
 pub fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
 }

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::{Proxy, repository};
+use super::{Proxy, Value, repository};
 
 pub struct Home {
     root: TempDir,
@@ -146,8 +146,39 @@ impl Home {
         connection
     }
 
+    /// The notes of the proxies that shell commands have started.
+    pub fn background_proxies(&self) -> Vec<Value> {
+        Vec::from_iter(self.background_notes().into_iter().map(|(_, note)| note))
+    }
+
+    fn background_notes(&self) -> Vec<(PathBuf, Value)> {
+        let chosen = self.variables.get("PWPROXY_DATABASE_PATH");
+        let database = chosen.map_or_else(|| self.data("proxy.db"), PathBuf::from);
+        let entries = database.with_added_extension("proxies").read_dir();
+        let read = |path: PathBuf| {
+            let note: Value = serde_json::from_slice(&std::fs::read(&path).ok()?).ok()?;
+            note["background"].is_object().then_some((path, note))
+        };
+        let paths = entries.into_iter().flatten().flatten().map(|entry| entry.path());
+        paths
+            .filter(|path| path.extension().is_some_and(|it| it == "json"))
+            .filter_map(read)
+            .collect()
+    }
+
     pub fn log(&self) -> String {
         std::fs::read_to_string(self.data("logs/pwproxy.log")).unwrap_or_default()
+    }
+}
+
+impl Drop for Home {
+    /// A background proxy ends when its note goes, and holds the lock beside that until it has.
+    fn drop(&mut self) {
+        for (note, _) in self.background_notes() {
+            let running = std::fs::File::open(note.with_extension("lock"));
+            let _ = std::fs::remove_file(note);
+            let _ = running.and_then(|lock| lock.lock_shared());
+        }
     }
 }
 

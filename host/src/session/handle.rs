@@ -15,7 +15,7 @@ use super::holder::Holder;
 use super::pending::{Outcome, Queued};
 use super::progress::{Progress, Stage};
 use super::{CallOptions, Services, short};
-use crate::chain::Call;
+use crate::chain::{Call, Numbers};
 use crate::clock::{self, Millis};
 use crate::secrets::Secrets;
 use crate::upstream::{Client, Profile, Supervisor};
@@ -27,6 +27,8 @@ const LONGEST_QUEUE: usize = 1_000;
 pub struct Session {
     pub id: String,
     pub supervisor: Arc<Supervisor>,
+    /// Those of the client that called last.
+    pub numbers: Mutex<Arc<Numbers>>,
     pub(super) end: Arc<SessionEnd>,
     pub(super) jobs: mpsc::UnboundedSender<Job>,
     /// The calls that are waiting or running.

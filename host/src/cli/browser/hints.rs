@@ -45,6 +45,7 @@ const ENDINGS: &[(&str, &str)] = &[
         "keeps moving from under the input. Call browser_wait_for with quiet, and try again.",
         "keeps moving from under the input. Run `$ wait`, and try again.",
     ),
+    ("or restart pwproxy to do without it.", "or run `$ close --all` to do without it."),
     ("browser_press_key with PageDown may do.", "`$ press PageDown` may do."),
 ];
 
@@ -253,13 +254,14 @@ mod tests {
         }
         let host = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
         let plugins = host.join("../plugins").read_dir().unwrap();
-        let folders =
-            plugins.map(|it| it.unwrap().path().join("src")).chain([host.join("src/session")]);
+        let folders = plugins
+            .map(|it| it.unwrap().path().join("src"))
+            .chain(["src/session", "src/pipeline"].map(|it| host.join(it)));
         let bare = |text: &str| text.replace([' ', '\\', '\n', '\r'], "");
         let said = bare(&String::from_iter(folders.map(|folder| sources(&folder))));
         let phrases = PHRASES.iter().map(|it| it.1).chain(ENDINGS.iter().map(|it| it.0));
         // These are put together from parts.
-        let is_whole = |it: &&str| !it.contains("with browser_");
+        let is_whole = |it: &&str| !it.contains("with browser_") && !it.starts_with("more_tools");
         for phrase in phrases.filter(is_whole).chain([OTHER_SESSION]) {
             assert!(said.contains(&bare(phrase.trim_start_matches("left out: "))), "{phrase}");
         }

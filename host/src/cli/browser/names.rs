@@ -16,6 +16,7 @@ pub const DEFAULT: &str = "default";
 pub struct Named {
     pub session_id: String,
     /// Where its proxy runs.
+    #[serde(serialize_with = "crate::files::lossily")]
     pub folder: PathBuf,
     pub flags: Vec<String>,
     pub pipeline: Option<PathBuf>,

@@ -20,13 +20,12 @@ pub fn to_files(
     wanted: Option<&Path>,
 ) -> Result<Vec<PathBuf>> {
     let images = Vec::from_iter(reply.blocks.extract_if(.., |block| block.kind() == "image"));
-    if images.is_empty() && wanted.is_none() {
-        return Ok(Vec::new());
-    }
     let (mut lines, mut paths) = (Vec::new(), Vec::new());
     // Upstream's own file is of the full size, where the image may have been scaled for a model.
-    for line in reply.text().lines() {
+    for line in reply.text().split('\n') {
         let saved = line.split_once("- [Screenshot of ").and_then(|(before, link)| {
+            // A batch's step that is given a file has no image.
+            (!images.is_empty() || wanted.is_some() || before.starts_with("Step ")).then_some(())?;
             let path = base.join(link.strip_suffix(')')?.rsplit_once("](")?.1);
             path.is_file().then(|| (before, files::in_real_folder(&path)))
         });
@@ -46,7 +45,9 @@ pub fn to_files(
             paths.push(path);
         }
     }
-    reply.set_text(&lines.join("\n"));
+    if !paths.is_empty() {
+        reply.set_text(lines.join("\n").trim_start_matches('\n'));
+    }
     Ok(paths)
 }
 

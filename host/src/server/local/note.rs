@@ -16,6 +16,7 @@ pub struct Note {
     pub address: PathBuf,
     pub pid: u32,
     /// Its working directory.
+    #[serde(serialize_with = "crate::files::lossily")]
     pub folder: PathBuf,
     pub setup: Setup,
     /// Set if a shell command started it.

@@ -54,12 +54,11 @@ struct State {
 
 impl Connection {
     pub fn new(sessions: Arc<Sessions>) -> Self {
-        Self { sessions, state: Mutex::default(), numbers: Arc::default() }
+        Self::with_numbers(sessions, Arc::default())
     }
 
-    /// Another client, whose sessions never use the same numbers as this one's.
-    pub fn sibling(&self) -> Self {
-        let (sessions, numbers) = (self.sessions.clone(), self.numbers.clone());
+    /// For a client whose sessions must not use the same numbers as another's.
+    pub fn with_numbers(sessions: Arc<Sessions>, numbers: Arc<Numbers>) -> Self {
         Self { sessions, state: Mutex::default(), numbers }
     }
 
@@ -164,6 +163,7 @@ impl Connection {
             Ok(Routed::Queue(session, mut call)) => {
                 policy.impose(&mut call);
                 (call.numbers, call.caller) = (Some(self.numbers.clone()), options.caller.clone());
+                *session.numbers.lock() = self.numbers.clone();
                 call.hints.extend(options.hints.iter().map(|name| (name.to_string(), "1".into())));
                 match session.submit(services.clone(), call, notice.clone(), options, timeout) {
                     Ok(queued) => return Pending::Queued(queued),

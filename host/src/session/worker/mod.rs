@@ -70,6 +70,7 @@ pub fn spawn(
     let session = Arc::new(Session {
         id,
         supervisor,
+        numbers: Mutex::default(),
         end: end.clone(),
         jobs,
         calls: 0.into(),

@@ -29,6 +29,7 @@ pub struct Request {
     /// Whether `pwproxy browser` knows the session by a name. Such a one is never let go for room.
     pub is_named: bool,
     /// Where the command was run.
+    #[serde(serialize_with = "crate::files::lossily")]
     pub folder: PathBuf,
     pub timeout: Option<Duration>,
     /// Whether the command has the proxy's pipeline as the user's own choice, which approves it.
@@ -56,5 +57,6 @@ pub struct Answer {
     /// Whether the tool made another session current.
     pub has_switched: bool,
     /// What paths in the reply are relative to.
+    #[serde(serialize_with = "crate::files::lossily")]
     pub folder: PathBuf,
 }

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::messages::{Answer, Request, Response, Step};
 pub(super) use self::routes::routes;
-use crate::chain::Reply;
+use crate::chain::{Numbers, Reply};
 use crate::refusal::Refusal;
 use crate::session::{CallOptions, Connection, SessionState, Sessions};
 
@@ -24,8 +24,8 @@ pub struct Shell {
     pub ending: CancellationToken,
     /// One for each session that commands have used, the longest unused first.
     clients: Mutex<Vec<Client>>,
-    /// Named sessions all number their refs with this one, so that none takes another's for its own.
-    named: Connection,
+    /// Named sessions share these, so that none takes another's ref for its own.
+    numbers: Arc<Numbers>,
     last_used: parking_lot::Mutex<Instant>,
 }
 
@@ -54,7 +54,7 @@ impl Shell {
             is_background,
             ending: CancellationToken::new(),
             clients: Mutex::default(),
-            named: Connection::new(sessions.clone()),
+            numbers: Arc::default(),
             last_used: Instant::now().into(),
         })
     }
@@ -123,7 +123,7 @@ impl Shell {
         if self.ending.is_cancelled() {
             return Ok(None);
         }
-        let connection = Arc::new(self.named.sibling());
+        let connection = Arc::new(Connection::with_numbers(self.sessions.clone(), self.numbers.clone()));
         let session = connection.session()?;
         clients.push(Client { connection, is_named: true });
         Ok(Some(session.id.clone()))
@@ -159,10 +159,13 @@ impl Shell {
         let mut client = match known {
             Some(index) => clients.remove(index),
             None => {
-                let connection = match request.is_named {
-                    true => self.named.sibling(),
-                    false => Connection::new(self.sessions.clone()),
+                let numbers = match &owned {
+                    // Its client's other sessions must not get the refs that this call is given.
+                    Some(session) => session.numbers.lock().clone(),
+                    None if request.is_named => self.numbers.clone(),
+                    None => Arc::default(),
                 };
+                let connection = Connection::with_numbers(self.sessions.clone(), numbers);
                 if owned.is_none() {
                     self.make_room(clients).await;
                 }
@@ -182,11 +185,9 @@ impl Shell {
     async fn make_room(&self, clients: &mut Vec<Client>) {
         let services = &self.sessions.services;
         let limits = services.settings.sessions;
-        // In a person's own browser, only the first session sees that person's tabs.
-        let room = match services.launcher.shared_profile() {
-            Some(_) => 1,
-            None => limits.max_live.min(limits.max_open),
-        };
+        // In a person's own browser only the first session sees their tabs, and a rented one is scarce.
+        let is_scarce = services.launcher.shared_profile().is_some() || services.launcher.has_remote_sessions();
+        let room = if is_scarce { 1 } else { limits.max_live.min(limits.max_open) };
         while self.is_background
             && self.sessions.owned().len() >= room
             && let Some(oldest) = clients.iter().position(Client::is_spare)
