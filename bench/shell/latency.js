@@ -54,7 +54,10 @@ export async function latency(report, rounds) {
   const url = await serve((_, response) => {
     response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE);
   });
-  const [binary, options] = [proxyBinary(), { cwd: scratchFolder(), env: proxyEnvironment(newHome()) }];
+  const [binary, options] = [
+    proxyBinary(),
+    { cwd: scratchFolder(), env: proxyEnvironment(newHome()) },
+  ];
   const stop = () => void spawnSync(binary, ['browser', 'close', '--all'], options);
   atExit(stop);
   const client = await startProxy();
@@ -72,7 +75,13 @@ export async function latency(report, rounds) {
     });
     const [mcp, shell] = [samples.mcp.slice(warmUp), samples.shell.slice(warmUp)];
     added.push(median(shell) - median(mcp));
-    const times = [median(mcp), median(shell), quantile(mcp, 0.95), quantile(shell, 0.95), median(samples.empty)];
+    const times = [
+      median(mcp),
+      median(shell),
+      quantile(mcp, 0.95),
+      quantile(shell, 0.95),
+      median(samples.empty),
+    ];
     rows.push([`\`${words.join(' ')}\``, ...times.map((ms) => number(ms, 1))]);
   }
   await client.close();
@@ -80,5 +89,8 @@ export async function latency(report, rounds) {
 
   const format = { unit: 'ms', digits: 1 };
   report.atMost('Added by a warm command, for the worst of four', Math.max(...added), 10, format);
-  report.table(['Command, in ms', 'MCP', 'Shell', 'MCP, p95', 'Shell, p95', 'Running `true`'], rows);
+  report.table(
+    ['Command, in ms', 'MCP', 'Shell', 'MCP, p95', 'Shell, p95', 'Running `true`'],
+    rows,
+  );
 }

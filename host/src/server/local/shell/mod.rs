@@ -123,7 +123,8 @@ impl Shell {
         if self.ending.is_cancelled() {
             return Ok(None);
         }
-        let connection = Arc::new(Connection::with_numbers(self.sessions.clone(), self.numbers.clone()));
+        let connection =
+            Arc::new(Connection::with_numbers(self.sessions.clone(), self.numbers.clone()));
         let session = connection.session()?;
         clients.push(Client { connection, is_named: true });
         Ok(Some(session.id.clone()))
@@ -186,7 +187,8 @@ impl Shell {
         let services = &self.sessions.services;
         let limits = services.settings.sessions;
         // In a person's own browser only the first session sees their tabs, and a rented one is scarce.
-        let is_scarce = services.launcher.shared_profile().is_some() || services.launcher.has_remote_sessions();
+        let is_scarce =
+            services.launcher.shared_profile().is_some() || services.launcher.has_remote_sessions();
         let room = if is_scarce { 1 } else { limits.max_live.min(limits.max_open) };
         while self.is_background
             && self.sessions.owned().len() >= room
