@@ -115,7 +115,11 @@ impl Session {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.calls.load(Ordering::SeqCst) == 0 && self.end.holding.holder() == Holder::Agent
+        self.calls.load(Ordering::SeqCst) == 0 && !self.is_with_person()
+    }
+
+    pub fn is_with_person(&self) -> bool {
+        self.end.holding.holder() != Holder::Agent
     }
 
     fn ended(&self) -> String {

@@ -43,7 +43,7 @@ impl Client {
     fn is_spare(&self) -> bool {
         !self.is_named
             && Arc::strong_count(&self.connection) == 1
-            && self.connection.current().is_none_or(|session| session.is_idle())
+            && self.connection.current().is_none_or(|session| !session.is_with_person())
     }
 }
 
@@ -60,8 +60,11 @@ impl Shell {
     }
 
     pub fn idle_time(&self) -> Duration {
-        let is_busy = self.sessions.owned().iter().any(|session| !session.is_idle());
-        if is_busy { Duration::ZERO } else { self.last_used.lock().elapsed() }
+        if self.sessions.owned().iter().all(|session| session.is_idle()) {
+            return self.last_used.lock().elapsed();
+        }
+        *self.last_used.lock() = Instant::now();
+        Duration::ZERO
     }
 
     pub async fn call(&self, request: Request, cancelled: CancellationToken) -> Result<Response> {
