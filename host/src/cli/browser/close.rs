@@ -17,8 +17,10 @@ pub async fn one(settings: &Settings, names: &Names, name: &str) -> Result<&'sta
 
 /// Other workspaces keep their sessions and their proxies.
 pub async fn all(settings: &Settings, names: &Names) -> Result<&'static str> {
+    let workspace = names.workspace.to_string_lossy();
     let is_ours = |peer: &Peer| {
-        peer.note.background.is_some() && workspace_of(&peer.note.folder) == names.workspace
+        peer.note.background.is_some()
+            && workspace_of(&peer.note.folder).to_string_lossy() == workspace
     };
     for peer in Peer::all(settings).into_iter().filter(is_ours) {
         peer.stop(settings).await?;

@@ -30,6 +30,9 @@ const PHRASES: &[(&str, &str, &str)] = &[
     ("Call any of these ", "with more_tools(name, arguments).", "with `$ NAME KEY=VALUE`."),
     ("Unknown tool ", "more_tools lists the tools.", "`$ --help` lists the verbs, and `$ tools` the tools."),
     ("To go on, ", "call browser_run_test with from_step", "run `$ browser_run_test` with from_step"),
+    ("A person has the browser", "call ask_person (more_tools has it).", "run `$ ask_person reason=TEXT`."),
+    ("Nobody has taken over", "call ask_person again", "run this command again"),
+    ("No page is open ", "Call browser_navigate first.", "Run `$ open URL` first."),
     ("The session ", "Call create_new_session.", "Run the command again for a new one."),
 ];
 

@@ -94,7 +94,8 @@ impl Shell {
         };
         let elsewhere = (folder != workspace).then_some(folder.as_path());
         let (tool, before) = (step.tool.clone(), connection.current());
-        let options = CallOptions { cancelled, timeout, ..Default::default() };
+        let caller = Some("shell".into());
+        let options = CallOptions { cancelled, timeout, caller, ..Default::default() };
         let outcome = connection.call(&tool, step.into_arguments(&tools, elsewhere), options).await;
         *self.last_used.lock() = Instant::now();
 
