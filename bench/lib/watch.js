@@ -21,6 +21,7 @@ export async function startWatch(home, args = ['watch'], lastLine = /Ctrl-C/) {
   });
   const link = new URL(/Inspector: +(\S+)/.exec(printed)?.[1] ?? '');
   return {
+    pid: child.pid,
     link,
     printed,
     viewingKey: link.searchParams.get('key') ?? '',
