@@ -47,7 +47,19 @@ fn the_openai_client_reads_both_forms_and_a_second_client_sees_the_page() {
     let all = listed(TOKEN);
     let other = all.as_array().unwrap().iter().find(|it| it["session_id"] != session).unwrap();
     let other = other["session_id"].as_str().unwrap();
-    assert_eq!(agent.send(&format!("GET /inspector/sessions/{other}"), key, "").0, 403);
+    let of_other = agent.send(&format!("GET /inspector/sessions/{other}"), TOKEN, "").1;
+    let call = format!("/calls/{}", of_other["calls"][0]["id"].as_str().unwrap());
+    let get = |of, route, bearer| {
+        agent.send(&format!("GET /inspector/sessions/{of}{route}"), bearer, "").0
+    };
+    for route in ["", "/console", "/decisions", &call] {
+        assert_eq!((get(other, route, TOKEN), get(other, route, key)), (200, 403), "{route}");
+    }
+    assert_eq!(get(session, &call, key), 404);
+    assert_eq!(
+        agent.send(&format!("POST /inspector/sessions/{session}/scenario"), key, "{}").0,
+        403
+    );
     assert_eq!(agent.send("GET /inspector/overview", &key.replace(session, other), "").0, 401);
     assert_eq!(agent.send("POST /responses", key, "{}").0, 401);
     for bearer in [key, TOKEN] {

@@ -1,19 +1,20 @@
 // The inspector beside an agent that works in a real browser.
 
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
 import { test } from 'node:test';
 
 import { serve } from '../../bench/lib/http.js';
 
-import { audit, colourOf, expect, home, open, startAgent } from './support.js';
+import { audit, colourOf, expect, home, open, startAgent, watch } from './support.js';
 
 const MARKUP = '<img src=/forged onerror=alert(1)>';
 const PASSWORD = 'Tr0ub4dor é&3-pasted';
 
 const orders = [];
+let deletions = 0;
 let release = () => {};
 const pages = {
   '/red': () => '<body style="background: red"><button>Press</button>',
@@ -34,6 +35,9 @@ const pages = {
     if (form.get('password') !== PASSWORD) return `Wrong: ${body}`;
     response.writeHead(303, { location: '/account', 'set-cookie': `user=${form.get('user')}` });
   },
+  '/records': ({ request }) => `<form method="post" action="/delete"><button>Delete all</button></form>
+    <script src="http://localhost:${request.socket.localPort}/tracker.js"></script>`,
+  '/delete': () => `<h1>Deleted ${++deletions} times</h1>`,
   '/shop': () => '<form method="post" action="/order"><input name="part" aria-label="Part"><button>Order</button></form>',
   '/order': ({ body }) => `<h1>Order ${orders.push(body)} is placed</h1>`,
 };
@@ -42,6 +46,10 @@ const site = await serve(async (request, response) => {
   const html = await pages[request.url]?.({ request, response, body: await bodyOf(request) });
   response.end(`<!doctype html><style>body { margin: 0 } input, button { display: block; box-sizing: border-box; width: 200px; height: 40px }</style>${html ?? ''}`);
 });
+
+const guard = `[[interceptor]]\nname = 'guard'\nconfig = { deny_origins = ['localhost'], confirm = ['button "Delete*"'] }\n`;
+const chain = readFileSync(join(import.meta.dirname, '../../host/src/pipeline/default.toml'), 'utf8');
+writeFileSync(join(home, 'pipeline.toml'), chain.replace('[[interceptor]]\nname = "heal"', `${guard}$&`));
 
 const agent = await startAgent();
 const call = (tool, given) => agent.mustCall(`browser_${tool}`, given).then(({ text }) => text);
@@ -173,6 +181,31 @@ test('a person who is asked for signs in, and the agent goes on signed in', asyn
   for (const entry of readdirSync(home, { recursive: true, withFileTypes: true }).filter((it) => it.isFile())) {
     assert.ok(!readFileSync(join(entry.parentPath, entry.name)).includes('Tr0ub4dor'), entry.name);
   }
+});
+
+test('a question is answered with No or Yes, beside what guard blocked', async () => {
+  await visit('/records');
+  const [page, viewer] = [await open({ session: agent.session }), await open({}, watch.link.href.split('#')[0])];
+  const [policy, question] = [page.getByRole('region', { name: 'Questions' }), page.getByRole('group', { name: 'A question from guard' })];
+  await expect(policy).toHaveText(/blocked guard.*tracker\.js/);
+  await expect(page.current).toContainText('blocked');
+
+  const press = () => agent.call('browser_click', { target: 'button "Delete all"' });
+  const refused = press();
+  await expect(question).toHaveText(/\/records.*Delete all/);
+  await expect(viewer.getByRole('main')).toContainText('This page cannot answer.');
+  await expect(page.button('No')).toBeEnabled();
+  await audit(page, 'question');
+  await page.button('No').click();
+  assert.ok((await refused).isError);
+  await expect(policy).toContainText('answered by inspector');
+  assert.equal(deletions, 0);
+
+  await visit('/records');
+  const allowed = press();
+  await page.button('Yes').click();
+  assert.match((await allowed).text, /Deleted 1 times/);
+  await expect(question).toHaveCount(0);
 });
 
 test('a stretch of calls becomes a scenario that replays, also once its session has ended', async () => {

@@ -10,7 +10,7 @@ use axum::response::Response;
 
 use super::Agent;
 use crate::files;
-use crate::server::http::{ApiError, OnlySession, matches, random_key, viewing_key_of};
+use crate::server::http::{ApiError, OnlySession, matches, random_key, refuse, viewing_key_of};
 
 /// Signs sessions' ids, so that a link needs nothing stored and works until the server ends.
 pub struct Keys(String);
@@ -36,35 +36,28 @@ impl Keys {
     }
 }
 
-/// A call is asked for by its whole id, which only its own session's list gives.
-pub async fn check(
-    State(agent): State<Arc<Agent>>,
-    mut request: Request,
-    next: Next,
-) -> Result<Response, ApiError> {
-    match (agent.keys.session_of(&request), &agent.access) {
-        (Some(own), _) => {
-            let rest = request.uri().path().strip_prefix("/inspector/sessions/");
-            if rest.is_some_and(|rest| rest.split('/').next() != Some(&own)) {
-                return Err(ApiError::new(
-                    StatusCode::FORBIDDEN,
-                    "This link is for another session.",
-                ));
-            }
-            if request.method() != Method::GET {
-                return Err(ApiError::new(StatusCode::FORBIDDEN, "This link can only watch."));
-            }
-            request.extensions_mut().insert(OnlySession(own));
-        }
-        (None, Some(access)) => access.admit(&request)?,
-        (None, None) => {
-            return Err(ApiError::new(
-                StatusCode::UNAUTHORIZED,
-                "Use the link that a task streamed.",
-            ));
-        }
-    }
-    let mut response = next.run(request).await;
+pub async fn check(State(agent): State<Arc<Agent>>, mut request: Request, next: Next) -> Response {
+    let mut response = match admit(&agent, &mut request) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refuse(&request, refusal),
+    };
     response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    Ok(response)
+    response
+}
+
+/// All of a session's history is under `/inspector/sessions/{id}`. The other routes heed [`OnlySession`].
+fn admit(agent: &Agent, request: &mut Request) -> Result<(), ApiError> {
+    let Some(own) = agent.keys.session_of(request) else {
+        let unknown = ApiError::new(StatusCode::UNAUTHORIZED, "Use the link that a task streamed.");
+        return agent.access.as_ref().ok_or(unknown)?.admit(request);
+    };
+    let rest = request.uri().path().strip_prefix("/inspector/sessions/");
+    if rest.is_some_and(|rest| rest.split('/').next() != Some(&own)) {
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "This link is for another session."));
+    }
+    if request.method() != Method::GET {
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "This link can only watch."));
+    }
+    request.extensions_mut().insert(OnlySession(own));
+    Ok(())
 }

@@ -132,6 +132,11 @@ fn wants_page(request: &Request) -> bool {
     request.uri().path() == "/" && accepted.is_some_and(|types| types.contains("text/html"))
 }
 
+/// A page for a person who has followed a link, and JSON for a program.
+pub(in crate::server) fn refuse(request: &Request, refusal: ApiError) -> Response {
+    if wants_page(request) { inspector::refusal(refusal) } else { refusal.into_response() }
+}
+
 fn bearer(request: &Request) -> Option<&str> {
     let authorization = request.headers().get(header::AUTHORIZATION)?.to_str().ok()?;
     let (scheme, given) = authorization.split_once(' ')?;
@@ -159,8 +164,7 @@ pub async fn check(
     }
     let mut response = match access.admit(&request) {
         Ok(()) => next.run(request).await,
-        Err(refusal) if wants_page(&request) => inspector::refusal(refusal),
-        Err(refusal) => refusal.into_response(),
+        Err(refusal) => refuse(&request, refusal),
     };
     if response.status() == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));

@@ -19,7 +19,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 pub use self::access::{Access, random_key, token};
-pub(super) use self::access::{matches, viewing_key_of};
+pub(super) use self::access::{matches, refuse, viewing_key_of};
 pub(super) use self::error::ApiError;
 pub(super) use self::inspector::OnlySession;
 pub use self::mcp::CLIENT_HEADER;
@@ -152,6 +152,7 @@ fn inspector_routes() -> Router<Arc<Api>> {
         .route("/inspector/overview", get(inspector::overview))
         .route("/inspector/sessions/{id}", get(inspector::history::calls))
         .route("/inspector/sessions/{id}/console", get(inspector::history::console))
+        .route("/inspector/sessions/{id}/decisions", get(inspector::history::decisions))
         .route("/inspector/sessions/{id}/calls/{call}", get(inspector::history::call))
         .route("/inspector/sessions/{id}/scenario", post(inspector::history::save_scenario))
 }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::PAGE_PART;
 use crate::chain::JsonObject;
 use crate::server::http::{ApiError, State, rest};
-use crate::store::{ConsolePage, LATE_REPLY, Request, Store};
+use crate::store::{ConsolePage, DecisionFilter, LATE_REPLY, Request, Store};
 use crate::text;
 
 type Answer<T = Value> = Result<Json<T>, ApiError>;
@@ -21,6 +21,7 @@ type Asked<T> = Result<Query<T>, QueryRejection>;
 
 const CALLS_IN_A_PAGE: u32 = 2_500;
 const MOST_CONSOLE_LINES: u32 = 10_000;
+const MOST_DECISIONS: u32 = 1_000;
 const MOST_TEXT_BYTES: usize = 1_000_000;
 
 #[derive(Default, Deserialize)]
@@ -65,6 +66,9 @@ pub async fn call(api: State, Path((session, id)): Path<(String, String)>) -> An
     if let Some(request) = &request {
         described["stored"] = stored(store, request).await?;
     }
+    let (session_id, call_id) = (Some(session), Some(id.clone()));
+    let of_call = DecisionFilter { session_id, call_id, limit: MOST_DECISIONS };
+    described["decisions"] = json!(store.decisions(of_call).await?);
     Ok(Json(described))
 }
 
@@ -83,6 +87,16 @@ async fn stored(store: &Store, request: &Request) -> anyhow::Result<Value> {
         "images": images.map(|block| block.to_json()).collect::<Value>(),
         "inner": store.inner_calls(&request.id).await?,
     }))
+}
+
+/// What policies stopped or asked, newest first.
+pub async fn decisions(api: State, Path(id): Path<String>) -> Answer {
+    let directory = &api.sessions.services.directory;
+    let session_id = Some(directory.find(&id).await?.session_id);
+    let latest = DecisionFilter { session_id, call_id: None, limit: MOST_DECISIONS };
+    let mut decisions = directory.store.decisions(latest).await?;
+    decisions.retain(|decision| decision.verdict != "allowed");
+    Ok(Json(json!({ "decisions": decisions })))
 }
 
 #[derive(Deserialize)]
