@@ -47,7 +47,7 @@ const site = await serve(async (request, response) => {
   response.end(`<!doctype html><style>body { margin: 0 } input, button { display: block; box-sizing: border-box; width: 200px; height: 40px }</style>${html ?? ''}`);
 });
 
-const guard = `[[interceptor]]\nname = 'guard'\nconfig = { deny_origins = ['localhost'], confirm = ['button "Delete*"'] }\n`;
+const guard = `[[interceptor]]\nname = 'guard'\nconfig = { allow_origins = ['127.0.0.1'], confirm = ['button "Delete*"'] }\n`;
 const chain = readFileSync(join(import.meta.dirname, '../../host/src/pipeline/default.toml'), 'utf8');
 writeFileSync(join(home, 'pipeline.toml'), chain.replace('[[interceptor]]\nname = "heal"', `${guard}$&`));
 
@@ -55,7 +55,8 @@ const agent = await startAgent();
 const call = (tool, given) => agent.mustCall(`browser_${tool}`, given).then(({ text }) => text);
 const visit = (path) => call('navigate', { url: site + path });
 
-test('the live view follows the page, marks what is touched, and never shows another session', async () => {
+test('the live view follows the page, marks what is touched, and never shows another session', async (t) => {
+  t.after(() => agent.mustCall('resume_session', { session_id: agent.session }));
   await visit('/red');
   const page = await open({ session: agent.session });
   await expect.poll(() => colourOf(page)).toBe('red');
@@ -72,19 +73,18 @@ test('the live view follows the page, marks what is touched, and never shows ano
     globalThis.seen = new Set();
     const look = () => {
       const canvas = document.querySelector('canvas');
-      const isRed = canvas && !canvas.hidden && canvas.getContext('2d').getImageData(99, 99, 1, 1).data[0] > 128;
-      if (isRed) globalThis.seen.add(document.querySelector('[aria-current=true] strong').textContent);
+      const [red, green] = canvas.getContext('2d').getImageData(99, 99, 1, 1).data;
+      if (!canvas.hidden && red > 200 && green < 50) globalThis.seen.add(document.querySelector('[aria-current=true] strong').textContent);
       requestAnimationFrame(look);
     };
     look();
   });
   await page.button(new RegExp(other.slice(0, 8))).click();
   await expect(page.rows.last()).toContainText('running');
-  if ((await colourOf(page)) !== 'blue') await expect(page.live).toContainText(/picture|busy|blue/);
+  await expect(page.live.locator('.nothing, canvas:visible')).toBeVisible();
   release();
   await busy;
   assert.deepEqual(await page.evaluate(() => [...globalThis.seen]), [agent.session.slice(0, 8)]);
-  await agent.mustCall('resume_session', { session_id: agent.session });
 });
 
 test('errors come first, by call and with stacks, and one between calls is seen at once', async () => {

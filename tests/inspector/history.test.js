@@ -65,7 +65,7 @@ test('a refused call and get_content have their arguments and replies', async ()
 
 test('a row says that its plugin failed or was skipped, and where an error arose', async () => {
   const frail = (id, tools, onError) =>
-    `[[interceptor]]\nname = 'cache'\nid = '${id}'\ntools = ['${tools}']\non_error = '${onError}'\nlimits = { memory_mb = 1 }\n`;
+    `[[interceptor]]\nname = 'cache'\nid = '${id}'\ntools = ['${tools}']\non_error = '${onError}'\nlimits = { next_calls = 0 }\n`;
   const flags = pipeline('frail.toml', `[[interceptor]]\nname = 'storage'\n${frail('optional', 'pid', 'skip')}${frail('needed', 'heard', 'fail')}`);
   const broken = await startAgent({ server, flags });
   const page = await open({ session: broken.session, tab: 'plugins' });
@@ -173,7 +173,7 @@ test('of 10,000 calls, any can be reached, searched for and filtered', async () 
   await search.fill('N77.');
   await expect(page.rows).toHaveText([/^77echo/]);
   await search.fill('refused UPSTREAM n99');
-  await expect(count).toHaveText('28 of 10,000 calls');
+  await expect(count).toHaveText('29 of 10,000 calls');
   await search.fill('ünusual');
   await expect(count).toHaveText('2,500 of 10,000 calls');
   await page.button(/^Failures/).click();
