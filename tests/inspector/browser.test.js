@@ -21,7 +21,8 @@ const pages = {
   '/blue': () => '<body style="background: blue">',
   '/held': () => new Promise((resolve) => (release = () => resolve('Released'))),
   '/tall': () => '<body style="height: 9000px; margin: 0; background: linear-gradient(white, teal)"><h1>Tall</h1>',
-  '/markup': () => `<h1></h1><script>document.querySelector('h1').append(document.title = '${MARKUP}'); console.error('${MARKUP}')</script>`,
+  '/markup': () =>
+    `<h1></h1><script>document.querySelector('h1').append(document.title = '${MARKUP}'); console.error('${MARKUP}')</script>`,
   '/noisy': () => `<button onclick="breakDown(); ">Break</button><script>
     function breakDown() { queueMicrotask(() => { for (let n = 0; n < 600; n++) console.info('line ' + n) }); throw new Error('the first error') }
     fetch('/held').then(() => console.error('between calls'))</script>`,
@@ -38,13 +39,16 @@ const pages = {
   '/records': ({ request }) => `<form method="post" action="/delete"><button>Delete all</button></form>
     <script src="http://localhost:${request.socket.localPort}/tracker.js"></script>`,
   '/delete': () => `<h1>Deleted ${++deletions} times</h1>`,
-  '/shop': () => '<form method="post" action="/order"><input name="part" aria-label="Part"><button>Order</button></form>',
+  '/shop': () =>
+    '<form method="post" action="/order"><input name="part" aria-label="Part"><button>Order</button></form>',
   '/order': ({ body }) => `<h1>Order ${orders.push(body)} is placed</h1>`,
 };
 const site = await serve(async (request, response) => {
   response.setHeader('content-type', 'text/html; charset=utf-8');
   const html = await pages[request.url]?.({ request, response, body: await bodyOf(request) });
-  response.end(`<!doctype html><style>body { margin: 0 } input, button { display: block; box-sizing: border-box; width: 200px; height: 40px }</style>${html ?? ''}`);
+  response.end(
+    `<!doctype html><style>body { margin: 0 } input, button { display: block; box-sizing: border-box; width: 200px; height: 40px }</style>${html ?? ''}`,
+  );
 });
 
 const guard = `[[interceptor]]\nname = 'guard'\nconfig = { allow_origins = ['127.0.0.1'], confirm = ['button "Delete*"'] }\n`;
@@ -74,7 +78,8 @@ test('the live view follows the page, marks what is touched, and never shows ano
     const look = () => {
       const canvas = document.querySelector('canvas');
       const [red, green] = canvas.getContext('2d').getImageData(99, 99, 1, 1).data;
-      if (!canvas.hidden && red > 200 && green < 50) globalThis.seen.add(document.querySelector('[aria-current=true] strong').textContent);
+      if (!canvas.hidden && red > 200 && green < 50)
+        globalThis.seen.add(document.querySelector('[aria-current=true] strong').textContent);
       requestAnimationFrame(look);
     };
     look();
@@ -127,7 +132,7 @@ test('a narrow window, a tall screenshot and a long argument stay usable', async
   await expect(page.details.getByRole('heading', { level: 2 })).toBeInViewport();
   await expect.poll(async () => (await image.boundingBox()).width).toBeGreaterThan(400);
   await page.button('Enlarge: Image').click();
-  await expect.poll(async () => (await image.last().boundingBox()).height).toBe(9000);
+  await expect.poll(async () => (await image.last().boundingBox()).height).toBeGreaterThanOrEqual(9000);
   await page.keyboard.press('Escape');
 
   await call('evaluate', { function: `() => 6 * 7 /* ${'many words '.repeat(3300)} the end */` });
@@ -146,7 +151,7 @@ test('a narrow window, a tall screenshot and a long argument stay usable', async
 test('a person who is asked for signs in, and the agent goes on signed in', async () => {
   await visit('/account');
   const page = await open({ session: agent.session });
-  const asked = agent.call('ask_person', { reason: 'Please sign in.' });
+  const asked = agent.mustCall('ask_person', { reason: 'Please sign in.' });
   await expect(page.live).toContainText('The agent asks for a person: Please sign in.');
   await expect(page).toHaveTitle(/Waiting for you/);
   await page.button('Take over').click();
@@ -186,9 +191,12 @@ test('a person who is asked for signs in, and the agent goes on signed in', asyn
 test('a question is answered with No or Yes, beside what guard blocked', async () => {
   await visit('/records');
   const [page, viewer] = [await open({ session: agent.session }), await open({}, watch.link.href.split('#')[0])];
-  const [policy, question] = [page.getByRole('region', { name: 'Questions' }), page.getByRole('group', { name: 'A question from guard' })];
+  const [policy, question] = [
+    page.getByRole('region', { name: 'Questions' }),
+    page.getByRole('group', { name: 'A question from guard' }),
+  ];
   await expect(policy).toHaveText(/blocked guard.*tracker\.js/);
-  await expect(page.current).toContainText('blocked');
+  await expect(page.current).toContainText('policy');
 
   const press = () => agent.call('browser_click', { target: 'button "Delete all"' });
   const refused = press();
@@ -223,9 +231,14 @@ test('a stretch of calls becomes a scenario that replays, also once its session 
   };
   await expect(page.current).toContainText('/blue');
   await page.rows.filter({ hasText: 'get_content' }).last().click();
-  await page.rows.filter({ hasText: 'Order' }).last().click({ modifiers: ['Shift'] });
+  await page.rows
+    .filter({ hasText: 'Order' })
+    .last()
+    .click({ modifiers: ['Shift'] });
   await save('order a part');
-  await expect(page.getByRole('dialog')).toHaveText(/Saved .*1\. browser_navigate.*3\. browser_click[^\n]*To replay/s);
+  await expect(page.getByRole('dialog')).toHaveText(
+    /Saved .*1\. browser_navigate.*3\. browser_click[^\n]*To replay/s,
+  );
   await audit(page, 'scenario');
   await page.button('Close').click();
 

@@ -33,7 +33,7 @@ test('a running call has a row, and one that times out shows what the agent got'
   const page = await open({ session: slow.session });
   await expect(page.rows).toHaveCount(1);
   const held = slow.call('hold', { until: join(home, 'release') });
-  await expect(page.rows.last()).toHaveText(/holdrunning[1-9]\.\d s/);
+  await expect(page.rows.last()).toHaveText(/hold[1-9]\.\d srunning/);
   await page.rows.last().click();
   await expect(page.details).toContainText('no reply yet');
 
@@ -43,7 +43,7 @@ test('a running call has a row, and one that times out shows what the agent got'
   writeFileSync(join(home, 'release'), '');
   await expect(page.box('What came too late')).toContainText('released');
   await expect(page.box('What the agent got')).toHaveText(text);
-  await expect(page.rows).toHaveText([/echo/, /holdfailed/]);
+  await expect(page.rows).toHaveText([/echo/, /hold.*failed/]);
   await audit(page, 'timed-out');
   await slow.close();
 });
@@ -66,7 +66,10 @@ test('a refused call and get_content have their arguments and replies', async ()
 test('a row says that its plugin failed or was skipped, and where an error arose', async () => {
   const frail = (id, tools, onError) =>
     `[[interceptor]]\nname = 'cache'\nid = '${id}'\ntools = ['${tools}']\non_error = '${onError}'\nlimits = { next_calls = 0 }\n`;
-  const flags = pipeline('frail.toml', `[[interceptor]]\nname = 'storage'\n${frail('optional', 'pid', 'skip')}${frail('needed', 'heard', 'fail')}`);
+  const flags = pipeline(
+    'frail.toml',
+    `[[interceptor]]\nname = 'storage'\n${frail('optional', 'pid', 'skip')}${frail('needed', 'heard', 'fail')}`,
+  );
   const broken = await startAgent({ server, flags });
   const page = await open({ session: broken.session, tab: 'plugins' });
   const steps = page.locator('tbody tr');
@@ -80,7 +83,7 @@ test('a row says that its plugin failed or was skipped, and where an error arose
   await broken.call('fail');
   await expect(steps).toHaveText([/^storage/, /^upstreamran fail the error arose here/]);
   await page.button(/^Failures/).click();
-  await expect(page.rows).toHaveText([/pidplugin failed/, /heardfailedplugin failed/, /failfailed/]);
+  await expect(page.rows).toHaveText([/pid.*splugin failed/, /heard.*sfailedplugin failed/, /fail.*sfailed/]);
 
   writeFileSync(flags[1], "[[interceptor]]\nname = 'shirnk'");
   await expect(page.locator('.problems')).toContainText('Did you mean `shrink`?');
@@ -144,7 +147,9 @@ test('a reload and a shared link show the same call, and the link cannot control
 
 test('a call is found only under its own session', async () => {
   const call = refIdOf(await agent.call('echo', { word: 'private' }));
-  const [other] = JSON.parse(proxyCommand(home, ['sessions', 'list', '--json'])).filter((it) => it.session_id !== agent.session);
+  const [other] = JSON.parse(proxyCommand(home, ['sessions', 'list', '--json'])).filter(
+    (it) => it.session_id !== agent.session,
+  );
   const page = await open({ session: other.session_id, call });
   await expect(page.details).toHaveText(/This session has no such call/);
 });

@@ -25,8 +25,14 @@ context.setDefaultTimeout(PATIENCE_MS);
 const agents = [];
 const faults = [];
 context.on('weberror', (error) => faults.push(error.error().stack));
-context.on('console', (line) => /Content Security Policy|TrustedHTML/.test(line.text()) && faults.push(line.text()));
-context.on('request', (request) => /^(data:|http:\/\/localhost:)/.test(request.url()) || faults.push(request.url()));
+context.on(
+  'console',
+  (line) => /Content Security Policy|TrustedHTML/.test(line.text()) && faults.push(line.text()),
+);
+context.on(
+  'request',
+  (request) => /^(data:|http:\/\/localhost:)/.test(request.url()) || faults.push(request.url()),
+);
 
 afterEach(async () => {
   await Promise.all(context.pages().map((page) => page.close()));
@@ -68,7 +74,9 @@ export async function open(query = {}, link = watch.link) {
 /** The colour in the middle of the live view, to the nearest of `red`, `green` and `blue`. */
 export function colourOf(page) {
   return page.locator('canvas').evaluate((canvas) => {
-    const [red, green, blue] = canvas.getContext('2d').getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data;
+    const [red, green, blue] = canvas
+      .getContext('2d')
+      .getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data;
     return canvas.hidden ? 'none' : Object.entries({ red, green, blue }).sort(([, a], [, b]) => b - a)[0][0];
   });
 }
@@ -80,7 +88,9 @@ export async function audit(page, name) {
     await page.emulateMedia({ colorScheme });
     const { violations } = await page.evaluate(() => globalThis.axe.run({ preload: false }));
     const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact));
-    const found = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    const found = serious.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
     const folder = process.env.PWPROXY_TEST_SHOTS;
     if (folder) {
       mkdirSync(folder, { recursive: true });

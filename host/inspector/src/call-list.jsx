@@ -139,22 +139,26 @@ function Cells({ call, isBlocked, errors }) {
   const isRunning = 'since' in call;
   return (
     <>
-      <span class="name">
-        <strong>{call.tool}</strong>
+      <strong>{call.tool}</strong>
+      <span class="number">
+        {isRunning ? <Elapsed since={call.since} /> : call.micros > 0 && duration(call.micros)}
+      </span>
+      <span class="about">
         {isRunning && <span class="badge accent">running</span>}
-        {!isRunning && call.is_error && !isBlocked && <span class="badge bad">failed</span>}
-        {isBlocked && <span class="badge bad">blocked</span>}
+        {!isRunning && call.is_error && <span class="badge bad">failed</span>}
+        {isBlocked && (
+          <span class="badge warn" title="A policy stopped this call, or a request of its page">
+            policy
+          </span>
+        )}
         {!isRunning && call.plugin_failed && <span class="badge warn">plugin failed</span>}
         {errors && (
           <span class="badge warn" title="Logged in the page’s console">
             {count(errors, 'error')}
           </span>
         )}
+        <span class="quiet gist">{gist(asText(call.arguments ?? '{}'))}</span>
       </span>
-      <span class="number">
-        {isRunning ? <Elapsed since={call.since} /> : call.micros > 0 && duration(call.micros)}
-      </span>
-      <span class="quiet gist">{gist(asText(call.arguments ?? '{}'))}</span>
       <span class="quiet number">{time(isRunning ? call.since : call.at)}</span>
     </>
   );

@@ -88,7 +88,7 @@ export function CallDetails({
               {finding}{' '}
               {steps.length > 0 && (
                 <button class="plain" onClick={showPlugins}>
-                  See its way
+                  See the plugins
                 </button>
               )}
             </p>

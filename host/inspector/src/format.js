@@ -28,15 +28,20 @@ export function duration(micros) {
 /** @type {(value: unknown) => string} */
 export const asText = (value) => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
 
+/** @type {(value: unknown, name?: string) => string[]} A flag says nothing without its name. */
+function leaves(value, name = '') {
+  if (value && typeof value === 'object')
+    return Object.entries(value).flatMap(([name, inner]) => leaves(inner, name));
+  return [value === true ? name : value === false ? `${name}: false` : String(value)];
+}
+
 /**
  * The values of a call's arguments, on one line. JSON that was cut short is left as it is.
  * @param {string | null} json
  */
 export function gist(json) {
   try {
-    return Object.values(JSON.parse(json ?? '{}'))
-      .map(asText)
-      .join(' · ');
+    return leaves(JSON.parse(json ?? '{}')).join(' · ');
   } catch {
     return json;
   }

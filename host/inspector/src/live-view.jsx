@@ -144,6 +144,7 @@ export function LiveView({ session, live, stored, mayControl, isStale, wantsScre
         <canvas ref={canvas} role="img" aria-label="What the browser shows now" hidden={!hasPicture} />
         {hasPicture ? (
           <svg viewBox={viewport} aria-hidden="true">
+            <rect class="edge" width="100%" height="100%" />
             {mark && <rect class="mark" rx={3} {...mark} />}
           </svg>
         ) : (

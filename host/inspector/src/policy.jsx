@@ -28,6 +28,7 @@ const tone = (verdict) => (hasStopped(verdict) ? 'bad' : ['allowed', 'yes'].incl
  */
 export function Policy({ session, questions, decisions, mayAnswer, go, open }) {
   if (!questions.length && !decisions.length) return null;
+  const alike = Map.groupBy(decisions, ({ plugin, verdict, subject }) => `${plugin} ${verdict} ${subject}`);
   return (
     <section class="policy" aria-label="Questions and decisions" tabindex={0}>
       <div aria-live="polite">
@@ -40,8 +41,8 @@ export function Policy({ session, questions, decisions, mayAnswer, go, open }) {
         ))}
       </div>
       {decisions.length > 0 && <h2>Decisions</h2>}
-      {decisions.map((decision) => (
-        <DecisionLine key={decision.seq} decision={decision} open={open} />
+      {[...alike.values()].map(([newest, ...earlier]) => (
+        <DecisionLine key={newest.seq} decision={newest} times={earlier.length + 1} open={open} />
       ))}
     </section>
   );
@@ -100,14 +101,18 @@ function Asked({ question: { id, session_id, plugin, text, page, element, reques
   );
 }
 
-/** @param {{decision: Decision, open?: (id: string) => void}} props */
-export function DecisionLine({ decision: { call_id, at, plugin, verdict, subject, reason, answered_by }, open }) {
+/** @param {{decision: Decision, times?: number, open?: (id: string) => void}} props */
+export function DecisionLine({
+  decision: { call_id, at, plugin, verdict, subject, reason, answered_by },
+  times = 1,
+  open,
+}) {
   return (
     <div class="decision">
       <p>
         <span class={`badge ${tone(verdict)}`}>{verdict}</span>{' '}
         <span class="quiet">
-          {plugin} · {time(at)} {answered_by && `· answered by ${answered_by}`}
+          {plugin} · {time(at)} {times > 1 && `· ${times} times`} {answered_by && `· answered by ${answered_by}`}
         </span>{' '}
         {open && call_id && (
           <button class="plain" onClick={() => open(call_id)}>
@@ -115,7 +120,7 @@ export function DecisionLine({ decision: { call_id, at, plugin, verdict, subject
           </button>
         )}
       </p>
-      <code>{subject}</code>
+      <code title={subject}>{subject}</code>
       <p>{reason}</p>
     </div>
   );
