@@ -86,7 +86,9 @@ async function measure(browser, calls) {
 
 await benchmark('long-session', {}, async (report) => {
   /** @type {import('playwright-core')} */
-  const { chromium } = createRequire(import.meta.url)(path.join(nodeModules('.'), 'playwright-core'));
+  const { chromium } = createRequire(import.meta.url)(
+    path.join(nodeModules('.'), 'playwright-core'),
+  );
   const browser = await chromium.launch({ executablePath: browserPath() });
   const [short, long] = [await measure(browser, SHORT), await measure(browser, LONG)];
   await browser.close();

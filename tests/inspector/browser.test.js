@@ -53,9 +53,10 @@ const site = await serve(async (request, response) => {
 
 const guard = `[[interceptor]]\nname = 'guard'\nconfig = { allow_origins = ['127.0.0.1'], confirm = ['button "Delete*"'] }\n`;
 const chain = readFileSync(join(import.meta.dirname, '../../host/src/pipeline/default.toml'), 'utf8');
-writeFileSync(join(home, 'pipeline.toml'), chain.replace('[[interceptor]]\nname = "heal"', `${guard}$&`));
+writeFileSync(join(home, 'guarded.toml'), chain.replace('[[interceptor]]\nname = "heal"', `${guard}$&`));
 
 const agent = await startAgent();
+const guarded = await startAgent({ flags: ['--pipeline', join(home, 'guarded.toml')] });
 const call = (tool, given) => agent.mustCall(`browser_${tool}`, given).then(({ text }) => text);
 const visit = (path) => call('navigate', { url: site + path });
 
@@ -135,6 +136,7 @@ test('a narrow window, a tall screenshot and a long argument stay usable', async
   await expect.poll(async () => (await image.last().boundingBox()).height).toBeGreaterThanOrEqual(9000);
   await page.keyboard.press('Escape');
 
+  await page.button('Follow').click();
   await call('evaluate', { function: `() => 6 * 7 /* ${'many words '.repeat(3300)} the end */` });
   await expect(page.box('What the agent got')).toContainText('42');
   await expect(page.box('What the agent got')).toBeInViewport();
@@ -189,8 +191,8 @@ test('a person who is asked for signs in, and the agent goes on signed in', asyn
 });
 
 test('a question is answered with No or Yes, beside what guard blocked', async () => {
-  await visit('/records');
-  const [page, viewer] = [await open({ session: agent.session }), await open({}, watch.link.href.split('#')[0])];
+  await guarded.mustCall('browser_navigate', { url: `${site}/records` });
+  const [page, viewer] = [await open({ session: guarded.session }), await open({}, watch.link.href.split('#')[0])];
   const [policy, question] = [
     page.getByRole('region', { name: 'Questions' }),
     page.getByRole('group', { name: 'A question from guard' }),
@@ -198,7 +200,7 @@ test('a question is answered with No or Yes, beside what guard blocked', async (
   await expect(policy).toHaveText(/blocked guard.*tracker\.js/);
   await expect(page.current).toContainText('policy');
 
-  const press = () => agent.call('browser_click', { target: 'button "Delete all"' });
+  const press = () => guarded.call('browser_click', { target: 'button "Delete all"' });
   const refused = press();
   await expect(question).toHaveText(/\/records.*Delete all/);
   await expect(viewer.getByRole('main')).toContainText('This page cannot answer.');
@@ -209,7 +211,7 @@ test('a question is answered with No or Yes, beside what guard blocked', async (
   await expect(policy).toContainText('answered by inspector');
   assert.equal(deletions, 0);
 
-  await visit('/records');
+  await guarded.mustCall('browser_navigate', { url: `${site}/records` });
   const allowed = press();
   await page.button('Yes').click();
   assert.match((await allowed).text, /Deleted 1 times/);
@@ -250,7 +252,6 @@ test('a stretch of calls becomes a scenario that replays, also once its session 
   await page.button('Save').click();
   await expect(page.getByRole('dialog')).toContainText('Saved');
 
-  const runner = await startAgent();
-  await runner.mustCall('browser_run_test', { name: 'order a part' });
+  await guarded.mustCall('browser_run_test', { name: 'order a part' });
   assert.deepEqual(orders, ['part=bolt', 'part=bolt']);
 });

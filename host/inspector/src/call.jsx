@@ -101,9 +101,6 @@ export function CallDetails({
               </button>
             </p>
           )}
-          {call.decisions.map((it) => (
-            <DecisionLine key={it.seq} decision={it} />
-          ))}
           {stored ? (
             <Texts call={call} stored={stored} open={open} />
           ) : (
@@ -111,6 +108,9 @@ export function CallDetails({
               History has no arguments or reply of this call. They were pruned, or no plugin stored them.
             </p>
           )}
+          {call.decisions.map((it) => (
+            <DecisionLine key={it.seq} decision={it} />
+          ))}
         </>
       )}
     </article>

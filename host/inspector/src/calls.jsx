@@ -78,7 +78,7 @@ export function Calls({
         <input
           type="search"
           aria-label="Search tools, arguments and replies"
-          placeholder="Search calls and replies"
+          placeholder="Search calls"
           maxlength={200}
           value={typed}
           onInput={(event) => setTyped(event.currentTarget.value)}
@@ -92,7 +92,7 @@ export function Calls({
         <p>
           <strong id="count">{summary}</strong>
           <span class="quiet" title="Estimated at 4 bytes a token">
-            About {tokens(read)} tokens read, <span class="good">{tokens(saved)} saved</span>
+            ~{tokens(read)} tokens read, <span class="good">{tokens(saved)} saved</span>
           </span>
         </p>
         <button

@@ -116,7 +116,7 @@ export function LiveView({ session, live, stored, mayControl, isStale, wantsScre
           <button
             ref={mainButton}
             class={classes((isTaken || live.wants_person) && 'primary')}
-            disabled={isStale}
+            disabled={isStale || !(isTaken || live.has_browser)}
             aria-disabled={isBusy}
             onClick={toggleControl}
           >

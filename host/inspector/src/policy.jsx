@@ -28,7 +28,9 @@ const tone = (verdict) => (hasStopped(verdict) ? 'bad' : ['allowed', 'yes'].incl
  */
 export function Policy({ session, questions, decisions, mayAnswer, go, open }) {
   if (!questions.length && !decisions.length) return null;
-  const alike = Map.groupBy(decisions, ({ plugin, verdict, subject }) => `${plugin} ${verdict} ${subject}`);
+  // A question is listed while it is open, and then its answer is.
+  const settled = decisions.filter(({ verdict }) => verdict !== 'asked');
+  const alike = Map.groupBy(settled, ({ plugin, verdict, subject }) => `${plugin} ${verdict} ${subject}`);
   return (
     <section class="policy" aria-label="Questions and decisions" tabindex={0}>
       <div aria-live="polite">
@@ -40,7 +42,7 @@ export function Policy({ session, questions, decisions, mayAnswer, go, open }) {
           />
         ))}
       </div>
-      {decisions.length > 0 && <h2>Decisions</h2>}
+      {settled.length > 0 && <h2>Decisions</h2>}
       {[...alike.values()].map(([newest, ...earlier]) => (
         <DecisionLine key={newest.seq} decision={newest} times={earlier.length + 1} open={open} />
       ))}
