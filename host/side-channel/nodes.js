@@ -4,6 +4,7 @@
 const adapter = require('./adapter');
 const { unlessBlocked } = require('./blocking');
 const { frameNumbered } = require('./frames');
+const { host } = require('./host');
 const screen = require('./screen');
 
 /**
@@ -153,6 +154,10 @@ function standIn(page, node) {
     dragTo: (/** @type {Locator & {node?: Node}} */ end, /** @type {Options} */ options) =>
       end.node ? drag(page, node, end.node, options) : locator.dragTo(end, options),
   };
+  // Playwright would fail a key whose form is slow or held, where a plugin is about to wait for it anyway.
+  if (host.call().skip.includes('wait'))
+    own.press = (/** @type {string} */ key, /** @type {Options} */ options) =>
+      locator.press(key, { ...options, noWaitAfter: true });
   if (zoom) own.screenshot = (/** @type {object} */ options) => adapter.zoomedScreenshot(locator, zoom, options);
   for (const method of instead ? ['fill', 'pressSequentially', 'selectOption', 'setChecked'] : [])
     own[method] = (/** @type {unknown} */ _value, /** @type {Options} */ options) =>

@@ -9,7 +9,7 @@ const pressed = (what) => `fetch('/${what}'); return false`;
 const { origin, sent } = await site({
   '/': `<body style="margin: 0"><button id=first accesskey=d style="width: 99px; height: 40px" onclick="${pressed('first')}"><b>Delete</b> all</button>
     <div id=wrapper style="display: inline-block"><button onclick="${pressed('wrapped')}">Delete draft</button></div>
-    <label for=first id=label>Tidy up</label>
+    <label for=rest id=label>Tidy up</label><button id=rest aria-label="Delete rest" onclick="${pressed('rest')}">x</button>
     <form aria-label=Account onsubmit="${pressed('account')}"><input aria-label=Reason id=reason><button>Delete account</button></form>
     <form onsubmit="${pressed('hidden')}"><input type=submit value=Delete hidden><input aria-label=Code><button>Check</button></form>
     <form onsubmit="${pressed('search')}"><input aria-label=Words><button>Find</button></form>
@@ -30,14 +30,14 @@ const proxy = await guarded(`confirm = ['"Delete*"', 'link "Remove" in row "Ann"
 });
 after(() => proxy.close());
 const view = await proxy.ok('navigate', { url: origin });
-const refOf = (name) => new RegExp(`"${name}".*?\\[ref=(e\\d+)`).exec(view)[1];
+const refOf = (name) => new RegExp(`"${name}".*?\\[ref=(e\\d+)`).exec(view)?.[1] ?? assert.fail(view);
 const field = (target) => ({ fields: [{ target, name: target, type: 'textbox', value: 'a' }], submit: true });
 
 const ASKED = [
   ['click', { target: refOf('Delete all') }, 'button "Delete all"'],
   ['click', { target: 'Delete all' }, 'button "Delete all"'],
   ['click', { target: '#first b' }, 'button "Delete all"'],
-  ['click', { target: '#label' }, 'button "Delete all"'],
+  ['click', { target: '#label' }, 'button "Delete rest"'],
   ['click', { target: '#wrapper' }, 'button "Delete draft"'],
   ['click', { target: 'button "Delete framed"' }, 'button "Delete framed"'],
   ['click', { target: 'a[href="/ann"]' }, `link "Remove" about "Ann Remove" to ${origin}/ann`],

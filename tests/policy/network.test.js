@@ -9,7 +9,7 @@ import https from 'node:https';
 import net from 'node:net';
 import { test } from 'node:test';
 
-import { atExit } from '../../bench/lib/cleanup.js';
+import { atExit, scratchFolder } from '../../bench/lib/cleanup.js';
 import { serve } from '../../bench/lib/http.js';
 import { eventually, guarded, site } from './support.js';
 import { CONNECTIONS, HELPERS, READS, WRITES } from './ways-out.js';
@@ -18,6 +18,14 @@ const WAYS = { ...WRITES, ...READS, ...CONNECTIONS };
 /** The page gives its attempts this long. Without rules all of them arrive, which the first test shows. */
 const TRYING_MS = 2500;
 
+/** Chromium does these only in a profile that it keeps. */
+const OF_PROFILES = ['preconnect', 'speculation'];
+
+async function allArrive(ways, arrived) {
+  const missing = () => ways.filter((way) => !arrived.has(way));
+  await eventually('every way', () => missing().length === 0).catch(() => assert.deepEqual(missing(), []));
+}
+
 async function listen(server) {
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   atExit(() => server.close());
@@ -25,9 +33,9 @@ async function listen(server) {
 }
 
 /** Each way gets a port of its own, on which any connection or packet counts. */
-async function forbiddenServer() {
+async function forbiddenServer(ways) {
   const [arrived, urls] = [new Set(), {}];
-  for (const way of Object.keys(WAYS)) {
+  for (const way of ways) {
     const port = await listen(net.createServer((socket) => (arrived.add(way), socket.destroy())));
     dgram
       .createSocket('udp4', () => arrived.add(way))
@@ -39,7 +47,7 @@ async function forbiddenServer() {
 }
 
 /** A page that tries each way at every load. */
-async function siteThatTries(urls) {
+async function siteThatTries(urls, onRequest = () => {}) {
   const tries = Object.entries(urls).map(
     ([way, url]) => `(async () => (${WAYS[way]})('${url}'))().catch(() => {});`,
   );
@@ -53,6 +61,7 @@ async function siteThatTries(urls) {
       return send('text/html', '<img src=a>', {
         'content-security-policy': `img-src 'none'; report-uri ${query}`,
       });
+    onRequest(request);
     rounds.over += Number(path === '/over');
     const page = `<h1>Trying</h1><script>${HELPERS}${tries.join('\n')}setTimeout(() => fetch('/over'), ${TRYING_MS})</script>`;
     send('text/html', path === '/' ? page : '');
@@ -81,13 +90,12 @@ function killBrowser(proxy) {
 }
 
 test('nothing reaches a forbidden server: not after a reload, a crash or a resume either', async () => {
-  const { arrived, urls } = await forbiddenServer();
+  const ways = Object.keys(WAYS).filter((way) => !OF_PROFILES.includes(way));
+  const { arrived, urls } = await forbiddenServer(ways);
   const { origin, during } = await siteThatTries(urls);
   const proxy = await guarded(undefined);
   await proxy.ok('navigate', { url: origin });
-  await eventually(`every way without rules`, () => arrived.size === Object.keys(WAYS).length).catch(() =>
-    assert.deepEqual([...arrived].sort(), Object.keys(WAYS).sort()),
-  );
+  await allArrive(ways, arrived);
 
   // The browser that had no rules goes, and its tabs come back under them.
   await proxy.reload(`allow_origins = ["${origin}"]`);
@@ -118,6 +126,21 @@ test('nothing reaches a forbidden server: not after a reload, a crash or a resum
   await next.close();
 });
 
+test('nor from a profile that the browser keeps', async () => {
+  const ways = [...OF_PROFILES, 'webrtc-udp', 'service-worker'];
+  const { arrived, urls } = await forbiddenServer(ways);
+  const { origin, during } = await siteThatTries(urls);
+  const proxy = await guarded(undefined, { flags: ['--user-data-dir', scratchFolder()] });
+  await proxy.ok('navigate', { url: origin });
+  await allArrive(ways, arrived);
+  await proxy.reload(`allow_origins = ["${origin}"]`);
+  await proxy.call('browser_get_config');
+  arrived.clear();
+  await during(() => proxy.ok('navigate', { url: origin }));
+  assert.deepEqual([...arrived], []);
+  await proxy.close();
+});
+
 test('rules for methods and paths hold inside TLS too', async () => {
   const pem = execFileSync(
     'openssl',
@@ -132,11 +155,14 @@ test('rules for methods and paths hold inside TLS too', async () => {
   );
   const port = await listen(server.on('upgrade', (request, socket) => (note(request), socket.destroy())));
   const ways = Object.keys({ ...WRITES, ...READS });
-  const { origin, during } = await siteThatTries(
-    Object.fromEntries(ways.map((way) => [way, `https://127.0.0.1:${port}/%41dmin/${way}`])),
-  );
+  // Behind a proxy, today's Chromium does not speculate. If it did, it would be on a page's own site.
+  const urlOf = (way) => `${way === 'speculation' ? '' : `https://127.0.0.1:${port}`}/%41dmin/${way}`;
+  const { origin, during } = await siteThatTries(Object.fromEntries(ways.map((way) => [way, urlOf(way)])), note);
   const config = { browser: { launchOptions: { args: ['--ignore-certificate-errors'] } } };
-  const proxy = await guarded('deny_origins = ["a.invalid"]', { config });
+  const proxy = await guarded('allow_origins = ["127.0.0.1"]', {
+    config,
+    flags: ['--user-data-dir', scratchFolder()],
+  });
   const tried = async () => {
     await proxy.ok('close');
     arrived.clear();
@@ -144,12 +170,7 @@ test('rules for methods and paths hold inside TLS too', async () => {
     return ways.filter((way) => arrived.has(way));
   };
   await tried();
-  await eventually('every way', () => ways.every((way) => arrived.has(way))).catch(() =>
-    assert.deepEqual(
-      ways.filter((way) => !arrived.has(way)),
-      [],
-    ),
-  );
+  await allArrive(ways.filter((way) => way !== 'speculation'), arrived);
 
   await proxy.reload('read_only = true');
   assert.deepEqual(

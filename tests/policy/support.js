@@ -17,7 +17,7 @@ export const NO = { action: 'decline' };
 after(undoAll);
 
 export async function eventually(what, probe) {
-  for (const end = Date.now() + 90_000; Date.now() < end; await sleep(50)) {
+  for (const end = Date.now() + Number(process.env.PATIENCE_MS ?? 90_000); Date.now() < end; await sleep(50)) {
     const found = await probe();
     if (found) return found;
   }

@@ -147,7 +147,7 @@ class Connection {
     const answered = new Promise((resolve) => (onAnswered = () => resolve(undefined)));
     this.#unanswered = { id: message.id, answered, onAnswered };
     this.#visit?.begin(call.tool);
-    this.#enforcer.forgetReported();
+    this.#enforcer.reports.beginPeriod();
     clearTimeout(this.#idleTimer);
     if (this.#idleMs) this.#idleTimer = setTimeout(() => this.#leave(), this.#idleMs);
     runFor({ owner: this, call }, () => this.#transport.onmessage?.({ ...message, params }));
@@ -200,6 +200,7 @@ class Connection {
         wishes.config,
         session,
       );
+      if (guarded) this.#enforcer.reports.watch(visit.context);
       visit.begin(this.#latestCall.tool);
       return (this.#visit = visit);
     };

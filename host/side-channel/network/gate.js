@@ -10,7 +10,6 @@ const { HEAD_END, openWay } = require('./onward');
 /**
  * @typedef {object} Passage
  * @property {URL} url Of an encrypted one, only the origin is known.
- * @property {string} method Empty for a tunnel.
  * @property {boolean} isSocket
  *
  * @typedef {object} Keeper
@@ -122,7 +121,7 @@ class Gate {
     let way;
     const { origin } = new URL(first.target);
     for (let head = first; ; head = await intake.head()) {
-      const passage = { url: new URL(head.target), method: head.method, isSocket };
+      const passage = { url: new URL(head.target), isSocket };
       // Chromium keeps a connection to one origin, and without HTTP/2 it sends no body of unknown length.
       if (passage.url.origin !== origin || /^transfer-encoding:/im.test(head.text)) throw new Error('unexpected');
       await this.#admit(client, passage);
@@ -143,7 +142,7 @@ class Gate {
     client.write(`HTTP/1.1 200 OK${HEAD_END}`);
     const head = (await intake.peek()) === TLS_HANDSHAKE || !isSocket ? undefined : await intake.head();
     const url = new URL(head ? `http://${authority}${head.target}` : `https://${authority}`);
-    const passage = { url, method: '', isSocket };
+    const passage = { url, isSocket };
     await this.#admit(client, passage);
     const { socket } = await this.#connect(client, passage, true);
     if (head) socket.write(head.text + HEAD_END, 'latin1');

@@ -4,6 +4,7 @@
 const adapter = require('../adapter');
 const { Gate } = require('./gate');
 const { behindGate, checkCanEnforce } = require('./launch');
+const { Reports } = require('./reports');
 const { stopRequests } = require('./requests');
 const { Rules, SOCKET } = require('./rules');
 
@@ -14,9 +15,7 @@ const { Rules, SOCKET } = require('./rules');
  * @typedef {Pick<import('../adapter').Upstream, 'startBrowser'>} Starter
  */
 
-/** A page that tries without pause must not fill the audit trail. */
-const [MOST_REPORTS, REPORT_PERIOD_MS, MOST_HOLDS] = [100, 60_000, 50];
-const MAX_URL_LENGTH = 4000;
+const MOST_HOLDS = 50;
 
 class Enforcer {
   #rules = new Rules([]);
@@ -27,12 +26,10 @@ class Enforcer {
   /** @type {Map<number, (mayGo: boolean) => void>} */
   #holds = new Map();
   #lastHold = 0;
-  #reported = { keys: new Set(), since: 0 };
-  #tell;
 
   /** @param {(caught: object) => void} tell */
   constructor(tell) {
-    this.#tell = tell;
+    this.reports = new Reports(tell, () => this.#rules);
   }
 
   get hasRules() {
@@ -54,10 +51,6 @@ class Enforcer {
     this.#holds.delete(id);
   }
 
-  forgetReported() {
-    this.#reported = { keys: new Set(), since: performance.now() };
-  }
-
   /** @type {(upstream: Starter) => Starter} */
   around(upstream) {
     return { startBrowser: (config, options) => this.#start(upstream, config, options) };
@@ -69,10 +62,7 @@ class Enforcer {
     const gate = new Gate(
       {
         admits: (passage) => this.#applied.then(() => this.#admitsPassage(passage)),
-        onUnreachable: ({ url }, error) => {
-          const reason = /** @type {NodeJS.ErrnoException} */ (error).code ?? error.message;
-          this.#report({ verdict: 'allow', owner: this.#rules.ofOrigin(url).owner, reason }, '', url.origin);
-        },
+        onUnreachable: ({ url }, error) => this.reports.noteUnreachable(url, error),
       },
       config.proxyBehindGate,
     );
@@ -106,8 +96,15 @@ class Enforcer {
   /** @param {Passage} passage */
   #admitsPassage(passage) {
     const { url, isSocket } = passage;
-    const content = () => ({ body: '', digest: `${SOCKET} ${url}` });
-    return this.#follow(this.#rulingOf(passage), { method: isSocket ? SOCKET : passage.method, url, content });
+    const ruling = this.#rulingOf(passage);
+    if (isSocket)
+      return this.#follow(ruling, {
+        method: SOCKET,
+        url,
+        content: () => ({ body: '', digest: `${SOCKET} ${url}` }),
+      });
+    if (ruling.verdict !== 'allow') this.reports.noteConnection(ruling, url);
+    return ruling.verdict !== 'deny';
   }
 
   /** @param {Request} request */
@@ -121,7 +118,7 @@ class Enforcer {
     const { method, url } = request;
     if (ruling.verdict === 'hold' && this.#holds.size < MOST_HOLDS) return this.#hold(ruling, request);
     const verdict = ruling.verdict === 'note' ? 'note' : 'deny';
-    this.#report({ ...ruling, verdict }, method, method ? url.href : url.origin);
+    this.reports.report({ ...ruling, verdict }, method, url);
     return verdict === 'note';
   }
 
@@ -130,18 +127,9 @@ class Enforcer {
     const id = ++this.#lastHold;
     const pages = this.#running?.browser.contexts().flatMap((context) => context.pages()) ?? [];
     const page = pages.find(adapter.isCurrent)?.url() ?? '';
-    this.#tell({ ...ruling, ...content(), id, method, url: url.href.slice(0, MAX_URL_LENGTH), page });
+    this.reports.tell(ruling, method, url, { ...content(), id, page });
     const isAllowed = await new Promise((resolve) => this.#holds.set(id, resolve));
     return isAllowed && this.#rules.ofRequest(method, url).verdict !== 'deny';
-  }
-
-  /** @type {(ruling: Ruling, method: string, url: string) => void} */
-  #report(ruling, method, url) {
-    if (performance.now() > this.#reported.since + REPORT_PERIOD_MS) this.forgetReported();
-    const [{ keys }, key] = [this.#reported, `${ruling.verdict} ${method} ${url.split('?')[0]}`];
-    if (keys.has(key) || keys.size >= MOST_REPORTS) return;
-    keys.add(key);
-    this.#tell({ ...ruling, method, url: url.slice(0, MAX_URL_LENGTH) });
   }
 }
 

@@ -97,7 +97,10 @@ impl Network {
             request.trim(),
             &caught.reason,
         ));
-        self.report(caught, fate);
+        // No page was seen to want a bare connection, so it is most likely the browser's own.
+        if !caught.method.is_empty() {
+            self.report(caught, fate);
+        }
     }
 
     fn hold(self: &Arc<Self>, caught: Caught, release: Release) {
