@@ -58,6 +58,17 @@ fn a_new_project_is_tested_built_and_rebuilt_into_a_running_proxy() {
 }
 
 #[test]
+fn the_page_libraries_come_ready_to_use() {
+    let home = Home::new();
+    // A built-in has this name now, and 0.1.0's tutorial used it.
+    home.ok(&["plugins", "new", "guard", "--page-libraries"]);
+    fs::copy(repository("plugins/Cargo.lock"), home.path("guard/Cargo.lock")).unwrap();
+    let test = r#"#[test] fn reads() { assert!(page_tree::Tree::parse("- link [ref=e1]").find("e1").is_some()) }"#;
+    home.write("guard/src/tests.rs", test);
+    assert_has(&cargo_test(&home, home.path("guard")), "1 passed");
+}
+
+#[test]
 fn new_refuses_a_bad_name_and_an_existing_folder() {
     let home = Home::new();
     let mine = home.write("taken/mine.txt", "mine");

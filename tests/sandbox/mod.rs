@@ -5,6 +5,7 @@ mod failures;
 mod numbers;
 mod page_script;
 mod passwords;
+mod policy;
 mod timeouts;
 mod tool_policy;
 mod ways_out;

@@ -94,6 +94,10 @@ impl Pipeline {
         self.plugins.iter().any(|plugin| plugin.grants.require("checkpoints").is_ok())
     }
 
+    pub fn may_set_network_rules(&self) -> bool {
+        self.plugins.iter().any(|plugin| plugin.grants.require("network").is_ok())
+    }
+
     /// The tools at each position, given the JSON array of those at the end of the chain.
     pub async fn catalog(&self, innermost: Arc<str>) -> Result<Arc<Catalog>> {
         if let Some(known) =

@@ -29,6 +29,13 @@ impl Sessions {
             && session.end.take_seat_if_free(&self.seats)
         {
             session.supervisor.start();
+            let (pipelines, supervisor) =
+                (self.services.pipelines.clone(), session.supervisor.clone());
+            tokio::spawn(async move {
+                if pipelines.in_force().await.pipeline.is_ok_and(|it| it.may_set_network_rules()) {
+                    supervisor.side_channel().network.expect_rules();
+                }
+            });
         }
     }
 

@@ -77,7 +77,7 @@ impl Child {
             "flags": launcher.session_flags(flags, &profile, output_folder, &address.scratch)?,
             "browser": attached.as_ref().unwrap_or(&address.browser),
             "borrowed": launcher.borrows_context(attachment),
-            "warm": settings.warms_browser,
+            "warm": settings.warms_browser && !link.side_channel.network.awaits_rules(),
             "keep_ms": settings.unused_browser_timeout.as_millis().min(i32::MAX as u128),
             "close_ms": settings.closing_timeout().as_millis(),
         });

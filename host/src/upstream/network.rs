@@ -23,6 +23,7 @@ struct State {
     /// Each as `{owner, rules}`. They outlive every browser and entry of the session.
     lists: Vec<Value>,
     entry: Option<LineWriter>,
+    expects_rules: bool,
 }
 
 /// A request that a rule has caught. With the verdict `allow`, it is one whose server cannot be reached.
@@ -69,6 +70,17 @@ impl NetworkLine {
             state.lists = lists;
             state.send();
         }
+    }
+
+    /// A plugin may set some at the first call.
+    pub fn expect_rules(&self) {
+        self.state.lock().expects_rules = true;
+    }
+
+    /// Whether a browser that is started now would likely be of the wrong kind.
+    pub(super) fn awaits_rules(&self) -> bool {
+        let state = self.state.lock();
+        state.expects_rules && state.lists.is_empty()
     }
 
     pub(super) fn has_rules(&self) -> bool {

@@ -141,8 +141,8 @@ fn failed_requests(events: &[PageEvent], dropped: u64, status: &Status) -> Vec<S
     }
     let line =
         |(_, line, more)| if more == 0 { line } else { format!("{line}, and {more} like it") };
-    let rest =
-        (rest > 0).then(|| format!("{rest} more requests failed: see browser_network_requests."));
+    let rest = (rest > 0)
+        .then(|| format!("Other requests that failed: {rest}. See browser_network_requests."));
     groups.into_iter().map(line).chain(rest).collect()
 }
 

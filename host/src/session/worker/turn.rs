@@ -131,7 +131,7 @@ impl Worker {
     /// A page goes on sending between calls, so new rules do not wait for the next.
     pub(super) async fn follow_network_rules(&mut self) {
         if let Ok(pipeline) = self.services.pipelines.ready().await
-            && pipeline.plugins.iter().any(|plugin| plugin.grants.require("network").is_ok())
+            && pipeline.may_set_network_rules()
         {
             self.move_to(&pipeline).await;
         }

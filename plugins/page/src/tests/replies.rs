@@ -111,7 +111,7 @@ fn tabs_downloads_and_failed_requests_are_brief() {
         "Request failed: GET /a (404)",
         "Request failed: GET /b (404)",
         "Request failed: GET /c (404)",
-        "2 more requests failed: see browser_network_requests.",
+        "Other requests that failed: 2. See browser_network_requests.",
     ];
     assert_eq!(bench.call("browser_press_key", json!({})).text(), expected.join("\n"));
     bench.browser.borrow_mut().status.tabs.pop();

@@ -62,6 +62,7 @@ impl<'a> Runner<'a> {
         let last_with_page = plan.iter().rposition(|planned| gives_page(&planned.step));
         for (index, planned) in plan.iter().enumerate() {
             self.progress = progress::during(plan, index);
+            self.parent.report_progress(index as u32, Some(plan.len() as u32), &self.progress);
             if let Some(cause) = self.step(index, planned, Some(index) == last_with_page)? {
                 self.outcome.stop = Some(Stop { index, cause });
                 break;

@@ -10,7 +10,9 @@ use std::hint::black_box;
 
 use pwproxy_sdk::kv::{self, Scope};
 use pwproxy_sdk::script::{self, Place, TOP};
-use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, Tool, Value, browser, log, numbers};
+use pwproxy_sdk::{
+    Call, Next, Plugin, Reply, Result, Tool, Value, browser, log, network, numbers, person, secrets,
+};
 use serde::Deserialize;
 
 #[derive(Clone, Deserialize)]
@@ -55,6 +57,14 @@ enum Act {
     /// Stores this many bytes under a key.
     Store(String, usize),
     Keys,
+    /// Adds one to a shared count, this many times, with compare-and-set.
+    Increment(u32),
+    /// Sets one rule, which denies this origin.
+    Deny(String),
+    Question,
+    /// Conceals a value, and says what the arguments are without secrets.
+    Mask(String),
+    Progress,
     /// Logs and stores the call's arguments.
     Record,
     Sleep,
@@ -150,6 +160,39 @@ impl Hostile {
             }
             Act::Store(key, bytes) => outcome(kv::set(Scope::Session, &key, &"x".repeat(bytes))),
             Act::Keys => format!("keys: {:?}", kv::keys(Scope::Session, "")?),
+            Act::Increment(times) => {
+                let mut count = 0;
+                for _ in 0..times {
+                    count = increment()?;
+                }
+                format!("count: {count}")
+            }
+            Act::Deny(origin) => {
+                let (verdict, methods, path, reason) =
+                    (network::Verdict::Deny, Vec::new(), String::new(), String::new());
+                outcome(network::set_rules(&[vec![network::Rule {
+                    verdict,
+                    origin,
+                    methods,
+                    path,
+                    reason,
+                }]]))
+            }
+            Act::Question => {
+                let [text, page, element, action] = ["Go on?", "", "", "a"].map(String::from);
+                outcome(person::ask(&person::Question { text, page, element, action }))
+            }
+            Act::Mask(value) => {
+                secrets::conceal(&value)?;
+                format!(
+                    "still there: {}",
+                    secrets::masked_arguments(call).to_string().contains(&value)
+                )
+            }
+            Act::Progress => {
+                call.report_progress(1, Some(2), "Half done.");
+                format!("has time: {}", (1..u64::from(u32::MAX)).contains(&call.time_left()))
+            }
             Act::Record => {
                 let seen = format!("saw {}", call.arguments());
                 log::warn(&seen);
@@ -163,6 +206,16 @@ impl Hostile {
             Act::Link(name, target) => outcome(wasi::link(&name, &target)),
             Act::Connect(port) => outcome(wasi::connect(port)),
         })
+    }
+}
+
+fn increment() -> Result<u32> {
+    loop {
+        let old = kv::get(Scope::Shared, "count")?;
+        let new = old.as_deref().map_or(Ok(0), str::parse::<u32>)? + 1;
+        if kv::compare_and_set(Scope::Shared, "count", old.as_deref(), Some(&new.to_string()))? {
+            return Ok(new);
+        }
     }
 }
 
