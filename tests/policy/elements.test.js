@@ -107,3 +107,13 @@ test('a yes presses once, and only what it was about', async () => {
   proxy.answer = () => NO;
   assert.deepEqual(sent, []);
 });
+
+test('a guard that fails lets nothing through', async () => {
+  // Its preview uses up the one call that it may make.
+  const chain = (text) => text.replace('name = "guard"', 'name = "guard"\nlimits = { next_calls = 1 }');
+  const failing = await guarded('confirm = ["Pay"]', { chain });
+  await failing.ok('navigate', { url: origin });
+  assert.match(await failing.refused('click', { target: '#first' }), /The plugin `guard` failed/);
+  assert.deepEqual(sent, []);
+  await failing.close();
+});

@@ -170,7 +170,10 @@ test('rules for methods and paths hold inside TLS too', async () => {
     return ways.filter((way) => arrived.has(way));
   };
   await tried();
-  await allArrive(ways.filter((way) => way !== 'speculation'), arrived);
+  await allArrive(
+    ways.filter((way) => way !== 'speculation'),
+    arrived,
+  );
 
   await proxy.reload('read_only = true');
   assert.deepEqual(

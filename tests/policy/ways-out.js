@@ -1,5 +1,4 @@
 // Ways in which a page can reach a server. Each runs in the page, and is given the address to reach.
-/* global document, window, navigator, Image, Audio, FontFace, XMLHttpRequest, Worker, SharedWorker, EventSource, RTCPeerConnection, WebTransport */
 
 const add = (tag, properties) => document.body.appendChild(Object.assign(document.createElement(tag), properties));
 const frame = (srcdoc) => add('iframe', { srcdoc });

@@ -145,3 +145,7 @@ export function refOf(text, pattern) {
 
 /** Joins what `make` gives for 1 to `count`. */
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1)).join('');
+
+export const batch = (...steps) => ({
+  steps: steps.map(([tool, args]) => ({ tool: `browser_${tool}`, arguments: args })),
+});

@@ -90,7 +90,7 @@ async function refreshPageTools(page) {
  * @returns {boolean}
  */
 function isCurrent(page) {
-  return tabOf(page).isCurrentTab();
+  return Boolean(tabOf(page)?.isCurrentTab());
 }
 
 /**
