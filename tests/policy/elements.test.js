@@ -16,6 +16,8 @@ const { origin, sent } = await site({
     <select aria-label=Action onchange="${pressed('chosen')}"><option>None<option value=d>Delete rows</select>
     <table><tr><td>Ann<td><a href=/ann>Remove</a><tr><td>Bob<td><a href=/bob onclick="${pressed('bob')}">Remove</a></table>
     <button id=turncoat onpointerover="this.textContent = 'Delete it'" onclick="${pressed('turncoat')}">Keep it</button>
+    <form onsubmit="${pressed('menu')}"><button role=menuitem>Archive</button></form>
+    <button id=twice onclick="this.textContent === 'Tidy' ? (this.textContent = 'Delete for good') : fetch('/twice')">Tidy</button>
     <iframe srcdoc="<button onclick=&quot;fetch('/framed')&quot;>Delete framed</button>"></iframe>`,
   '/changing': `<h2 id=who>Ann</h2><button id=go onclick="${pressed('changed')}">Delete</button>
     <script>setInterval(async () => (who.textContent = await (await fetch('/who')).text()), 50)</script>`,
@@ -25,7 +27,7 @@ const { origin, sent } = await site({
 });
 let shown = 'Ann';
 
-const proxy = await guarded(`confirm = ['"Delete*"', 'link "Remove" in row "Ann"']`, {
+const proxy = await guarded(`confirm = ['"Delete*"', 'link "Remove" in row "Ann"', 'menuitem "Archive"']`, {
   flags: ['--caps', 'vision'],
 });
 after(() => proxy.close());
@@ -49,7 +51,8 @@ const ASKED = [
   ['type', { target: 'Reason', text: 'a\n', slowly: true }, 'button "Delete account"'],
   ['type', { target: 'Code', text: 'a', submit: true }, 'button "Delete"'],
   ['fill_form', field('Reason'), 'button "Delete account"'],
-  ['select_option', { target: 'Action', values: ['d'] }, 'option "Delete rows"'],
+  ['select_option', { target: 'Action', values: ['D'] }, 'option "Delete rows"'],
+  ['click', { target: 'Archive' }, 'menuitem "Archive"'],
   [
     'batch',
     {
@@ -80,7 +83,8 @@ test('all else goes through unasked, and a bad target is refused as ever', async
   await proxy.ok('type', { target: 'Reason', text: 'two words' });
   await proxy.ok('type', { target: 'Words', text: 'a', submit: true });
   await proxy.ok('press_key', { key: 'Enter' });
-  await proxy.ok('press_key', { key: 'Tab' });
+  await proxy.ok('press_key', { target: '#reason', key: 'Tab' });
+  await proxy.ok('press_key', { key: 'Escape' });
   await proxy.ok('fill_form', field('Words'));
   await proxy.ok('click', { target: 'link "Remove" in row "Bob"' });
   assert.match(await proxy.refused('click', { target: 'button "Absent"' }), /No element is/);
@@ -91,6 +95,7 @@ test('all else goes through unasked, and a bad target is refused as ever', async
 
 test('a button that turns into another under the pointer is not pressed', async () => {
   assert.match(await proxy.refused('click', { target: '#turncoat' }), /other than what the policy was shown/);
+  assert.match(await proxy.refused('click', { target: '#twice', doubleClick: true }), /the rest was held back/);
   assert.deepEqual(sent, []);
 });
 

@@ -22,7 +22,14 @@ const addressOf = (url) => ({
 
 /** @param {URL} url */
 async function connect(url) {
-  const socket = net.connect({ ...addressOf(url), noDelay: true, autoSelectFamily: true });
+  const { host, port } = addressOf(url);
+  // A browser knows these names by itself, and the system may not.
+  const socket = net.connect({
+    host: host.endsWith('.localhost') ? 'localhost' : host,
+    port,
+    noDelay: true,
+    autoSelectFamily: true,
+  });
   await once(socket, 'connect');
   return socket;
 }

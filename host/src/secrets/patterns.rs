@@ -31,7 +31,13 @@ impl Patterns {
     }
 
     pub fn find_in(&self, text: &str) -> Vec<Range<usize>> {
-        let matches = self.0.iter().flat_map(|pattern| pattern.find_iter(text));
+        // In JSON, the `n` of an escaped line end would join the word after it.
+        let is_escaped = !self.0.is_empty() && text.contains('\\');
+        let spaced =
+            is_escaped.then(|| text.replace("\\n", "  ").replace("\\r", "  ").replace("\\t", "  "));
+        let texts = || [text].into_iter().chain(spaced.as_deref());
+        let matches =
+            self.0.iter().flat_map(|pattern| texts().flat_map(|text| pattern.find_iter(text)));
         let mut found: Vec<_> = matches.map(|it| it.range()).filter(|it| !it.is_empty()).collect();
         if !self.0.is_empty() && text.contains(['%', '+']) {
             found.extend(self.find_encoded(text));
@@ -78,12 +84,13 @@ mod tests {
     #[test]
     fn a_match_is_masked_in_an_address_too() {
         let secrets = Secrets::default();
-        let patterns = [r"\w+@\w+\.test", r"\d{3} \d{4}"].map(String::from);
+        let patterns = [r"\w+@\w+\.test", r"\b\d{3} \d{4}"].map(String::from);
         secrets.set_patterns(&"p".into(), Patterns::compile(&patterns).unwrap());
         assert_eq!(
             secrets.scrub("é ann@a.test /find?to=bob%40b.test&tel=555+0100&n=5%25"),
             "é [redacted] /find?to=[redacted]&tel=[redacted]&n=5%25"
         );
+        assert_eq!(secrets.scrub(r#""Tel:\n555 0100""#), r#""Tel:\n[redacted]""#);
         secrets.keep_patterns(|_| false);
         assert_eq!(secrets.scrub("ann@a.test"), "ann@a.test");
     }

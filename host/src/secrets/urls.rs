@@ -42,9 +42,24 @@ pub fn without_url_passwords(text: &str) -> String {
 pub fn without_named_credentials(text: &str) -> String {
     static NAMED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
         let name = r"(?:pass|pwd|token|secret|api[_-]?key|csrf|otp|cvv|cvc|signature)[\w%.\[\]-]*";
-        let value = r#""(?:[^"\\]|\\.)*"?|[^&\s,}]+"#;
-        let pattern = format!(r#"(?i-u:({name}(?:=|"\s*:\s*|"\r\n\r\n)))(?:{value})"#);
-        regex::Regex::new(&pattern).expect("a valid pattern")
+        let (pair, part) =
+            (r#"(?:=|"\s*:\s*))(?:"(?:[^"\\]|\\.)*"?|[^&\s,}"]+)"#, r#""\r\n\r\n)[^\r]+"#);
+        regex::Regex::new(&format!("((?i-u:{name}){pair}|((?i-u:{name}){part}"))
+            .expect("a valid pattern")
     });
-    NAMED.replace_all(text, format!("${{1}}{}", super::MASK)).into()
+    NAMED.replace_all(text, format!("${{1}}${{2}}{}", super::MASK)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_credential_is_masked_whole_in_each_kind_of_body() {
+        for (body, masked) in [
+            ("/a?Token=b&c=d", "/a?Token=[redacted]&c=d"),
+            (r#"{"password": "a \" b", "c": 1}"#, r#"{"password": [redacted], "c": 1}"#),
+            ("name=\"pwd\"\r\n\r\na b, c\r\n--", "name=\"pwd\"\r\n\r\n[redacted]\r\n--"),
+        ] {
+            assert_eq!(super::without_named_credentials(body), masked);
+        }
+    }
 }

@@ -191,8 +191,9 @@ impl Browser for SessionBrowser {
         let ask = || wait.during(side_channel.request(reader, operation, arguments));
         let mut answer = ask().await?;
         // The time that a person takes over a held request is not the page's.
-        while operation == "wait" && self.end.network.outwait_holds().await {
+        if operation == "wait" && self.end.network.outwait_holds().await {
             answer = ask().await?;
+            self.end.network.outwait_holds().await;
         }
         if operation == "snapshot" {
             let escapes = answer.bytes().filter(|byte| *byte == b'\\').count();

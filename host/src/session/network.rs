@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::json;
-use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use super::holder::{Holder, Holding};
 use super::oversight::Oversight;
@@ -20,7 +20,8 @@ pub struct Network {
     holding: Arc<Holding>,
     /// By each plugin's namespace.
     owners: Mutex<BTreeMap<Arc<str>, Owner>>,
-    holds: watch::Sender<usize>,
+    /// Each ends when its request is let go or dropped, and has the id of the call that it came during.
+    holds: Mutex<Vec<(Option<String>, CancellationToken)>>,
 }
 
 #[derive(Default)]
@@ -35,7 +36,7 @@ impl Network {
             oversight,
             holding,
             owners: Mutex::default(),
-            holds: watch::Sender::new(0),
+            holds: Mutex::default(),
         });
         let listener = Arc::downgrade(&network);
         network.oversight.supervisor.side_channel().network.listen(move |caught, release| {
@@ -62,11 +63,15 @@ impl Network {
             .unwrap_or_default()
     }
 
-    /// Waits until no request is held, and says whether it had to.
+    /// Waits for the requests that are held now and came during this call. Says whether there were any.
     pub async fn outwait_holds(&self) -> bool {
-        let has_to = *self.holds.borrow() > 0;
-        let _ = self.holds.subscribe().wait_for(|holds| *holds == 0).await;
-        has_to
+        let call_id = self.oversight.turn().and_then(|turn| turn.call_id.clone());
+        let is_own =
+            |(during, ended): &&(_, CancellationToken)| *during == call_id && !ended.is_cancelled();
+        let own =
+            Vec::from_iter(self.holds.lock().iter().filter(is_own).map(|(_, ended)| ended.clone()));
+        futures::future::join_all(own.iter().map(CancellationToken::cancelled)).await;
+        !own.is_empty()
     }
 
     fn send_rules(&self) {
@@ -104,7 +109,8 @@ impl Network {
     }
 
     fn hold(self: &Arc<Self>, caught: Caught, release: Release) {
-        let element = self.oversight.turn().and_then(|turn| turn.halt(|it| it.element.clone()));
+        let turn = self.oversight.turn();
+        let element = turn.as_ref().and_then(|turn| turn.halt(|it| it.element.clone()));
         let question = Question {
             plugin: id_of(&caught.owner).into(),
             text: format!("May the browser send this request? {}", caught.reason),
@@ -113,7 +119,9 @@ impl Network {
             request: format!("{} {} {}", caught.method, caught.url, caught.body),
             action: format!("request {}", caught.digest),
         };
-        self.holds.send_modify(|holds| *holds += 1);
+        let (ended, mut holds) = (CancellationToken::new(), self.holds.lock());
+        holds.retain(|(_, ended)| !ended.is_cancelled());
+        holds.push((turn.and_then(|turn| turn.call_id.clone()), ended.clone()));
         let network = self.clone();
         tokio::spawn(async move {
             let fate = match network.oversight.ask(question).await {
@@ -123,7 +131,7 @@ impl Network {
             };
             network.report(caught, fate);
             release.send(fate == Fate::Approved);
-            network.holds.send_modify(|holds| *holds -= 1);
+            ended.cancel();
         });
     }
 

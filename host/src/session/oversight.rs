@@ -6,10 +6,9 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use super::questions::Asked;
 use super::{Questions, Services};
 use crate::chain::{Answer, Question, Turn};
-use crate::secrets::without_url_passwords;
+use crate::secrets::{without_named_credentials, without_url_passwords};
 use crate::store::{Decision, Journal};
 use crate::upstream::Supervisor;
 use crate::{clock, text};
@@ -91,18 +90,13 @@ impl Oversight {
             };
             oversight.upgrade().inspect(|it| it.record(answered));
         });
-        let (id, is_expected) =
-            match self.questions.add(&self.journal.session_id, question.clone(), on_answer) {
-                Asked::Again(id) => (id, true),
-                Asked::New(id) => {
-                    self.record(decision("asked"));
-                    tracing::info!("a question waits for `pwproxy approve`: {question}");
-                    (id.clone(), self.ask_through_client(id, question.to_string()))
-                }
-                Asked::TooMany => {
-                    return Answer::No("pwproxy, since too many questions are open".into());
-                }
-            };
+        let (id, is_new) =
+            self.questions.add(&self.journal.session_id, question.clone(), on_answer);
+        if is_new {
+            self.record(decision("asked"));
+            tracing::info!("a question waits for `pwproxy approve`: {question}");
+        }
+        let is_expected = self.ask_through_client(id.clone(), question.to_string());
         tokio::select! {
             () = self.questions.closed(&id) => {}
             () = self.patience_ends(is_expected) => {}
@@ -123,10 +117,13 @@ impl Oversight {
             return false;
         };
         let questions = self.questions.clone();
+        let Some(showing) = questions.begin_showing(&id) else { return true };
         tokio::spawn(async move {
+            let _showing = showing;
             tokio::select! {
-                Some((is_yes, by)) = client.ask(&message) => drop(questions.answer(&id, is_yes, &by)),
+                biased;
                 () = questions.closed(&id) => {}
+                answer = client.ask(&message) => drop(answer.map(|(is_yes, by)| questions.answer(&id, is_yes, &by))),
             }
         });
         true
@@ -156,7 +153,7 @@ impl Oversight {
     /// One line, so that a page cannot add a detail of its own to a question.
     fn presentable(&self, text: &str) -> String {
         let masked = self.journal.secrets.scrub(&without_url_passwords(text)).into_owned();
-        let line = Vec::from_iter(masked.split_whitespace()).join(" ");
+        let line = Vec::from_iter(without_named_credentials(&masked).split_whitespace()).join(" ");
         text::clip(&text::printable(&line), LONGEST_DETAIL).into()
     }
 }

@@ -1,6 +1,6 @@
 //! The questions that wait for a person, in all sessions of this process.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -44,17 +44,12 @@ struct Entry {
     answer: Answer,
     until: Instant,
     on_answer: OnAnswer,
+    /// Held while a client shows it.
+    showing: Weak<()>,
 }
 
 /// Held while a person who can answer is looking.
 pub struct Attending(#[expect(dead_code, reason = "it is only counted")] Arc<()>);
-
-pub(super) enum Asked {
-    New(String),
-    /// The same action was asked about before, and that question has this id.
-    Again(String),
-    TooMany,
-}
 
 impl Questions {
     /// Oldest first.
@@ -97,22 +92,24 @@ impl Questions {
         self.changes.send_replace(());
     }
 
+    /// Gives its id, and whether it is new. The same action may have been asked about before.
     pub(super) fn add(
         self: &Arc<Self>,
         session_id: &str,
         question: Question,
         on_answer: OnAnswer,
-    ) -> Asked {
+    ) -> (String, bool) {
         let mut entries = self.entries.lock();
         entries.retain(|entry| entry.until > Instant::now());
         let own = || entries.iter().filter(|entry| entry.open.session_id == session_id);
         let is_same =
             |it: &Question| (&it.plugin, &it.action) == (&question.plugin, &question.action);
         if let Some(same) = own().find(|entry| is_same(&entry.open.question)) {
-            return Asked::Again(same.open.id.clone());
+            return (same.open.id.clone(), false);
         }
-        if own().filter(|entry| entry.is_open()).count() >= MOST_IN_A_SESSION {
-            return Asked::TooMany;
+        let open_ids = Vec::from_iter(own().filter(|it| it.is_open()).map(|it| it.open.id.clone()));
+        if open_ids.len() >= MOST_IN_A_SESSION {
+            entries.retain(|entry| entry.open.id != open_ids[0]);
         }
         let id = uuid::Uuid::new_v4().to_string();
         let open = OpenQuestion {
@@ -126,6 +123,7 @@ impl Questions {
             answer: Answer::Unanswered,
             until: Instant::now() + LIFETIME,
             on_answer,
+            showing: Weak::new(),
         });
         self.note_change();
         let questions = self.clone();
@@ -133,7 +131,16 @@ impl Questions {
             tokio::time::sleep(LIFETIME).await;
             questions.note_change();
         });
-        Asked::New(id)
+        (id, true)
+    }
+
+    /// Nothing if a client shows it already.
+    pub(super) fn begin_showing(&self, id: &str) -> Option<Arc<()>> {
+        let (mut entries, showing) = (self.entries.lock(), Arc::new(()));
+        let entry =
+            entries.iter_mut().find(|it| it.open.id == id && it.showing.strong_count() == 0)?;
+        entry.showing = Arc::downgrade(&showing);
+        Some(showing)
     }
 
     /// Resolves once the question is answered, withdrawn or too old.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Store;
 use crate::clock::{self, Millis};
-use crate::secrets::{Secrets, without_url_passwords};
+use crate::secrets::{Secrets, without_named_credentials, without_url_passwords};
 use crate::text;
 
 const LONGEST_TEXT: usize = 2_000;
@@ -59,7 +59,11 @@ impl Decision {
     /// It is cut only now, since half a secret would not be masked.
     pub(super) fn scrub(&mut self, secrets: &Secrets) {
         for text in [&mut self.subject, &mut self.reason] {
-            *text = text::clip(&secrets.scrub(&without_url_passwords(text)), LONGEST_TEXT).into();
+            *text = text::clip(
+                &secrets.scrub(&without_named_credentials(&without_url_passwords(text))),
+                LONGEST_TEXT,
+            )
+            .into();
         }
     }
 

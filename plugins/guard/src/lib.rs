@@ -44,9 +44,9 @@ impl Plugin for Guard {
             Some(objection) => Reply::error(format!("Nothing was done. {objection}")),
             None => next.run(&call),
         };
+        let acts = !tool_arguments::only_reads(call.tool(), call.arguments());
         // The reply to a look that a plugin makes for itself may never be shown.
-        let is_shown =
-            call.parent().is_none() || !tool_arguments::only_reads(call.tool(), call.arguments());
+        let is_shown = call.parent().is_none() || acts;
         if self.has_rules == Ok(true) && is_shown {
             let incidents = network::incidents()?;
             let is_dropped = incidents
@@ -55,7 +55,7 @@ impl Plugin for Guard {
             let lines = wording::incidents(&incidents);
             if !lines.is_empty() {
                 reply.prepend_text(&lines.join("\n"));
-                reply.set_error(reply.is_error() || is_dropped);
+                reply.set_error(reply.is_error() || is_dropped && acts);
             }
         }
         Ok(reply)
@@ -91,9 +91,7 @@ impl Guard {
                     return Ok(Some(objection));
                 }
                 // The page has had all the time that the user took.
-                if preview.is_complete
-                    && action(call, &Preview::of(call, next)?) != action(call, &preview)
-                {
+                if action(call, &Preview::of(call, next)?) != action(call, &preview) {
                     audit::decide(
                         Verdict::Refused,
                         subject,

@@ -93,16 +93,19 @@ pub fn holding(written: &str) -> Option<Vec<Rule>> {
     let after_scheme = address.find("://").map_or(0, |at| at + 3);
     let (origin, path) = address
         .split_at(address[after_scheme..].find('/').map_or(address.len(), |at| after_scheme + at));
+    let is_bare = !origin.contains(['.', ':']);
     let places = match (origin, path) {
         ("", _) => vec![("*", path.into())],
         (_, "")
             if origin.len() > 1
                 && origin.starts_with('*')
-                && origin.ends_with('*')
+                && (origin.ends_with('*') || is_bare)
                 && after_scheme == 0 =>
         {
             vec![("*", origin.into()), ("*", format!("*?{origin}"))]
         }
+        // Most likely a path without its first slash.
+        _ if is_bare && origin != "*" && origin != "localhost" => return None,
         _ if origin.ends_with('*') && !path.is_empty() => vec![(origin, format!("*{path}"))],
         _ => vec![(origin, path.into())],
     };

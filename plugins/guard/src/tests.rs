@@ -84,7 +84,7 @@ fn requests_are_read_as_people_write_them() {
     ] {
         assert_eq!(read(written).as_deref(), Some(rules));
     }
-    for written in ["", "PSOT /a", "PSOT", "POST /a /b"] {
+    for written in ["", "PSOT /a", "PSOT", "POST /a /b", "POST api/orders*"] {
         assert_eq!(read(written), None, "{written}");
     }
 }

@@ -4,7 +4,6 @@ use super::{TypedAnswer, or_refuse};
 use crate::plugin::bindings::person::{Answer, Host, Question};
 use crate::plugin::bindings::types::Failure;
 use crate::plugin::state::State;
-use crate::secrets::without_named_credentials;
 use crate::{chain, files};
 
 impl Host for State {
@@ -20,7 +19,7 @@ impl Host for State {
         let question = chain::Question {
             plugin: self.plugin.id.clone(),
             action: files::sha256(action.as_bytes()),
-            page: without_named_credentials(&page),
+            page,
             request: String::new(),
             text,
             element,

@@ -34,6 +34,32 @@ function pick(all, wanted, namesOf) {
   return exact ?? (loose.length === 1 ? loose[0] : undefined);
 }
 
+/** @param {HTMLOptionElement} option */
+const nativeNamesOf = (option) => [option.value, oneLine(option.label)];
+
+/** @param {Node} node */
+function namesOf(node) {
+  const [first] = node.entry.children().filter((part) => part.spoken.trim());
+  const names = [labelOf(node), node.entry.dom.getAttribute('data-value') ?? '', oneLine(first?.spoken ?? '')];
+  return names.map((name) => name || '\0');
+}
+
+/**
+ * The label of the option that a value would choose. In a list that is not open yet, that can only be guessed.
+ * @type {(entry: import('../tree/entry.js').Entry, value: string) => string}
+ */
+export function labelChosenBy(entry, value) {
+  if (entry.element instanceof HTMLSelectElement)
+    return pick([...entry.element.options], value, nativeNamesOf)?.label ?? value;
+  const option = pick(optionsOf(entry), value, namesOf);
+  return option ? labelOf(option) : value;
+}
+
+/** @type {(aimed: Aimed, label: string) => void} */
+function checkChoice({ isForeseen }, label) {
+  if (isForeseen && !isForeseen(label)) throw new Refusal('unforeseen');
+}
+
 /**
  * @param {Aimed} aimed
  * @param {string[]} values
@@ -42,7 +68,7 @@ function pick(all, wanted, namesOf) {
 function* chooseNative(aimed, values) {
   const options = () => [.../** @type {HTMLSelectElement} */ (aimed.identity.entry.element).options];
   const chosen = yield* until(() => {
-    const found = values.map((value) => pick(options(), value, (option) => [option.value, oneLine(option.label)]));
+    const found = values.map((value) => pick(options(), value, nativeNamesOf));
     return found.every((option) => option !== undefined) ? found : undefined;
   });
   if (!chosen)
@@ -53,15 +79,16 @@ function* chooseNative(aimed, values) {
     });
   if (chosen.some((option) => option.matches(':disabled')) && !aimed.identity.entry.dom.matches(':disabled'))
     throw new Refusal('disabled', { remark: 'option' });
+  for (const { label } of chosen) checkChoice(aimed, label);
   yield* send(aimed, { needs: { enabled: true }, instead: { choose: chosen.map(({ index }) => index) } });
 }
 
 /**
  * The options that belong to a control: those in it, in what it names, or else those that opening it brought.
- * @param {Aimed} aimed
+ * @param {import('../tree/entry.js').Entry} entry
  * @param {Set<unknown>} [earlier] The identities that were there before it was opened.
  */
-function optionsOf({ identity: { entry } }, earlier) {
+function optionsOf(entry, earlier) {
   const named = [entry, ...entry.children()].flatMap(({ dom }) =>
     ['aria-controls', 'aria-owns'].flatMap((it) => listedIn(dom, it)),
   );
@@ -86,13 +113,7 @@ function optionsOf({ identity: { entry } }, earlier) {
  */
 function* chooseOne(aimed, value, isLast) {
   const { entry } = aimed.identity;
-  const namesOf = (/** @type {Node} */ node) => {
-    const [first] = node.entry.children().filter((part) => part.spoken.trim());
-    return [labelOf(node), node.entry.dom.getAttribute('data-value') ?? '', oneLine(first?.spoken ?? '')].map(
-      (name) => name || '\0',
-    );
-  };
-  const isOpen = optionsOf(aimed).length > 0;
+  const isOpen = optionsOf(aimed.identity.entry).length > 0;
   const earlier = isOpen
     ? undefined
     : new Set(
@@ -100,18 +121,18 @@ function* chooseOne(aimed, value, isLast) {
           .all((node) => !node.has('unseen'))
           .map(({ identity }) => identity),
       );
-  const found = () => pick(optionsOf(aimed, earlier), value, namesOf);
+  const found = () => pick(optionsOf(aimed.identity.entry, earlier), value, namesOf);
   if (!isOpen) yield* send(aimed, { ...CLICK, isLast: false });
   const input = [entry.dom, ...entry.dom.querySelectorAll('input')].find((it) =>
     it.matches('input:not([readonly], [type=hidden], [aria-hidden=true])'),
   );
   let option = yield* until(found, input ? 150 : undefined);
-  let offered = optionsOf(aimed, earlier);
+  let offered = optionsOf(aimed.identity.entry, earlier);
   const field = input && entries.get(input)?.identity;
   if (!option && field) {
     yield* send({ identity: field, isChecked: false }, { needs: {}, instead: { fill: value }, isLast: false });
     option = yield* until(found, SEARCH_PATIENCE_MS);
-    offered = [...optionsOf(aimed, earlier), ...offered];
+    offered = [...optionsOf(aimed.identity.entry, earlier), ...offered];
   }
   if (!option) {
     const choices = [...new Set(offered.map(labelOf))].slice(0, MOST_CHOICES);
@@ -119,6 +140,7 @@ function* chooseOne(aimed, value, isLast) {
   }
   const isMultiple = option.entry.dom.closest('[aria-multiselectable=true]') !== null;
   if (isMultiple && (option.has('selected') || option.has('checked'))) return;
+  checkChoice(aimed, labelOf(option));
   yield* send({ identity: option.identity, isChecked: false }, { ...CLICK, isLast });
 }
 

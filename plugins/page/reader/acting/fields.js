@@ -15,6 +15,23 @@ export const takesText = (entry) =>
   entry.tag === 'textarea' ||
   (entry.tag === 'input' && !TICKS.has(entry.role) && entry.role !== 'button');
 
+/** @param {Entry} entry A text field with a `datalist` takes any text. */
+export const suggests = (entry) => entry.tag === 'input' && entry.dom.hasAttribute('list');
+
+/**
+ * Whether a form's field is set by choosing an option.
+ * @type {(entry: Entry, takenFor?: string) => boolean}
+ */
+export function takesChoice(entry, takenFor) {
+  const { tag, role, dom } = entry;
+  if (tag === 'select' || role === 'listbox' || (role === 'combobox' && !takesText(entry))) return true;
+  return (
+    takenFor === 'combobox' &&
+    !suggests(entry) &&
+    (role === 'combobox' || !takesText(entry) || dom.hasAttribute('readonly'))
+  );
+}
+
 /**
  * The field that is meant by its label, or by a wrapper that has only the one.
  * @param {Entry} entry

@@ -11,7 +11,8 @@ import { entries, entryOf } from '../tree/entry.js';
 import { idOf } from '../tree/lines.js';
 import { current } from '../tree/model.js';
 import { identityOfElement } from './aim.js';
-import { fieldMeantBy, formSentBy, senderOf, takerOfKeys, takesText } from './fields.js';
+import { labelChosenBy } from './choose.js';
+import { fieldMeantBy, formSentBy, senderOf, takerOfKeys, takesChoice, takesText } from './fields.js';
 import { spotOn } from './spot.js';
 
 /**
@@ -21,7 +22,7 @@ import { spotOn } from './spot.js';
  *
  * @typedef {{enter: boolean, space: boolean, chord: boolean, access: string | null}} Keys Those of the call that can press something.
  * @typedef {{marks: string[], keys: Keys}} Binding
- * @typedef {(hit?: Element) => boolean} Check Whether all that would be acted on now was foreseen.
+ * @typedef {(met?: Element | string) => boolean} Check Whether all that would be acted on now was foreseen. `met` is what lies under the pointer, or an option's label.
  */
 
 const [MAX_TEXT_LENGTH, MOST_TEXTS, MOST_READ_NODES] = [200, 30, 2000];
@@ -110,23 +111,32 @@ function addressOf(element) {
 function describe(element) {
   const entry = entryOf(element);
   const { node, dom } = entry;
-  const role =
-    element instanceof HTMLFormElement
-      ? 'form'
-      : formSentBy(element)
-        ? 'button'
-        : node?.role || entry.role || 'generic';
+  const known = node?.role || entry.role || (formSentBy(element) ? 'button' : 'generic');
+  const role = element instanceof HTMLFormElement ? 'form' : known;
   const isButton = element instanceof HTMLInputElement && /^(submit|button|reset|image)$/.test(element.type);
   const holdsValue = !isButton && (role === 'form' || FIELDS.has(role) || takesText(entry) || entry.size > 50);
   const shown = isButton ? element.value || element.alt : holdsValue ? '' : (dom.textContent ?? '');
   const text = oneLine(shown).slice(0, MAX_TEXT_LENGTH);
   const name = node?.name || dom.getAttribute('aria-label') || text;
   const address = addressOf(element);
-  let hash = SALT;
-  for (const letter of `${role} ${name} ${text} ${address}`)
-    hash = Math.imul(hash ^ letter.charCodeAt(0), 16777619);
-  return { role, name, text, address, mark: `${idOf(identityOfElement(element))}x${(hash >>> 0).toString(36)}` };
+  return {
+    role,
+    name,
+    text,
+    address,
+    mark: markOf(`${idOf(identityOfElement(element))} ${role} ${name} ${text} ${address}`),
+  };
 }
+
+/** @param {string} text */
+function markOf(text) {
+  let hash = SALT;
+  for (const letter of text) hash = Math.imul(hash ^ letter.charCodeAt(0), 16777619);
+  return (hash >>> 0).toString(36);
+}
+
+/** @param {string} label */
+const markOfOption = (label) => markOf(`option ${oneLine(label).toLowerCase()}`);
 
 /** @param {Element} element */
 function surroundingsOf(element) {
@@ -157,24 +167,20 @@ function hitBy({ gesture, offset }, entry) {
   return ('point' in spot && elementAt(spot.point)) || undefined;
 }
 
-/**
- * The options that would be chosen. Those of a list that is not open yet are known only as they were asked for.
- * @type {(intent: Intent, field: Element) => string[]}
- */
-function optionsOf({ values = [] }, field) {
-  const options = field instanceof HTMLSelectElement ? [...field.options] : [];
-  return values.map((value) => options.find((option) => option.value === value)?.label ?? value);
-}
-
 /** @type {(intent: Intent, keys: Keys, entry: Entry) => {is_complete: boolean, elements: object[]}} */
 export function foresee(intent, keys, entry) {
   const found = elementsOf(intent.gesture, keys, entry, hitBy(intent, entry));
   const elements = found.map((element) => ({ ...describe(element), ...surroundingsOf(element) }));
-  const options = optionsOf(intent, found[0]).map((name) => ({
+  const field = entryOf(found[0] ?? entry.element);
+  const values =
+    intent.gesture === 'field' && takesChoice(field, intent.type) ? [intent.text ?? ''] : intent.values;
+  const labels = (values ?? []).map((value) => labelChosenBy(field, value));
+  const options = labels.map((name) => ({
     ...elements[0],
     role: 'option',
     name,
     text: name,
+    mark: markOfOption(name),
   }));
   return { is_complete: !found.some((it) => unshadowed(it).matches(OPAQUE)), elements: [...elements, ...options] };
 }
@@ -182,8 +188,9 @@ export function foresee(intent, keys, entry) {
 /** @type {(intent: Intent, identity: import('../tree/entry.js').Identity) => Check | undefined} */
 export function checkAgainst({ gesture, binding }, identity) {
   if (!binding || gesture === 'reach') return undefined;
-  return (hit) =>
-    elementsOf(gesture, binding.keys, identity.entry, hit).every((it) =>
-      binding.marks.includes(describe(it).mark),
-    );
+  const marksOf = (/** @type {Element | string | undefined} */ met) =>
+    typeof met === 'string'
+      ? [markOfOption(met)]
+      : elementsOf(gesture, binding.keys, identity.entry, met).map((it) => describe(it).mark);
+  return (met) => marksOf(met).every((mark) => binding.marks.includes(mark));
 }

@@ -6,7 +6,7 @@ import { acceptEffects } from '../identity/promise.js';
 import { current } from '../tree/model.js';
 import { CLICK, check, find, handleOf, identityOfElement, ready, send, until, watchNumbers } from './aim.js';
 import { choose } from './choose.js';
-import { fieldMeantBy, senderOf, takerOfKeys, takesText } from './fields.js';
+import { fieldMeantBy, senderOf, suggests, takerOfKeys, takesChoice, takesText } from './fields.js';
 import { checkAgainst } from './foresee.js';
 import { arm, disarm } from './guard.js';
 import { Refusal } from './refusal.js';
@@ -114,20 +114,12 @@ function* field(given, intent) {
   const aimed = fieldOf(given);
   const { entry } = aimed.identity;
   if (TICKS.has(entry.role)) return yield* tick(aimed, intent);
-  const isChoice =
-    entry.tag === 'select' || entry.role === 'listbox' || (entry.role === 'combobox' && !takesText(entry));
-  const isList = entry.tag === 'input' && entry.dom.hasAttribute('list');
-  if (
-    isChoice ||
-    (intent.type === 'combobox' &&
-      !isList &&
-      (entry.role === 'combobox' || !takesText(entry) || entry.dom.hasAttribute('readonly')))
-  ) {
+  if (takesChoice(entry, intent.type)) {
     yield* choose(aimed, [intent.text ?? '']);
     return { did: 'chosen' };
   }
   // A value that was given as a choice has not been checked for being a password.
-  if (/^(checkbox|radio|combobox)$/.test(intent.type ?? '') && !isList)
+  if (/^(checkbox|radio|combobox)$/.test(intent.type ?? '') && !suggests(entry))
     throw new Refusal('unsuited', { remark: `is no ${intent.type}` });
   return yield* type(aimed, intent);
 }

@@ -122,6 +122,9 @@ function isAsForeseen(isForeseen, target) {
  * @returns {boolean} Whether the page may hear it.
  */
 export function admits(type, target, isTrusted) {
+  // The first click of two may have turned the control into another.
+  if (guard?.isOver && guard.isForeseen && type === 'pointerdown' && !isAsForeseen(guard.isForeseen, target))
+    Object.assign(guard, { isOver: false, stop: 'interrupted' });
   if (!guard || !isActive()) return true;
   // Playwright sets a list's choice, or a date, with events of its own making.
   const isOurs =

@@ -66,11 +66,17 @@ fn is_sequence(call: &Call) -> bool {
     chord.split('+').rev().skip(1).any(|key| !key.is_empty() && !is_modifier(key))
 }
 
+/// Tab and Escape leave an element, and do nothing to it.
+fn may_press(call: &Call) -> bool {
+    let only_leaves = call.tool() == "browser_press_key"
+        && ["Tab", "Shift+Tab", "Escape"].iter().any(|key| call.arguments()["key"] == *key);
+    !only_leaves && !tool_arguments::presses_nothing(call.tool(), call.arguments())
+}
+
 impl Errand<'_> {
     pub(super) fn binding(&self) -> Option<Binding> {
         let marks = serde_json::from_str(&self.call.hint(hints::BOUND)?).unwrap_or_default();
-        let may_press = !tool_arguments::presses_nothing(self.call.tool(), self.call.arguments());
-        may_press.then(|| Binding { marks, keys: Keys::of(self.call) })
+        may_press(self.call).then(|| Binding { marks, keys: Keys::of(self.call) })
     }
 }
 
@@ -100,8 +106,10 @@ fn gestures_of(call: &Call) -> Option<Vec<(String, Value)>> {
         }
         "fill_form" => {
             let field = |(index, field): (usize, &Value)| {
-                let chosen = Vec::from_iter((field["type"] == "combobox").then(|| &field["value"]));
-                (format!("/fields/{index}/target"), json!({ "gesture": "field", "values": chosen }))
+                (
+                    format!("/fields/{index}/target"),
+                    json!({ "gesture": "field", "type": field["type"], "text": field["value"].as_str() }),
+                )
             };
             let mut all: Vec<_> =
                 arguments["fields"].as_array()?.iter().enumerate().map(field).collect();
@@ -132,7 +140,7 @@ impl PagePlugin {
         };
         let (reply, mut preview) =
             (Reply::new(""), Preview { is_complete: true, ..Preview::default() });
-        if !tool_arguments::presses_nothing(call.tool(), call.arguments()) {
+        if may_press(&call) {
             preview.page = self.camera.status().map(|status| status.url).unwrap_or_default();
             match (gestures_of(&call), self.map_targets(&call)) {
                 (None, _) => preview.is_complete = false,
