@@ -1,10 +1,10 @@
 // The time that a warm `pwproxy browser` command adds to the same call over MCP.
 
-import { once } from 'node:events';
+import { on } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { spawn, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 
-import { atExit, scratchFolder } from '../lib/cleanup.js';
+import { atExit, scratchFolder, startProcess } from '../lib/cleanup.js';
 import { serve } from '../lib/http.js';
 import { number } from '../lib/report.js';
 import {
@@ -31,19 +31,25 @@ const CALLS = [
 const PAUSE_MS = 30;
 
 /**
- * From starting a program to its end, with all that it printed read.
- * @param {string} program
- * @param {string[]} args
- * @param {{cwd?: string, env?: NodeJS.ProcessEnv}} options
+ * Starts a shell, and gives a function that times one command in it, up to its exit status. Node
+ * itself takes several times as long as a shell to start a program.
+ * @param {{cwd: string, env: NodeJS.ProcessEnv}} options
+ * @returns {(words: string[]) => Promise<number>}
  */
-async function time(program, args, options) {
-  const started = performance.now();
-  const child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
-  let printed = '';
-  for (const pipe of [child.stdout, child.stderr]) pipe.on('data', (chunk) => (printed += chunk));
-  const [code] = await once(child, 'close');
-  if (code !== 0) throw new Error(`${args.join(' ')} failed:\n${printed}`);
-  return performance.now() - started;
+function startShell(options) {
+  const shell = startProcess('sh', [], options);
+  return async (words) => {
+    const line = words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+    const started = performance.now();
+    shell.stdin.write(`${line} 2>&1 </dev/null; echo "[status $?]"\n`);
+    let printed = '';
+    for await (const [chunk] of on(shell.stdout, 'data', { close: ['close'] })) {
+      printed += chunk;
+      if (/\[status \d+\]\n$/.test(printed)) break;
+    }
+    if (!printed.endsWith('[status 0]\n')) throw new Error(`${line} failed:\n${printed}`);
+    return performance.now() - started;
+  };
 }
 
 /**
@@ -62,7 +68,8 @@ export async function latency(report, rounds) {
   atExit(stop);
   const client = await startProxy();
   await client.mustCall('browser_navigate', { url });
-  await time(binary, ['browser', 'open', url, ...browserFlags()], options);
+  const time = startShell(options);
+  await time([binary, 'browser', 'open', url, ...browserFlags()]);
 
   const warmUp = Math.ceil(rounds / 10);
   const rows = [];
@@ -70,8 +77,8 @@ export async function latency(report, rounds) {
   for (const [words, tool, args] of CALLS) {
     const samples = await interleave(warmUp + rounds, {
       mcp: () => sleep(PAUSE_MS).then(async () => (await client.mustCall(tool, args)).ms),
-      shell: () => sleep(PAUSE_MS).then(() => time(binary, ['browser', ...words], options)),
-      empty: () => time('true', [], options),
+      shell: () => sleep(PAUSE_MS).then(() => time([binary, 'browser', ...words])),
+      empty: () => time(['/usr/bin/true']),
     });
     const [mcp, shell] = [samples.mcp.slice(warmUp), samples.shell.slice(warmUp)];
     added.push(median(shell) - median(mcp));

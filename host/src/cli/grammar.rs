@@ -74,6 +74,11 @@ pub enum Command {
 /// Splits the words three ways: ours, Playwright MCP's flags, and another server's command.
 pub fn parse(mut words: Vec<String>) -> Result<(Arguments, Target)> {
     let step = take_verbs_words(&mut words)?;
+    if let Some(step) = &step
+        && let Some(parsed) = parse_browser_alone(words.clone(), step)
+    {
+        return Ok(parsed);
+    }
     let other_server =
         words.iter().position(|word| word == "--").map(|at| words.split_off(at).split_off(1));
     let top = Arguments::command();
@@ -110,13 +115,33 @@ pub fn parse(mut words: Vec<String>) -> Result<(Arguments, Target)> {
     let matches = with_examples(top.clone(), "pwproxy").try_get_matches_from(words)?;
     let mut arguments = Arguments::from_arg_matches(&matches)?;
     if let Some(Command::Browser(browser)) = &mut arguments.command {
-        browser.step = step;
+        browser.step = step.unwrap_or_default();
     }
     Ok((arguments, target))
 }
 
+/// `browser` is run at every step, and to build all the other commands takes most of its start.
+/// It gives nothing for a mistake or `--help`, which the whole grammar then answers.
+fn parse_browser_alone(mut words: Vec<String>, step: &Step) -> Option<(Arguments, Target)> {
+    #[derive(Parser)]
+    struct Alone {
+        _browser: String,
+        #[command(flatten)]
+        browser: browser::Arguments,
+        #[arg(long)]
+        pipeline: Option<String>,
+        #[arg(long)]
+        log_level: Option<String>,
+    }
+    let flags = Flags::extract(&mut words, |_| false, false).ok()?;
+    let Alone { mut browser, pipeline, log_level, .. } = Alone::try_parse_from(words).ok()?;
+    browser.step = step.clone();
+    let command = Some(Command::Browser(browser));
+    Some((Arguments { command, pipeline, log_level }, Target::Playwright(flags)))
+}
+
 /// Leaves only the flags that are not a verb's own after `browser VERB`, and gives the verb's call.
-fn take_verbs_words(words: &mut Vec<String>) -> Result<Step> {
+fn take_verbs_words(words: &mut Vec<String>) -> Result<Option<Step>> {
     let takes_a_value = |flag: &str| match flag {
         "session" | "pipeline" | "log-level" => Some(true),
         "json" | "help" => Some(false),
@@ -129,7 +154,7 @@ fn take_verbs_words(words: &mut Vec<String>) -> Result<Step> {
     let mut plain = (1..words.len()).filter(is_plain);
     let Some(verb) = plain.next().filter(|at| words[*at] == "browser").and_then(|_| plain.next())
     else {
-        return Ok(Step::default());
+        return Ok(None);
     };
     let own = words.split_off(verb + 1);
     let (step, flags) = match own.first().map(String::as_str) {
@@ -137,7 +162,7 @@ fn take_verbs_words(words: &mut Vec<String>) -> Result<Step> {
         _ => browser::parse(&words[verb], &own, &takes_a_value)?,
     };
     words.extend(flags);
-    Ok(step)
+    Ok(Some(step))
 }
 
 fn with_examples(command: clap::Command, path: &str) -> clap::Command {
