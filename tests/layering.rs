@@ -8,12 +8,13 @@ use toml_edit::{DocumentMut, Item};
 use crate::support::*;
 
 /// A module may use only those in later rows.
-const LAYERS: [&[&str]; 14] = [
+const LAYERS: [&[&str]; 15] = [
     &["main"],
     &["cli"],
     &["app", "logging"],
+    &["agent"],
     &["server"],
-    &["session"],
+    &["editing", "replay", "session"],
     &["pipeline"],
     &["plugin"],
     &["clients", "store"],
@@ -27,11 +28,11 @@ const LAYERS: [&[&str]; 14] = [
 
 /// Each text, and the only modules that may hold it.
 const CONFINED: [(&str, &[&str]); 8] = [
-    ("upstream::", &["cli", "app", "server", "session", "clients", "upstream"]),
+    ("upstream::", &["cli", "app", "agent", "server", "session", "clients", "upstream"]),
     ("wasmtime", &["plugin"]),
     ("rusqlite", &["store"]),
     ("rmcp::", &["server", "upstream"]),
-    ("axum::", &["cli", "server"]),
+    ("axum::", &["cli", "agent", "server"]),
     ("clap::", &["cli"]),
     ("rustix", &["platform"]),
     ("std::os", &["platform"]),

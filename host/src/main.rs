@@ -1,11 +1,13 @@
 //! pwproxy: an MCP proxy for Playwright MCP, with a chain of WebAssembly interceptors.
 
+mod agent;
 mod app;
 mod chain;
 mod cli;
 mod clients;
 mod clock;
 mod config;
+mod editing;
 mod embedded;
 mod files;
 mod framing;
@@ -14,6 +16,7 @@ mod pipeline;
 mod platform;
 mod plugin;
 mod refusal;
+mod replay;
 mod secrets;
 mod server;
 mod session;

@@ -4,6 +4,10 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::{Encoding, UTF_8};
+
+/// No tokenizer is built in, so tokens are estimated from bytes.
+pub const BYTES_PER_TOKEN: i64 = 4;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -15,20 +19,16 @@ pub fn read_file(path: &Path) -> Result<String> {
 }
 
 fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).context("this is not valid UTF-16; save it as UTF-8")
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match std::str::from_utf8(rest) {
-            Ok(text) => Ok(text.into()),
-            Err(error) => {
-                let line = rest[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
-                bail!("line {line} is not UTF-8; save the file as UTF-8")
-            }
-        },
+    let (encoding, start) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    // A tool that knows no UTF-16 may have added a newline of one byte.
+    let end = if encoding == UTF_8 { bytes.len() } else { bytes.len() / 2 * 2 };
+    match encoding.decode_without_bom_handling_and_without_replacement(&bytes[start..end]) {
+        Some(text) => Ok(text.into()),
+        None if encoding == UTF_8 => {
+            let line = bytes[..Encoding::utf8_valid_up_to(bytes)].split(|it| *it == b'\n').count();
+            bail!("line {line} is not UTF-8; save the file as UTF-8")
+        }
+        None => bail!("this is not valid UTF-16; save it as UTF-8"),
     }
 }
 
@@ -101,6 +101,8 @@ mod tests {
         assert_eq!(decode(b"\xef\xbb\xbfa=1").unwrap(), "a=1");
         assert_eq!(decode(b"\xff\xfea\0=\0\xe9\0").unwrap(), "a=é");
         assert_eq!(decode(b"\xfe\xff\0a").unwrap(), "a");
+        assert_eq!(decode(b"\xff\xfea\0\n").unwrap(), "a");
+        assert!(decode(b"\xff\xfe\0\xd8").unwrap_err().to_string().contains("UTF-16"));
         assert!(decode(b"a\n\xe9").unwrap_err().to_string().contains("line 2"));
     }
 

@@ -67,7 +67,7 @@ fn built_in_plugins_and_their_config() {
 /// The inspector's own routes and the relay are reached only through links that the server hands out.
 #[test]
 fn routes() {
-    let sources = read("host/src/server/http/mod.rs") + &read("host/src/server/agent/routes.rs");
+    let sources = read("host/src/server/http/mod.rs") + &read("host/src/agent/routes.rs");
     let routes = sources.lines().filter_map(|line| line.trim().strip_prefix(".route(\""));
     let describe = |route: &str| {
         let (path, handlers) = route.split_once('"').unwrap();

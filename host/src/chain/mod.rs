@@ -14,6 +14,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use async_trait::async_trait;
+use tracing::{Instrument, debug_span};
 
 pub use self::call::{Call, Chore, JsonObject};
 pub use self::event::{Activation, Event, Replacement};
@@ -142,9 +143,13 @@ impl Next {
         let started = Instant::now();
         let reply = match found {
             Some((position, interceptor)) => {
-                interceptor.handle(call, Self { position: position + 1, ..self.clone() }).await
+                let span = debug_span!(parent: &self.turn.span, "plugin", id = %interceptor.id());
+                let next = Self { position: position + 1, ..self.clone() };
+                interceptor.handle(call, next).instrument(span).await
             }
-            None => self.turn.endpoint().run(call, &self.turn).await,
+            None => {
+                self.turn.endpoint().run(call, &self.turn).instrument(self.turn.span.clone()).await
+            }
         };
         self.turn.leave(visit, &reply, started.elapsed());
         reply

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
+use tracing::Span;
 
 use super::{Answer, Call, Endpoint, Question, Reply};
 use crate::clock::Millis;
@@ -33,6 +34,8 @@ pub struct Turn {
     /// The id of the client's call, and when that times out.
     pub call_id: Option<String>,
     pub deadline: Option<Millis>,
+    /// The parent of each plugin's span, so that a log line names one plugin and not all outside it.
+    pub(super) span: Span,
     trace: Mutex<Trace>,
 }
 
@@ -132,6 +135,7 @@ impl Turn {
             progress_token: None,
             call_id: None,
             deadline: None,
+            span: Span::current(),
             trace: Mutex::default(),
         }
     }

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::output::{self, say, thousands};
 use super::serve::{Door, Guard};
+use crate::agent::{Options, Request, Server};
 use crate::app::App;
-use crate::server::agent::{Options, Request, Server};
 use crate::{platform, text};
 
 /// Serve a browser agent that takes tasks in words, in the OpenAI Responses format

@@ -5,9 +5,7 @@ use serde_json::json;
 
 use super::output::{self, say, table, thousands};
 use crate::app::App;
-
-/// No tokenizer is built in, so tokens are estimated from bytes.
-pub const BYTES_PER_TOKEN: i64 = 4;
+use crate::text::BYTES_PER_TOKEN;
 
 /// Show the tokens saved per tool, and the time spent per plugin
 #[derive(clap::Args)]

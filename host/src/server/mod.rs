@@ -1,6 +1,5 @@
 //! The MCP server that clients talk to.
 
-pub mod agent;
 mod arrival;
 pub mod bridge;
 mod client;

@@ -46,7 +46,7 @@ impl Launcher {
         Ok(flags.arguments())
     }
 
-    pub(super) fn with_defaults(&self, mut flags: Flags, profile: &Profile) -> Flags {
+    pub fn with_defaults(&self, mut flags: Flags, profile: &Profile) -> Flags {
         if self.shared_profile().is_none() {
             flags.set("isolated", []);
         }

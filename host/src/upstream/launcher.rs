@@ -45,8 +45,8 @@ pub struct Launcher {
     pub settings: UpstreamSettings,
     pub(super) target: Target,
     /// None for a local browser, or one that the flags name.
-    pub(super) provider: Option<Provider>,
-    pub(super) secrets: Arc<Secrets>,
+    pub provider: Option<Provider>,
+    pub secrets: Arc<Secrets>,
     pub(super) pool: Pool,
     paths: Paths,
     /// Node, and upstream's `cli.js`.

@@ -1,13 +1,12 @@
 //! `pwproxy pipeline init`
 
-use std::path::{Path, PathBuf};
-
 use anyhow::{Result, ensure};
 
 use crate::cli::output::say;
+use crate::editing::{new_file_text, write_schema};
 use crate::files;
 use crate::pipeline::trust::Trust;
-use crate::pipeline::{self, FILE_NAME, Loader, Origin};
+use crate::pipeline::{FILE_NAME, Loader, Origin};
 
 /// Write the commented default to ./pipeline.toml, and approve it
 #[derive(clap::Args)]
@@ -39,20 +38,4 @@ pub fn run(Arguments { user, force }: Arguments, loader: &Loader) -> Result<()> 
     Trust::change(&settings.paths, |trust| trust.approve(&path, &[]))?;
     say(format!("Wrote and approved {}. A running proxy follows each save.", path.display()));
     Ok(())
-}
-
-fn schema_path(pipeline: &Path) -> PathBuf {
-    pipeline.with_extension("schema.json")
-}
-
-/// The commented default, with the line that shows editors its schema.
-pub fn new_file_text(loader: &Loader, path: &Path) -> String {
-    let schema = schema_path(path);
-    let name = schema.file_name().unwrap_or_default().display();
-    format!("#:schema ./{name}\n\n{}", loader.default_text().replace("\r\n", "\n"))
-}
-
-pub fn write_schema(loader: &Loader, pipeline: &Path) -> Result<()> {
-    let schema = format!("{:#}\n", pipeline::schema(loader)?);
-    files::replace_shared(&schema_path(pipeline), schema.as_bytes())
 }

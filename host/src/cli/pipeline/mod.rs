@@ -9,7 +9,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 pub use self::check::examine;
-pub use self::init::{new_file_text, write_schema};
 use super::output;
 use crate::app::App;
 use crate::pipeline;

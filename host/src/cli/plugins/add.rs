@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use toml_edit::{Array, Table, value};
 
-use super::candidate::Candidate;
-use super::draft::Draft;
-use super::{entry, review};
+use super::commit::commit;
+use super::review;
 use crate::cli::output::{say, warn};
+use crate::editing::{Candidate, Draft, keys};
 use crate::pipeline::fetch::without_credentials;
 use crate::pipeline::lock::parse_digest;
 use crate::pipeline::trust::ApprovedComponent;
@@ -114,7 +114,7 @@ pub async fn run(arguments: Arguments, loader: &Loader) -> Result<()> {
         None => "at the top".into(),
     };
     let done = format!("Added `{}` to {}, {place}.", added.id(), draft.after.origin);
-    draft.commit(&done).await?;
+    commit(draft, &done).await?;
     if without_credentials(given) != *given {
         warn("the credentials in the address were used once, and not saved.");
     }
@@ -148,13 +148,13 @@ impl Arguments {
             "`{id}` is in the pipeline already. `pwproxy plugins update {id}` takes a new build, and --id adds a second entry."
         );
         let list = |items: Vec<String>| (!items.is_empty()).then(|| value(Array::from_iter(items)));
-        let allow = entry::grants(&self.allow).unwrap_or_else(|| manifest.capabilities.clone());
-        let config = entry::config(&self.config, manifest)?;
+        let allow = keys::grants(&self.allow).unwrap_or_else(|| manifest.capabilities.clone());
+        let config = keys::config(&self.config, manifest)?;
         let keys = [
             ("name", Some(value(name))),
             ("id", self.id.as_ref().map(value)),
             ("source", source.map(value)),
-            ("tools", list(entry::items(&self.tools))),
+            ("tools", list(keys::items(&self.tools))),
             ("on_error", self.on_error.as_ref().map(value)),
             ("allow", source.and(list(allow))),
             ("config", (!config.is_empty()).then(|| value(config))),

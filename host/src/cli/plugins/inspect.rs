@@ -5,10 +5,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::candidate::Candidate;
 use super::summary::one_line;
 use super::{Summary, capabilities};
 use crate::cli::output::{self, say, thousands};
+use crate::editing::Candidate;
 use crate::pipeline::fetch::without_credentials;
 use crate::pipeline::{Loader, Origin, Source, Survey};
 use crate::plugin::Component;

@@ -2,10 +2,8 @@
 
 mod add;
 mod build;
-mod candidate;
 mod capabilities;
-mod draft;
-mod entry;
+mod commit;
 mod inspect;
 mod list;
 mod new;

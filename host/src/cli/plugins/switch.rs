@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::draft::Draft;
+use super::commit::commit;
 use super::trust;
 use crate::cli::output::say;
+use crate::editing::Draft;
 use crate::pipeline::{Loader, edit};
 
 pub async fn remove(ids: &[String], loader: &Loader) -> Result<()> {
@@ -14,7 +15,7 @@ pub async fn remove(ids: &[String], loader: &Loader) -> Result<()> {
         draft.edit(|text| edit::remove(text, index))?;
     }
     let done = format!("Removed `{}` from {}.", ids.join("`, `"), draft.after.origin);
-    draft.commit(&done).await
+    commit(draft, &done).await
 }
 
 /// `yes` approves a plugin that is enabled and was never approved.
@@ -41,5 +42,5 @@ pub async fn set_enabled(ids: &[String], enabled: bool, yes: bool, loader: &Load
     }
     let ids: Vec<_> = changed.iter().map(|entry| entry.id()).collect();
     let done = format!("Now {state} in {}: `{}`.", draft.after.origin, ids.join("`, `"));
-    draft.commit(&done).await
+    commit(draft, &done).await
 }

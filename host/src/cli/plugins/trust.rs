@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use super::candidate::Candidate;
-use super::draft::Draft;
+use super::commit::commit;
 use super::review;
 use crate::cli::output::{say, warn};
+use crate::editing::{Candidate, Draft};
 use crate::pipeline::trust::{ApprovedComponent, Trust};
 use crate::pipeline::{Entry, Loader, Origin, Source};
 
@@ -50,8 +50,7 @@ pub async fn run(Arguments { ids, yes, revoke }: Arguments, loader: &Loader) -> 
     };
     let was_reviewed = review_entries(&mut draft, &entries, yes).await?;
     draft.approve(None);
-    draft
-        .commit(&format!("{origin} is approved{}.", if was_reviewed { "" } else { " already" }))
+    commit(draft, &format!("{origin} is approved{}.", if was_reviewed { "" } else { " already" }))
         .await
 }
 

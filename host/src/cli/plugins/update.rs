@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use toml_edit::Array;
 
-use super::candidate::Candidate;
-use super::draft::Draft;
-use super::{entry, review};
+use super::commit::commit;
+use super::review;
 use crate::cli::output::say;
+use crate::editing::{Candidate, Draft, keys};
 use crate::pipeline::lock::parse_digest;
 use crate::pipeline::trust::ApprovedComponent;
 use crate::pipeline::{Depth, Entry, Loader, edit};
@@ -68,7 +68,7 @@ pub async fn run(arguments: Arguments, loader: &Loader) -> Result<()> {
     review::confirm("Update, and approve this?", answered, "--yes to approve what is shown")?;
     approvals.into_iter().for_each(|approval| draft.approve(approval));
     let ids: Vec<_> = entries.iter().map(Entry::id).collect();
-    draft.commit(&format!("Updated `{}`.", ids.join("`, `"))).await
+    commit(draft, &format!("Updated `{}`.", ids.join("`, `"))).await
 }
 
 impl Arguments {
@@ -115,7 +115,7 @@ async fn update(draft: &mut Draft<'_>, entry: &Entry, arguments: &Arguments) -> 
     if source != *old_source {
         draft.edit(|text| edit::set(text, entry.index, "source", &source.as_str().into()))?;
     }
-    let mut added = entry::grants(&arguments.allow).unwrap_or_default();
+    let mut added = keys::grants(&arguments.allow).unwrap_or_default();
     added.retain(|capability| !entry.allow.contains(capability));
     if !added.is_empty() {
         let allow = Array::from_iter(entry.allow.iter().chain(&added));

@@ -78,7 +78,7 @@ impl Access {
         }
     }
 
-    pub(in crate::server) fn admit(&self, request: &Request) -> Result<(), ApiError> {
+    pub fn admit(&self, request: &Request) -> Result<(), ApiError> {
         let value =
             |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let host = value(header::HOST).unwrap_or_default();
@@ -133,7 +133,7 @@ fn wants_page(request: &Request) -> bool {
 }
 
 /// A page for a person who has followed a link, and JSON for a program.
-pub(in crate::server) fn refuse(request: &Request, refusal: ApiError) -> Response {
+pub fn refuse(request: &Request, refusal: ApiError) -> Response {
     if wants_page(request) { inspector::refusal(refusal) } else { refusal.into_response() }
 }
 
@@ -144,13 +144,13 @@ fn bearer(request: &Request) -> Option<&str> {
 }
 
 /// A key that only watches may be in the link, as a token may not.
-pub(in crate::server) fn viewing_key_of(request: &Request) -> Option<&str> {
+pub fn viewing_key_of(request: &Request) -> Option<&str> {
     let in_link = || request.uri().query()?.split('&').find_map(|pair| pair.strip_prefix("key="));
     bearer(request).or_else(in_link)
 }
 
 /// Compares digests, so that the time it takes says nothing of the token.
-pub(in crate::server) fn matches(given: Option<&str>, expected: &str) -> bool {
+pub fn matches(given: Option<&str>, expected: &str) -> bool {
     given.is_some_and(|given| files::sha256(given.as_bytes()) == files::sha256(expected.as_bytes()))
 }
 

@@ -18,10 +18,9 @@ use axum::routing::{any, delete, get, post};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-pub use self::access::{Access, random_key, token};
-pub(super) use self::access::{matches, refuse, viewing_key_of};
-pub(super) use self::error::ApiError;
-pub(super) use self::inspector::OnlySession;
+pub use self::access::{Access, matches, random_key, refuse, token, viewing_key_of};
+pub use self::error::ApiError;
+pub use self::inspector::OnlySession;
 pub use self::mcp::CLIENT_HEADER;
 pub use self::ticket::Ticket;
 use crate::framing::MAX_MESSAGE_BYTES;
@@ -101,7 +100,7 @@ async fn run(
 }
 
 /// Serves in the background. What it returns resolves when the last connection has ended.
-pub(super) fn start(
+pub fn start(
     listeners: Vec<TcpListener>,
     router: Router,
     no_new_requests: &CancellationToken,
@@ -118,7 +117,7 @@ pub(super) fn start(
 }
 
 /// The inspector alone, for a front end that checks access itself.
-pub(super) fn inspector(sessions: &Arc<Sessions>) -> Router {
+pub fn inspector(sessions: &Arc<Sessions>) -> Router {
     inspector_routes().with_state(Api::new(sessions, CancellationToken::new(), false))
 }
 

@@ -11,6 +11,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
+use tracing::Instrument;
 
 use super::activity::Running;
 use super::endpoint::SessionEnd;
@@ -132,7 +133,9 @@ impl Worker {
                         deadline: job.deadline,
                         stopping: self.session.stopping.clone(),
                     }));
-                    self.take_turn(*job).await;
+                    let (session, call) = (short(&self.session.id), job.progress.call.id);
+                    let span = tracing::debug_span!("turn", %session, %call);
+                    self.take_turn(*job).instrument(span).await;
                     self.show_running(None);
                     *self.session.last_used.lock() = Instant::now();
                     self.session.calls.fetch_sub(1, Ordering::SeqCst);

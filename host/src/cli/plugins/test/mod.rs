@@ -1,17 +1,14 @@
 //! `pwproxy plugins test`: stored calls go through a pipeline again, with history for a browser.
 
-mod recording;
-mod replay;
-mod report;
-mod stand_in;
+mod print;
 
 use anyhow::{Result, ensure};
 
-use self::replay::Replay;
 use crate::app::App;
 use crate::cli::output::{self, warn};
 use crate::cli::sessions::full_id;
 use crate::pipeline::Approval;
+use crate::replay::{Replay, recording};
 use crate::store::Store;
 
 /// Replay stored history through a pipeline, with no browser, and show what it would change
@@ -53,7 +50,8 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<()> {
         "there are no stored calls to replay. Use the proxy first, or run `pwproxy demo`."
     );
 
-    let mut replay = Replay::new(app, &pipeline, Store::in_memory(&app.settings));
+    let (tools, scratch) = (app.launcher.known_tools(), Store::in_memory(&app.settings));
+    let mut replay = Replay::new(&pipeline, tools, app.secrets.clone(), scratch);
     for (entry, plugin) in file.entries.iter().filter(|it| it.is_enabled()).zip(&pipeline.plugins) {
         let has = |all: &[String], kind| all.iter().any(|capability| capability.starts_with(kind));
         if plugin.built_in && has(&plugin.manifest().capabilities, "browser:") {
@@ -71,7 +69,7 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<()> {
     if arguments.json {
         output::json(&report);
     } else {
-        report.print();
+        print::report(&report);
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::completion::{Completion, ToolResult};
 use super::retry::{self, Refused, TimedOut};
 use super::{Api, Model, chat_api, responses_api};
-use crate::server::agent::responses::{Message, Request};
+use crate::agent::responses::{Message, Request};
 
 /// What each request starts with.
 pub struct Prompt<'a> {

@@ -14,8 +14,7 @@ use tokio::process::Child;
 use url::Url;
 
 use crate::platform::{self, ProcessTree};
-use crate::upstream::Flags;
-use crate::upstream::command::{browser_command, withhold};
+use crate::upstream::{Flags, browser_command, withhold};
 use crate::{config, text};
 
 /// A DevTools port lets any page that reaches it open files. With all of them in one range, each

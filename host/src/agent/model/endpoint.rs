@@ -9,10 +9,10 @@ use reqwest::{Method, RequestBuilder};
 use url::Url;
 
 use super::identity::ManagedIdentity;
+use crate::agent::options::Problems;
+use crate::agent::responses::FOUNDRY_CALL_ID;
 use crate::config::Sources;
 use crate::secrets::Secrets;
-use crate::server::agent::options::Problems;
-use crate::server::agent::responses::FOUNDRY_CALL_ID;
 use crate::web;
 
 pub struct Endpoint {

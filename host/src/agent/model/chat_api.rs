@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::Prompt;
 use super::completion::{Completion, ToolCall, ToolResult, not_understood};
+use crate::agent::responses::Message;
 use crate::framing;
-use crate::server::agent::responses::Message;
 
 pub fn body(prompt: &Prompt, turns: &[Value]) -> Value {
     let message = |it: &Message| json!({ "role": it.role, "content": it.text });

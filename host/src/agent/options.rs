@@ -7,12 +7,13 @@ use anyhow::{Result, bail};
 use url::Url;
 
 use super::browser_cli::Program;
+use super::hosting::Hosting;
 use super::memory::Memory;
 use super::model::Model;
 use super::responses::Container;
 use crate::config::{Settings, Sources, web_address};
 use crate::secrets::Secrets;
-use crate::upstream::{Hosting, Launcher};
+use crate::upstream::Launcher;
 
 pub struct Options {
     pub(super) model: Model,

@@ -13,11 +13,11 @@ use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use super::hosting::HostedBrowser;
 use super::responses::Error;
 use crate::files;
 use crate::secrets::{Masking, Secrets};
 use crate::server::http::random_key;
-use crate::upstream::HostedBrowser;
 
 pub struct Relay {
     /// By the digest of their keys, so that the time of a lookup says nothing of one.

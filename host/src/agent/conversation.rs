@@ -15,7 +15,7 @@ use crate::session::{CallOptions, Confinement, Connection, Session};
 use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
-const ABOUT_THE_TOOLS: &str = include_str!("../instructions.txt");
+const ABOUT_THE_TOOLS: &str = include_str!("../server/instructions.txt");
 
 /// A CLI has refs of its own, and a view with the chain's would have the model mix them up.
 const CLI_HINTS: &[&str] = &["no-snapshot"];

@@ -1,50 +1,40 @@
-//! What the model may not do: run code on the host, touch its files, or leave its own session.
+//! What the model may do. It may not run code on the host, touch its files, or leave its own session.
+
+use std::collections::HashSet;
 
 use async_trait::async_trait;
+use parking_lot::RwLock;
 use serde_json::Value;
 use url::Url;
 
 use super::browser_cli::BrowserCli;
 use crate::chain::{Call, FILE_ARGUMENTS, Reply, Turn};
 use crate::secrets::Secrets;
-use crate::session::{self, Confinement};
+use crate::session::Confinement;
 use crate::upstream::Supervisor;
 
-/// The starts of the tools' names.
-const WITHHELD: [&str; 20] = [
-    // Node code, and the host's settings.
-    "browser_run_code",
-    "browser_get_config",
-    "browser_install",
-    "browser_annotate",
-    "browser_resume",
-    // The host's files.
-    "browser_file_upload",
-    "browser_pdf_save",
-    "browser_storage_state",
-    "browser_set_storage_state",
-    "browser_start_",
-    "browser_stop_",
-    "browser_video_",
-    "browser_save_test",
-    "browser_run_test",
-    "browser_delete_test",
-    "browser_test_library",
-    "browser_find_similar_tests",
-    // What other sessions share, and the browser's life.
-    "browser_session_",
-    "clear_cache",
-    "browser_close",
-];
+/// One name a line. A tool that a newer upstream adds is withheld until it is listed here.
+const ALLOWED: &str = include_str!("allowed-tools.txt");
+
+/// How upstream starts the name of a tool that a page offers.
+const PAGE_TOOL: &str = "webmcp_";
 
 pub struct Policy {
     pub cli: Option<BrowserCli>,
+    allowed: RwLock<HashSet<String>>,
 }
 
-fn is_withheld(tool: &str) -> bool {
-    session::TOOL_NAMES.contains(&tool)
-        || tool == session::ASK_PERSON
-        || WITHHELD.iter().any(|start| tool.starts_with(start))
+impl Policy {
+    pub fn new(cli: Option<BrowserCli>) -> Self {
+        let listed = ALLOWED.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let own = cli.as_ref().and_then(|cli| cli.tool["name"].as_str());
+        let allowed = RwLock::new(listed.chain(own).map(String::from).collect());
+        Self { cli, allowed }
+    }
+
+    fn allows(&self, tool: &str) -> bool {
+        tool.starts_with(PAGE_TOOL) || self.allowed.read().contains(tool)
+    }
 }
 
 /// Why the browser may not be sent to `address`. Pages cannot link to other schemes themselves.
@@ -59,7 +49,7 @@ pub fn refusal_to_open(address: &str) -> Option<String> {
 #[async_trait]
 impl Confinement for Policy {
     fn refusal(&self, call: &Call) -> Option<String> {
-        if is_withheld(&call.tool) {
+        if !self.allows(&call.tool) {
             return Some(format!("{} is not available to this agent.", call.tool));
         }
         let given = |name: &str| call.arguments.get(name).filter(|value| !value.is_null());
@@ -69,8 +59,12 @@ impl Confinement for Policy {
         refusal_to_open(given("url")?.as_str()?)
     }
 
+    fn allow(&self, tools: Vec<String>) {
+        self.allowed.write().extend(tools);
+    }
+
     fn narrow(&self, tools: &mut Vec<Value>) {
-        tools.retain(|tool| !is_withheld(tool["name"].as_str().unwrap_or_default()));
+        tools.retain(|tool| self.allows(tool["name"].as_str().unwrap_or_default()));
         for tool in tools {
             if let Some(Value::Object(properties)) = tool.pointer_mut("/inputSchema/properties") {
                 properties.retain(|name, _| !FILE_ARGUMENTS.contains(&name.as_str()));
@@ -99,6 +93,19 @@ impl Confinement for Policy {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tool_is_refused_unless_it_is_listed_or_a_page_or_a_plugin_adds_it() {
+        let policy = Policy::new(None);
+        policy.allow(vec!["word_count".into()]);
+        let refusal = |tool: &str| policy.refusal(&Call::new(tool, Default::default()));
+        for tool in ["browser_click", "browser_batch", "webmcp_search", "word_count"] {
+            assert_eq!(refusal(tool), None, "{tool}");
+        }
+        for tool in ["browser_run_code_unsafe", "browser_close", "ask_person", "browser_new", ""] {
+            assert!(refusal(tool).is_some(), "{tool}");
+        }
+    }
 
     #[test]
     fn only_web_addresses_can_be_opened() {

@@ -8,13 +8,13 @@ use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 
 use super::MOST_MESSAGES;
+use crate::agent::model::retry::{self, Refused};
+use crate::agent::model::{Credential, Endpoint};
+use crate::agent::options::Problems;
+use crate::agent::responses::{Caller, Message, Request};
 use crate::config::Sources;
 use crate::framing;
 use crate::secrets::Secrets;
-use crate::server::agent::model::retry::{self, Refused};
-use crate::server::agent::model::{Credential, Endpoint};
-use crate::server::agent::options::Problems;
-use crate::server::agent::responses::{Caller, Message, Request};
 
 const NAME: &str = "Foundry's storage";
 const TIMEOUT: Duration = Duration::from_secs(30);

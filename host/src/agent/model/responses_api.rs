@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Prompt;
 use super::completion::{Completion, ToolCall, ToolResult, not_understood};
-use crate::server::agent::responses::Message;
+use crate::agent::responses::Message;
 use crate::{framing, text};
 
 pub fn body(prompt: &Prompt, turns: &[Value], asks_for_reasoning: bool) -> Value {

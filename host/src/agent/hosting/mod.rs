@@ -13,8 +13,7 @@ use tokio::sync::Mutex;
 use url::Url;
 
 use self::chromium::{Chromium, Recipe};
-use super::Launcher;
-use super::provider::{Lease, Provider};
+use crate::upstream::{Launcher, Lease, Provider};
 use crate::web;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(30);

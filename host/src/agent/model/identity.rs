@@ -9,9 +9,9 @@ use tokio::sync::Mutex;
 use url::Url;
 
 use super::retry;
+use crate::agent::options::Problems;
 use crate::config::Sources;
 use crate::secrets::{Masking, Secrets};
-use crate::server::agent::options::Problems;
 use crate::{clock, web};
 
 const RESOURCE: &str = "https://ai.azure.com";

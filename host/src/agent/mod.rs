@@ -2,6 +2,7 @@
 
 mod browser_cli;
 mod conversation;
+mod hosting;
 mod memory;
 mod model;
 mod options;
@@ -26,14 +27,14 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use url::Url;
 
+use self::hosting::Hosting;
 use self::options::Limits;
 pub use self::options::Options;
 use self::relay::Relay;
 pub use self::responses::Request;
 use self::watching::Keys;
-use super::http::{self, Access};
+use crate::server::http::{self, Access};
 use crate::session::Sessions;
-use crate::upstream::Hosting;
 
 /// What all tasks share.
 struct Agent {

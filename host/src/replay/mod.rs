@@ -1,32 +1,44 @@
-//! Running recorded calls through the pipeline.
+//! Stored calls go through a pipeline again, with history in place of a browser.
+
+pub mod recording;
+mod report;
+mod stand_in;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::recording::{Recorded, Recording};
-use super::report::{Answer, Report};
-use super::stand_in::{NoBrowser, Place, StoredAnswer};
-use crate::app::App;
+use self::recording::{Recorded, Recording};
+use self::report::Answer;
+pub use self::report::{Change, PluginFigures, Report};
+use self::stand_in::{NoBrowser, Place, StoredAnswer};
 use crate::chain::{Activation, Call, Catalog, Chain, Event, Interceptor, Turn};
 use crate::pipeline::Pipeline;
 use crate::plugin::{Plugin, Surroundings};
+use crate::secrets::Secrets;
 use crate::store::{Journal, SessionRecord, Store};
 
 const STORAGE: &str = "storage";
 
 pub struct Replay<'a> {
-    app: &'a App,
     pipeline: &'a Pipeline,
+    /// Upstream's tools as a JSON array, if they are known without starting it.
+    known_tools: Option<Arc<str>>,
+    secrets: Arc<Secrets>,
     /// All that the plugins read and write, so they find history as it was and change none of it.
     scratch: Store,
     report: Report,
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(app: &'a App, pipeline: &'a Pipeline, scratch: Store) -> Self {
-        Self { app, pipeline, scratch, report: Report::new(pipeline) }
+    pub fn new(
+        pipeline: &'a Pipeline,
+        known_tools: Option<Arc<str>>,
+        secrets: Arc<Secrets>,
+        scratch: Store,
+    ) -> Self {
+        Self { pipeline, known_tools, secrets, scratch, report: Report::new(pipeline) }
     }
 
     pub fn leave_out(&mut self, plugin: &Plugin, reason: &'static str) {
@@ -92,7 +104,7 @@ impl<'a> Replay<'a> {
         let end = Arc::new(StoredAnswer { call: call.clone(), reply: stored });
         let turn = Arc::new(Turn::new(end, catalog.clone()));
         let mut reply = chain.run(call, turn.clone()).await;
-        reply.scrub_content(&self.app.secrets);
+        reply.scrub_content(&self.secrets);
         if recorded.is_reported {
             self.report.add(request, before, Answer::of(&reply), &turn.take_report());
         }
@@ -127,8 +139,8 @@ impl<'a> Replay<'a> {
 
     /// Upstream is not started, so a tool that it no longer lists, or that a page added, is assumed.
     async fn catalog(&self, recording: &Recording) -> Result<Arc<Catalog>> {
-        let known = self.app.launcher.known_tools();
-        let mut tools: Vec<Value> = serde_json::from_str(known.as_deref().unwrap_or("[]"))?;
+        let mut tools: Vec<Value> =
+            serde_json::from_str(self.known_tools.as_deref().unwrap_or("[]"))?;
         for Recorded { request, .. } in &recording.calls {
             if tools.iter().all(|tool| tool["name"] != *request.tool) {
                 tools.push(json!({ "name": request.tool, "inputSchema": { "type": "object" } }));
@@ -139,6 +151,6 @@ impl<'a> Replay<'a> {
 
     fn journal(&self, session_id: &str) -> Journal {
         let session = SessionRecord::new(session_id.into(), String::new());
-        Journal::new(self.scratch.clone(), self.app.secrets.clone(), session)
+        Journal::new(self.scratch.clone(), self.secrets.clone(), session)
     }
 }

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 
-use crate::cli::output::{say, warn};
-use crate::cli::pipeline::{new_file_text, write_schema};
+use super::{new_file_text, write_schema};
 use crate::config::toml_file::TomlFile;
 use crate::pipeline::trust::{ApprovedComponent, Trust};
 use crate::pipeline::{
@@ -94,21 +93,11 @@ impl<'a> Draft<'a> {
         Ok(report)
     }
 
-    /// Starts the resulting chain, writes everything, and says what was `done`.
-    pub async fn commit(mut self, done: &str) -> Result<()> {
+    /// Starts the resulting chain, and writes everything. Returns what is still wrong with it.
+    pub async fn commit(&mut self) -> Result<Report> {
         let report = self.check(Depth::Start).await?;
         self.write()?;
-        if self.is_new() {
-            say(format!("Created {} from the default.", self.after.origin));
-        }
-        say(done);
-        report.problems.iter().chain(&report.unapproved).chain(&report.warnings).for_each(warn);
-        if !self.after.is_approved() && report.unapproved.is_empty() {
-            warn(
-                "the file is not approved, so it is not used. `pwproxy plugins trust` approves it.",
-            );
-        }
-        Ok(())
+        Ok(report)
     }
 
     /// A running proxy may look between any two writes, so what the file needs comes before it,

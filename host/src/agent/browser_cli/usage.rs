@@ -1,6 +1,6 @@
 //! The commands that a model may run. One list both tells it of them and checks what it sends.
 
-use crate::server::agent::policy::refusal_to_open;
+use crate::agent::policy::refusal_to_open;
 use crate::text;
 
 /// A command in the parts that a CLI is given.

@@ -13,10 +13,11 @@ use url::Url;
 use super::Agent;
 use super::browser_cli::BrowserCli;
 use super::conversation::Conversation;
+use super::hosting::HostedBrowser;
 use super::policy::Policy;
 use super::responses::{CDP_LABEL, Ending, LIVE_VIEW_LABEL, Message, Request, Writer};
 use crate::session::short;
-use crate::upstream::{Attachment, HostedBrowser};
+use crate::upstream::Attachment;
 
 /// How long a browser's start or a write to storage may go on once the agent is shutting down.
 const LAST_WAIT: Duration = Duration::from_secs(5);
@@ -102,7 +103,7 @@ impl Task {
         let public_url = browser.own_url().await.unwrap_or_else(|| opening.url(base));
         let cdp_url = opening.url(&format!("http://{}/", agent.inner_address));
         let cli = agent.cli.as_ref().map(|program| BrowserCli::new(program, &cdp_url));
-        let policy = Arc::new(Policy { cli: cli.transpose()? });
+        let policy = Arc::new(Policy::new(cli.transpose()?));
         // A CLI works in a browser's first context, so upstream has to as well.
         let is_isolated = agent.hosting.is_shared() && policy.cli.is_none();
         let session = sessions.confined(policy.clone(), Attachment { cdp_url, is_isolated })?;
