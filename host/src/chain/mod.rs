@@ -23,7 +23,7 @@ pub use self::network::{Fate, Incident, Rule, Verdict};
 pub use self::numbers::Numbers;
 pub use self::question::{Answer, Question};
 pub use self::reply::{Block, Reply, RpcError};
-pub use self::turn::{Catalog, Failure, Position, Report, Standing, Step, Turn};
+pub use self::turn::{Catalog, Failure, Position, Report, Step, Turn, TurnStatus};
 
 #[async_trait]
 pub trait Interceptor: Send + Sync {

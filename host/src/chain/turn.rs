@@ -91,7 +91,7 @@ pub type Report = Vec<Step>;
 
 /// Where a turn is, and what it has had upstream do.
 #[derive(Default)]
-pub struct Standing {
+pub struct TurnStatus {
     pub position: Position,
     /// The tool of each call that upstream has answered, and whether with an error.
     pub finished: Vec<(Arc<str>, bool)>,
@@ -112,7 +112,7 @@ pub enum Position {
 
 #[derive(Default)]
 struct Trace {
-    standing: Standing,
+    status: TurnStatus,
     steps: Vec<Step>,
     /// The steps that have begun and not ended, outermost first.
     open: Vec<OpenStep>,
@@ -154,8 +154,8 @@ impl Turn {
 
     /// From here on the call may have had an effect.
     pub fn mark_sent(&self) {
-        let Trace { standing, open, .. } = &mut *self.trace.lock();
-        standing.in_flight = open.last().map(|step| step.call.tool.clone());
+        let Trace { status, open, .. } = &mut *self.trace.lock();
+        status.in_flight = open.last().map(|step| step.call.tool.clone());
     }
 
     /// Notes on a plugin's open step that it has failed.
@@ -172,7 +172,7 @@ impl Turn {
     }
 
     pub async fn report_progress(&self, done: u32, total: Option<u32>, message: &str) {
-        self.trace.lock().standing.progress = Some(message.into());
+        self.trace.lock().status.progress = Some(message.into());
         let Some(token) = self.progress_token.as_ref().filter(|_| !self.is_abandoned()) else {
             return;
         };
@@ -183,8 +183,8 @@ impl Turn {
     }
 
     /// Holds the turn still while `look` runs.
-    pub fn halt<T>(&self, look: impl FnOnce(&Standing) -> T) -> T {
-        look(&self.trace.lock().standing)
+    pub fn halt<T>(&self, look: impl FnOnce(&TurnStatus) -> T) -> T {
+        look(&self.trace.lock().status)
     }
 
     /// The tools at the end of the chain, as a JSON array.
@@ -206,13 +206,13 @@ impl Turn {
 
     /// Returns the depth to hand to [`Self::leave`].
     pub(super) fn enter(&self, plugin: Option<&Arc<str>>, call: &Call) -> usize {
-        let Trace { standing, steps, open } = &mut *self.trace.lock();
-        standing.position = plugin.cloned().map_or(Position::End, Position::Plugin);
+        let Trace { status, steps, open } = &mut *self.trace.lock();
+        status.position = plugin.cloned().map_or(Position::End, Position::Plugin);
         if let Some(progress) = call.hints.get("progress") {
-            standing.progress = Some(progress.clone());
+            status.progress = Some(progress.clone());
         }
         if let Some(element) = call.hints.get("element") {
-            standing.element = Some(element.clone());
+            status.element = Some(element.clone());
         }
         if let Some(outer) = open.last() {
             let step = &mut steps[outer.index];
@@ -240,13 +240,13 @@ impl Turn {
     }
 
     pub(super) fn leave(&self, depth: usize, reply: &Reply, elapsed: Duration) {
-        let Trace { standing, steps, open } = &mut *self.trace.lock();
+        let Trace { status, steps, open } = &mut *self.trace.lock();
         let Some(ended) = open.drain(depth..).next() else { return };
         // A cancelled call comes back at once, whatever upstream goes on to do with it.
         if !self.is_abandoned() {
-            standing.finished.extend(standing.in_flight.take().map(|tool| (tool, reply.is_error)));
+            status.finished.extend(status.in_flight.take().map(|tool| (tool, reply.is_error)));
             let outer = open.last().and_then(|outer| steps[outer.index].plugin.clone());
-            standing.position = outer.map_or(Position::Outside, Position::Plugin);
+            status.position = outer.map_or(Position::Outside, Position::Plugin);
         }
         let step = &mut steps[ended.index];
         step.micros = elapsed.saturating_sub(ended.inner_time).as_micros() as u64;

@@ -7,7 +7,7 @@ use globset::Glob;
 use serde_json::Value;
 
 use super::fetch::without_credentials;
-use super::{Entry, Finding, PipelineFile, Survey};
+use super::{Finding, PipelineFile, PluginEntry, Survey};
 use crate::chain::{Catalog, Grants};
 use crate::plugin::Plugin;
 use crate::text;
@@ -70,14 +70,14 @@ pub fn about_order(file: &PipelineFile) -> Vec<Error> {
     PAIRS.into_iter().filter_map(reversed).collect()
 }
 
-pub fn about_secrets(file: &PipelineFile, chain: &[(&Entry, Arc<Plugin>)]) -> Option<Error> {
-    let masks = |(entry, _): &(&Entry, _)| entry.name == "redact";
+pub fn about_secrets(file: &PipelineFile, chain: &[(&PluginEntry, Arc<Plugin>)]) -> Option<Error> {
+    let masks = |(entry, _): &(&PluginEntry, _)| entry.name == "redact";
     let fix = "`pwproxy plugins add redact` adds it.";
     (!chain.iter().any(masks)).then(|| file.toml.error(None, format!("the chain has no `redact`, so passwords reach the model and history unmasked. {fix}")))
 }
 
 /// Each hint that a plugin sets for one that cannot hear it: further out, or at another version.
-pub fn about_hints(file: &PipelineFile, chain: &[(&Entry, Arc<Plugin>)]) -> Vec<Error> {
+pub fn about_hints(file: &PipelineFile, chain: &[(&PluginEntry, Arc<Plugin>)]) -> Vec<Error> {
     let name_of = |hint: &String| hint.split('@').next().map(String::from);
     let mut warnings = Vec::new();
     for (position, (entry, plugin)) in chain.iter().enumerate().filter(|(_, (_, it))| !it.built_in)
@@ -115,7 +115,7 @@ pub fn about_filters(file: &PipelineFile, catalog: &Catalog) -> Vec<Error> {
     let lists = catalog.0.iter().filter_map(|list| serde_json::from_str::<Vec<Value>>(list).ok());
     let tools: Vec<_> = lists.flatten().collect();
     let names = || tools.iter().filter_map(|tool| tool["name"].as_str());
-    let unmatched = |entry: &Entry, glob: &String| {
+    let unmatched = |entry: &PluginEntry, glob: &String| {
         let matcher = Glob::new(glob).ok()?.compile_matcher();
         names().all(|name| !matcher.is_match(name)).then(|| {
             let (id, nearest) = (entry.id(), text::did_you_mean(glob, names()));

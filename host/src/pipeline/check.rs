@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Error;
 
 use super::load::{cannot_load, set_up};
-use super::{Entry, Finding, Loader, Pipeline, Survey, advice, fetch, order};
+use super::{Finding, Loader, Pipeline, PluginEntry, Survey, advice, fetch, order};
 use crate::plugin::Plugin;
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub enum Depth {
 pub async fn check(loader: &Loader, survey: &Survey, depth: Depth) -> Report {
     let (file, mut report) = (&survey.file, Report::default());
     let enabled: Vec<_> = file.entries.iter().filter(|entry| entry.is_enabled()).collect();
-    let (mut chain, mut runnable) = (Vec::<(&Entry, Arc<Plugin>)>::new(), Vec::new());
+    let (mut chain, mut runnable) = (Vec::<(&PluginEntry, Arc<Plugin>)>::new(), Vec::new());
     for entry in enabled.iter().copied() {
         let mut finding = survey.finding(loader, entry);
         let may_run = survey.may_run(&finding);
@@ -88,7 +88,7 @@ async fn download(loader: &Loader, survey: &Survey, finding: &mut Finding<'_>) {
 /// The chain of those that start.
 async fn start(
     survey: &Survey,
-    plugins: Vec<(&Entry, Arc<Plugin>)>,
+    plugins: Vec<(&PluginEntry, Arc<Plugin>)>,
     report: &mut Report,
 ) -> Pipeline {
     let mut started = Vec::new();

@@ -23,12 +23,12 @@ struct Contents {
     #[serde(default, rename = "required")]
     _required: bool,
     #[serde(default)]
-    interceptor: Vec<Entry>,
+    interceptor: Vec<PluginEntry>,
 }
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Entry {
+pub struct PluginEntry {
     pub name: String,
     id: Option<String>,
     pub source: Option<String>,
@@ -78,7 +78,7 @@ impl Source {
     }
 }
 
-impl Entry {
+impl PluginEntry {
     pub fn id(&self) -> &str {
         self.id.as_deref().unwrap_or(&self.name)
     }
@@ -101,7 +101,7 @@ pub struct PipelineFile {
     pub toml: TomlFile,
     /// Its folder, which its paths are relative to.
     pub folder: PathBuf,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<PluginEntry>,
 }
 
 impl PipelineFile {
@@ -135,7 +135,7 @@ impl PipelineFile {
         Ok(file)
     }
 
-    fn check_entry(&self, entry: &Entry) -> Result<()> {
+    fn check_entry(&self, entry: &PluginEntry) -> Result<()> {
         if entry.index >= MOST_ENTRIES {
             return Err(self.error(
                 entry,
@@ -155,12 +155,12 @@ impl PipelineFile {
     }
 
     /// The entry that a user means by `id`: its id, or its name if no other entry has that.
-    pub fn find(&self, id: &str) -> Result<&Entry> {
+    pub fn find(&self, id: &str) -> Result<&PluginEntry> {
         if let Some(entry) = self.entries.iter().find(|entry| entry.id() == id) {
             return Ok(entry);
         }
         let named: Vec<_> = self.entries.iter().filter(|entry| entry.name == id).collect();
-        let (file, ids) = (&self.toml.name, self.entries.iter().map(Entry::id));
+        let (file, ids) = (&self.toml.name, self.entries.iter().map(PluginEntry::id));
         match named[..] {
             [only] => Ok(only),
             [] => bail!("{file} has no plugin `{id}`.{}", text::did_you_mean(id, ids)),
@@ -170,7 +170,7 @@ impl PipelineFile {
         }
     }
 
-    pub fn source(&self, entry: &Entry) -> Source {
+    pub fn source(&self, entry: &PluginEntry) -> Source {
         entry
             .source
             .as_ref()
@@ -178,7 +178,7 @@ impl PipelineFile {
     }
 
     /// `file:line` of the deepest of `keys` that the entry has.
-    pub fn place(&self, entry: &Entry, keys: &[&str]) -> String {
+    pub fn place(&self, entry: &PluginEntry, keys: &[&str]) -> String {
         let mut item = &self.toml.document["interceptor"][entry.index];
         let mut span = item.span();
         for inner in keys {
@@ -190,7 +190,7 @@ impl PipelineFile {
     }
 
     /// A plugin's refusal to start. If that begins with a JSON pointer, it gets that value's line.
-    pub fn config_error(&self, entry: &Entry, error: &Error) -> Error {
+    pub fn config_error(&self, entry: &PluginEntry, error: &Error) -> Error {
         let cause = error.root_cause().to_string();
         match cause.strip_prefix('/').and_then(|rest| rest.split_once(": ")) {
             Some((pointer, reason)) => {
@@ -205,7 +205,12 @@ impl PipelineFile {
         }
     }
 
-    pub fn error(&self, entry: &Entry, keys: &[&str], message: impl std::fmt::Display) -> Error {
+    pub fn error(
+        &self,
+        entry: &PluginEntry,
+        keys: &[&str],
+        message: impl std::fmt::Display,
+    ) -> Error {
         Mistake { place: self.place(entry, keys), message: format!("{message:#}") }.into()
     }
 }

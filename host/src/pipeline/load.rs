@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::lock::Lock;
 use super::trust::{ApprovedComponent, Trust};
-use super::{Entry, Origin, Pipeline, PipelineFile, Source, fetch, order};
+use super::{Origin, Pipeline, PipelineFile, PluginEntry, Source, fetch, order};
 use crate::chain::Grants;
 use crate::config::Settings;
 use crate::config::toml_file::TomlFile;
@@ -115,7 +115,7 @@ impl Loader {
         &self,
         origin: &Origin,
         file: &PipelineFile,
-        entry: &Entry,
+        entry: &PluginEntry,
         approval: Approval,
     ) -> Result<Arc<Component>> {
         let pipeline = origin.path().unwrap_or(Path::new(""));
@@ -174,19 +174,19 @@ pub fn read_component(path: &Path) -> Result<Vec<u8>> {
     Ok(fs_err::read(path)?)
 }
 
-pub(super) fn unpinned(entry: &Entry, source: &str) -> Error {
+pub(super) fn unpinned(entry: &PluginEntry, source: &str) -> Error {
     let (id, source) = (entry.id(), fetch::without_credentials(source));
     anyhow!("{source} is not in the lock file. Run `pwproxy plugins update {id}`.")
 }
 
-pub(super) fn cannot_load(file: &PipelineFile, entry: &Entry, error: &Error) -> Error {
+pub(super) fn cannot_load(file: &PipelineFile, entry: &PluginEntry, error: &Error) -> Error {
     let key = if entry.source.is_some() { "source" } else { "name" };
     file.error(entry, &[key], format!("`{}` cannot be loaded: {error:#}", entry.id()))
 }
 
 pub(super) fn set_up(
     file: &PipelineFile,
-    entry: &Entry,
+    entry: &PluginEntry,
     component: Arc<Component>,
 ) -> Result<Plugin> {
     let (id, manifest, built_in) = (entry.id(), &component.manifest, entry.source.is_none());

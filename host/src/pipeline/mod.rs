@@ -27,7 +27,7 @@ use tokio::sync::OnceCell;
 
 pub use self::advice::not_granted;
 pub use self::check::{Depth, Report, check};
-pub use self::file::{Entry, Mistake, PipelineFile, Source};
+pub use self::file::{Mistake, PipelineFile, PluginEntry, Source};
 pub use self::load::{Approval, Loader, read_component};
 pub use self::locate::{FILE_NAME, Origin};
 pub use self::placement::default_index;

@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use anyhow::Error;
 
-use super::{Entry, Loader, PipelineFile};
+use super::{Loader, PipelineFile, PluginEntry};
 use crate::plugin::Plugin;
 
 pub fn unmet_needs(
     loader: &Loader,
     file: &PipelineFile,
-    chain: &[(&Entry, Arc<Plugin>)],
+    chain: &[(&PluginEntry, Arc<Plugin>)],
 ) -> Vec<Error> {
     let mut problems = Vec::new();
     for (position, (entry, plugin)) in chain.iter().enumerate() {
         let (manifest, id) = (plugin.manifest(), &plugin.id);
         let (outer, inner) = (&chain[..position], &chain[position + 1..]);
-        let provider = |among: &[(&Entry, Arc<Plugin>)], part: &String| {
+        let provider = |among: &[(&PluginEntry, Arc<Plugin>)], part: &String| {
             among
                 .iter()
                 .find(|(_, other)| other.manifest().provides.contains(part))
@@ -48,7 +48,7 @@ pub fn unmet_needs(
 pub fn shared_tools(
     loader: &Loader,
     file: &PipelineFile,
-    chain: &[(&Entry, Arc<Plugin>)],
+    chain: &[(&PluginEntry, Arc<Plugin>)],
 ) -> Vec<Error> {
     let mut problems = Vec::new();
     for (position, (entry, plugin)) in chain.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{DEFAULT, Entry, PipelineFile};
+use super::{DEFAULT, PipelineFile, PluginEntry};
 use crate::config::toml_file::TomlFile;
 
 /// A team's own plugins stand just below it, where they see every step with its final URL.
@@ -12,7 +12,7 @@ const LANDMARK: &str = "base-url";
 pub fn default_index(file: &PipelineFile, builtin: Option<&str>) -> Result<usize> {
     let default = PipelineFile::parse(TomlFile::parse("", DEFAULT)?, &file.folder)?.entries;
     let rank_of = |name: &str| default.iter().position(|usual| usual.name == name);
-    let rank = |entry: &Entry| rank_of(&entry.name).filter(|_| entry.source.is_none());
+    let rank = |entry: &PluginEntry| rank_of(&entry.name).filter(|_| entry.source.is_none());
     let (entries, landmark) = (&file.entries, rank_of(LANDMARK));
     let below_outer = |own| {
         let outer = entries.iter().rposition(|entry| rank(entry).is_some() && rank(entry) < own);

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::load::{cannot_load, unpinned};
 use super::lock::Lock;
 use super::trust::{ApprovedComponent, Trust};
-use super::{Entry, Loader, Origin, PipelineFile, Source, fetch, read_component};
+use super::{Loader, Origin, PipelineFile, PluginEntry, Source, fetch, read_component};
 use crate::plugin::Component;
 
 /// A pipeline file with its lock and the user's approvals, as they are or as a command would leave them.
@@ -20,7 +20,7 @@ pub struct Survey {
 }
 
 pub struct Finding<'a> {
-    pub entry: &'a Entry,
+    pub entry: &'a PluginEntry,
     /// None if it is remote and has not been downloaded.
     pub component: Result<Option<Arc<Component>>>,
     pub digest: Option<String>,
@@ -63,7 +63,7 @@ impl Survey {
         self.file.entries.iter().map(|entry| self.finding(loader, entry)).collect()
     }
 
-    pub fn finding<'a>(&self, loader: &Loader, entry: &'a Entry) -> Finding<'a> {
+    pub fn finding<'a>(&self, loader: &Loader, entry: &'a PluginEntry) -> Finding<'a> {
         let load = |bytes: Vec<u8>| loader.runtime.load(bytes.into());
         let mut pinned = None;
         let component = match self.file.source(entry) {

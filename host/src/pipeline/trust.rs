@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::Entry;
+use super::PluginEntry;
 use crate::config::Paths;
 use crate::files;
 
@@ -26,7 +26,7 @@ pub struct ApprovedComponent {
 
 impl ApprovedComponent {
     /// What the user has to approve of an entry. A built-in needs nothing.
-    pub fn of(entry: &Entry, digest: &str) -> Option<Self> {
+    pub fn of(entry: &PluginEntry, digest: &str) -> Option<Self> {
         let source = entry.source.clone()?;
         Some(Self { source, sha256: Some(digest.into()), allow: entry.allow.clone() })
     }

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use wasmtime::{Store, Trap, UpdateDeadline};
 
 use super::bindings::Plugin as World;
-use super::state::{Entry, State, Visit};
+use super::state::{Invocation, State, Visit};
 use super::{Plugin, Surroundings};
 use crate::chain::{Event, Reply};
 
@@ -27,7 +27,7 @@ impl Instance {
             let limit = state.plugin.limits.cpu_ms;
             // Yielding resumes every plugin further out as well, so it is not done for nothing.
             let now = state.plugin.component.runtime.ticker.cpu_time();
-            let Some(used) = state.entry.cpu.sample(now) else {
+            let Some(used) = state.invocation.cpu.sample(now) else {
                 return Ok(UpdateDeadline::Continue(1));
             };
             let within = used <= Duration::from_millis(limit.into());
@@ -65,7 +65,7 @@ impl Instance {
     pub async fn handle(&mut self, visit: Box<Visit>) -> (Result<Reply>, Option<Box<Visit>>) {
         let watch = Watch::start(&mut self.store);
         let call = self.store.data_mut().table.push(visit.received.clone());
-        self.store.data_mut().entry.visit = Some(visit);
+        self.store.data_mut().invocation.visit = Some(visit);
         let handled = watch.over(async {
             let interceptor = self.world.pwproxy_plugin_interceptor();
             Ok(match interceptor.call_handle(&mut self.store, call?).await? {
@@ -74,7 +74,7 @@ impl Instance {
             })
         });
         let handled = handled.await;
-        (explain(handled, &mut self.store), self.store.data_mut().entry.visit.take())
+        (explain(handled, &mut self.store), self.store.data_mut().invocation.visit.take())
     }
 
     /// The bytes of its linear memory, which never shrinks.
@@ -83,7 +83,7 @@ impl Instance {
     }
 }
 
-/// The limits of one entry into the plugin.
+/// The limits of one invocation of the plugin.
 struct Watch {
     plugin: Arc<Plugin>,
     stopwatch: Arc<super::limits::Stopwatch>,
@@ -93,7 +93,7 @@ impl Watch {
     fn start(store: &mut Store<State>) -> Self {
         store.set_epoch_deadline(1);
         let state = store.data_mut();
-        state.entry = Entry::default();
+        state.invocation = Invocation::default();
         state.memory.in_host = 0;
         state.stopwatch.start(Duration::from_millis(state.plugin.limits.wall_ms.into()));
         Self { plugin: state.plugin.clone(), stopwatch: state.stopwatch.clone() }
@@ -122,9 +122,9 @@ fn explain<T>(outcome: wasmtime::Result<Result<T, String>>, store: &mut Store<St
         Ok(Err(reason)) => reason,
         Err(error) => {
             // The Rust SDK logs a panic, and other languages print an exception.
-            let last_words = store.data_mut().entry.last_error.take().or(printed);
-            match (error.downcast_ref::<Trap>(), last_words) {
-                (Some(Trap::UnreachableCodeReached), Some(last_words)) => last_words,
+            let message = store.data_mut().invocation.last_error.take().or(printed);
+            match (error.downcast_ref::<Trap>(), message) {
+                (Some(Trap::UnreachableCodeReached), Some(message)) => message,
                 _ => error.root_cause().to_string(),
             }
         }

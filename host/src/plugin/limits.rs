@@ -89,7 +89,7 @@ impl Drop for Running<'_> {
     }
 }
 
-/// The processor time of one entry, sampled at each tick that finds the plugin running.
+/// The processor time of one invocation, sampled at each tick that finds the plugin running.
 #[derive(Default)]
 pub struct CpuMeter {
     used: Duration,

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::outline::Outline;
+use super::sections::Sections;
 use crate::chain::{Event, Grants};
 use crate::config::toml_file::TomlFile;
 use crate::text;
@@ -85,12 +85,12 @@ impl OfferedTool {
 impl Manifest {
     /// Checks that `bytes` are an interceptor that this release serves, and reads its manifest.
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        let outline = Outline::of(bytes)?;
+        let sections = Sections::of(bytes)?;
         ensure!(
-            outline.is_component,
+            sections.is_component,
             "it is a core module, not a component; build it with `pwproxy plugins build`"
         );
-        let built_for = outline
+        let built_for = sections
             .wit_version
             .context("it is a component, but does not export pwproxy's interceptor")?;
         let served = semver::Version::parse(&built_for).is_ok_and(|version| {
@@ -102,7 +102,7 @@ impl Manifest {
             "it was built for pwproxy:plugin@{built_for}, and this pwproxy serves pwproxy:plugin@{SERVED_WIT}; \
              upgrade pwproxy, or rebuild the plugin against the WIT that it serves"
         );
-        let manifest = outline
+        let manifest = sections
             .manifest
             .context("it has no manifest; `pwproxy plugins pack` adds its plugin.toml")?;
         Self::parse(std::str::from_utf8(manifest).context("its manifest is not UTF-8")?)

@@ -10,10 +10,10 @@ mod instance;
 mod interceptor;
 mod limits;
 mod manifest;
-mod outline;
 mod pack;
 mod printed;
 mod runtime;
+mod sections;
 mod state;
 
 use std::sync::Arc;

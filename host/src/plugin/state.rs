@@ -30,7 +30,7 @@ pub struct State {
     /// The bytes under each of its keys, in the session's scope, once known.
     pub stored: Option<BTreeMap<String, usize>>,
     pub script: Option<Script>,
-    pub entry: Entry,
+    pub invocation: Invocation,
     printed: Printed,
     wasi: WasiCtx,
 }
@@ -43,7 +43,7 @@ pub struct Script {
 
 /// What starts afresh each time that the host enters the plugin.
 #[derive(Default)]
-pub struct Entry {
+pub struct Invocation {
     pub cpu: CpuMeter,
     pub log_lines: u32,
     pub browser_requests: u32,
@@ -88,7 +88,7 @@ impl State {
             stopwatch: Arc::default(),
             stored: None,
             script: None,
-            entry: Entry::default(),
+            invocation: Invocation::default(),
             wasi: wasi.build(),
             printed,
             table,
@@ -105,7 +105,7 @@ impl State {
 
     /// That of the client's call, within `handle`.
     pub fn turn(&self) -> Option<Arc<Turn>> {
-        Some(self.entry.visit.as_ref()?.next.turn().clone())
+        Some(self.invocation.visit.as_ref()?.next.turn().clone())
     }
 
     /// The session's journal, if the plugin has the capability.
@@ -116,10 +116,10 @@ impl State {
 
     /// The time of a browser operation is not charged, so this limit is what ends a loop of them.
     pub fn count_browser_operation(&mut self) -> wasmtime::Result<()> {
-        self.entry.browser_requests += 1;
+        self.invocation.browser_requests += 1;
         let limit = self.plugin.limits.next_calls;
         wasmtime::ensure!(
-            self.entry.browser_requests <= limit,
+            self.invocation.browser_requests <= limit,
             "it went over its limit of {limit} browser operations"
         );
         Ok(())
@@ -144,7 +144,7 @@ impl State {
     }
 
     pub fn log(&mut self, level: Level, message: &str) {
-        self.entry.log_lines += 1;
+        self.invocation.log_lines += 1;
         // A line that was cut could end in half a secret, which would not be masked.
         let message =
             if message.len() > MAX_LOG_LINE_BYTES { "(a line of over 64 KiB)" } else { message };
@@ -154,9 +154,9 @@ impl State {
             false => message.trim_end(),
         };
         if level == Level::ERROR {
-            self.entry.last_error = Some(message.into());
+            self.invocation.last_error = Some(message.into());
         }
-        if self.entry.log_lines > MAX_LOG_LINES {
+        if self.invocation.log_lines > MAX_LOG_LINES {
             return;
         }
         let line = format!("{}: {}", self.plugin.id, message.replace('\n', "\n    "));

@@ -18,7 +18,7 @@ const MOST_LEARNED_BYTES: usize = 128 << 10;
 pub struct Masking(Arc<()>);
 
 #[derive(Clone)]
-pub enum Tenure {
+pub enum Retention {
     /// From the user's settings.
     Configured,
     /// From a page or a plugin.
@@ -29,15 +29,15 @@ pub enum Tenure {
 
 #[derive(Clone, Default)]
 pub struct Known {
-    values: Vec<(String, Tenure)>,
+    values: Vec<(String, Retention)>,
     matcher: Option<AhoCorasick>,
     /// By the plugin that set them.
     pub patterns: BTreeMap<Arc<str>, Patterns>,
 }
 
 impl Masking {
-    pub(super) fn tenure(&self) -> Tenure {
-        Tenure::Held(Arc::downgrade(&self.0))
+    pub(super) fn retention(&self) -> Retention {
+        Retention::Held(Arc::downgrade(&self.0))
     }
 }
 
@@ -52,12 +52,12 @@ impl Known {
         values.chain(self.patterns.values().flat_map(|patterns| patterns.find_in(text))).collect()
     }
 
-    pub fn add(&mut self, value: &str, tenure: Tenure) -> Result<(), String> {
-        let covers = |(known, kept): &(String, Tenure)| {
+    pub fn add(&mut self, value: &str, retention: Retention) -> Result<(), String> {
+        let covers = |(known, kept): &(String, Retention)| {
             known == value
                 && matches!(
-                    (kept, &tenure),
-                    (Tenure::Configured, _) | (Tenure::Learned, Tenure::Learned)
+                    (kept, &retention),
+                    (Retention::Configured, _) | (Retention::Learned, Retention::Learned)
                 )
         };
         if MASK.contains(value) || self.values.iter().any(covers) {
@@ -66,7 +66,7 @@ impl Known {
         if value.len() > LONGEST_VALUE {
             return Err("a secret is at most 16 KiB".into());
         }
-        self.values.push((value.into(), tenure));
+        self.values.push((value.into(), retention));
         self.make_room();
         let forms: BTreeSet<_> =
             self.values.iter().flat_map(|(value, _)| encoded_forms(value)).collect();
@@ -79,10 +79,10 @@ impl Known {
     fn make_room(&mut self) {
         self.values.sort_by_key(|(value, _)| value.len());
         let mut learned_bytes = 0;
-        self.values.retain(|(value, tenure)| match tenure {
-            Tenure::Configured => true,
-            Tenure::Held(masking) => masking.strong_count() > 0,
-            Tenure::Learned => {
+        self.values.retain(|(value, retention)| match retention {
+            Retention::Configured => true,
+            Retention::Held(masking) => masking.strong_count() > 0,
+            Retention::Learned => {
                 learned_bytes += value.len();
                 learned_bytes <= MOST_LEARNED_BYTES
             }

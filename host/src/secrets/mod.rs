@@ -15,7 +15,7 @@ use parking_lot::RwLock;
 use serde_json::Value;
 
 pub use self::known::Masking;
-use self::known::{Known, Tenure};
+use self::known::{Known, Retention};
 use self::learned::{Learned, Scope};
 pub use self::patterns::Patterns;
 pub use self::urls::{credentials_in, without_named_credentials, without_url_passwords};
@@ -77,7 +77,7 @@ impl Secrets {
 
     /// Masks `value` from now on, in all the forms that it takes in pages, URLs and code.
     pub fn conceal(&self, value: &str) -> Result<(), String> {
-        self.own.write().add(value, Tenure::Learned)
+        self.own.write().add(value, Retention::Learned)
     }
 
     /// Like [`Self::conceal`], for a value that a page may have chosen.
@@ -99,7 +99,7 @@ impl Secrets {
 
     /// Masks a value from the user's settings, unless it is short enough to be an ordinary word.
     pub fn conceal_configured(&self, value: &str) {
-        self.conceal_credential(value, Tenure::Configured);
+        self.conceal_credential(value, Retention::Configured);
     }
 
     /// Masks what grants access in an endpoint's URL.
@@ -110,16 +110,16 @@ impl Secrets {
     /// For credentials that come and go, such as one for each browser, so that they do not pile up.
     pub fn conceal_for_now(&self, values: &[String]) -> Masking {
         let masking = Masking::default();
-        values.iter().for_each(|value| self.conceal_credential(value, masking.tenure()));
+        values.iter().for_each(|value| self.conceal_credential(value, masking.retention()));
         masking
     }
 
-    fn conceal_credential(&self, value: &str, tenure: Tenure) {
+    fn conceal_credential(&self, value: &str, retention: Retention) {
         if value.len() < SHORTEST_MASKED {
             return;
         }
         // The log scrubs what it is given, so the lock must be free by then.
-        let added = self.common.configured.write().add(value, tenure);
+        let added = self.common.configured.write().add(value, retention);
         if let Err(reason) = added {
             tracing::warn!("a credential cannot be masked: {reason}");
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::activity::Activity;
-use crate::chain::{Position, Standing};
+use crate::chain::{Position, TurnStatus};
 use crate::text;
 
 /// Of a longer run of calls, only the last are named.
@@ -42,18 +42,18 @@ impl Account<'_> {
     }
 
     /// `is_upstreams` is whether only upstream could have carried the call out.
-    pub fn in_chain(&self, standing: &Standing, is_upstreams: bool) -> String {
-        let mut account = self.of_calls(standing, is_upstreams);
-        if let Some(progress) = &standing.progress {
+    pub fn in_chain(&self, status: &TurnStatus, is_upstreams: bool) -> String {
+        let mut account = self.of_calls(status, is_upstreams);
+        if let Some(progress) = &status.progress {
             text::add_line(&mut account, &text::clip(progress, MAX_PROGRESS_BYTES));
         }
         account
     }
 
-    fn of_calls(&self, standing: &Standing, is_upstreams: bool) -> String {
+    fn of_calls(&self, status: &TurnStatus, is_upstreams: bool) -> String {
         let check = if self.fronts_browser { "look at the page" } else { "check" };
-        let (cause, finished) = (self.cause, &standing.finished);
-        if let Some(tool) = &standing.in_flight {
+        let (cause, finished) = (self.cause, &status.finished);
+        if let Some(tool) = &status.in_flight {
             let before = match finished.is_empty() {
                 true => String::new(),
                 false => format!(" Finished before it: {}.", list(finished)),
@@ -64,7 +64,7 @@ impl Account<'_> {
                 text::clip(tool, 60)
             );
         }
-        let doing = match &standing.position {
+        let doing = match &status.position {
             Position::Plugin(_) if self.activity.for_seat.is_on() => FOR_SEAT.into(),
             Position::Plugin(id) if self.activity.for_browser.is_on() => {
                 format!("the plugin `{id}` waited for the browser")

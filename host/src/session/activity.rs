@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::progress::Progress;
+use super::progress::CallProgress;
 use crate::chain::{Chain, Event};
 use crate::clock::Millis;
 
@@ -21,7 +21,7 @@ pub struct Activity {
 
 #[derive(Clone)]
 pub struct Running {
-    pub progress: Arc<Progress>,
+    pub progress: Arc<CallProgress>,
     pub since: Millis,
     pub deadline: Millis,
     /// Its session is ending.

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::endpoint::SessionEnd;
 use super::holder::Holder;
 use super::pending::{Outcome, Queued};
-use super::progress::{Progress, Stage};
+use super::progress::{CallProgress, Stage};
 use super::{CallOptions, Services, short};
 use crate::chain::{Call, Numbers};
 use crate::clock::{self, Millis};
@@ -48,7 +48,7 @@ pub(super) enum Job {
 }
 
 pub(super) struct CallJob {
-    pub progress: Arc<Progress>,
+    pub progress: Arc<CallProgress>,
     /// When the client is told that the call timed out.
     pub deadline: Millis,
     pub client: Option<Arc<dyn Client>>,
@@ -76,7 +76,7 @@ impl Session {
             ));
         }
         let CallOptions { client, progress_token, cancelled, .. } = options;
-        let progress = Arc::new(Progress {
+        let progress = Arc::new(CallProgress {
             services,
             end: self.end.clone(),
             call,

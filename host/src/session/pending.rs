@@ -7,7 +7,7 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use super::aside::Storing;
-use super::progress::{Cause, GivenUp, Progress};
+use super::progress::{CallProgress, Cause, GivenUp};
 use crate::chain::Reply;
 use crate::store::ConsoleCount;
 
@@ -47,7 +47,7 @@ pub struct Queued {
     pub(super) answer: oneshot::Receiver<Outcome>,
     pub(super) timeout: Duration,
     pub(super) deadline: Instant,
-    pub(super) progress: Arc<Progress>,
+    pub(super) progress: Arc<CallProgress>,
 }
 
 impl Pending {

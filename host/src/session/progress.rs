@@ -12,7 +12,7 @@ use super::endpoint::SessionEnd;
 use super::{Services, tools};
 use crate::chain::{Call, Reply, Turn};
 
-pub struct Progress {
+pub struct CallProgress {
     pub services: Arc<Services>,
     pub end: Arc<SessionEnd>,
     pub call: Call,
@@ -47,7 +47,7 @@ pub struct GivenUp {
     pub storing: Storing,
 }
 
-impl Progress {
+impl CallProgress {
     /// Takes it from the queue, unless it was given up there.
     pub fn begin(&self) -> Result<(), GivenUp> {
         self.enter(Stage::LoadingPlugins)
@@ -97,8 +97,8 @@ impl Progress {
             Stage::StartingUpstream => account.starting_upstream(),
             Stage::InChain(turn) => {
                 let is_upstreams = tools::find(turn.upstream_tools(), &self.call.tool).is_some();
-                turn.halt(|standing| {
-                    let text = account.in_chain(standing, is_upstreams);
+                turn.halt(|status| {
+                    let text = account.in_chain(status, is_upstreams);
                     stop();
                     text
                 })

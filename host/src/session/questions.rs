@@ -24,7 +24,7 @@ type OnAnswer = Box<dyn Fn(&Answer) + Send>;
 
 #[derive(Default)]
 pub struct Questions {
-    entries: Mutex<Vec<Entry>>,
+    entries: Mutex<Vec<KeptQuestion>>,
     changes: watch::Sender<()>,
     attendants: Arc<()>,
     last_look: Mutex<Option<Instant>>,
@@ -39,7 +39,7 @@ pub struct OpenQuestion {
     pub question: Question,
 }
 
-struct Entry {
+struct KeptQuestion {
     open: OpenQuestion,
     answer: Answer,
     until: Instant,
@@ -118,7 +118,7 @@ impl Questions {
             asked_at: clock::now(),
             question,
         };
-        entries.push(Entry {
+        entries.push(KeptQuestion {
             open,
             answer: Answer::Unanswered,
             until: Instant::now() + LIFETIME,
@@ -152,7 +152,8 @@ impl Questions {
 
     /// Only one action ever gets an answer.
     pub(super) fn take(&self, id: &str) -> Answer {
-        let is_answered = |it: &mut Entry| it.open.id == id && it.answer != Answer::Unanswered;
+        let is_answered =
+            |it: &mut KeptQuestion| it.open.id == id && it.answer != Answer::Unanswered;
         let taken = self.entries.lock().extract_if(.., is_answered).next();
         taken.map_or(Answer::Unanswered, |entry| entry.answer)
     }
@@ -163,7 +164,7 @@ impl Questions {
     }
 }
 
-impl Entry {
+impl KeptQuestion {
     fn is_open(&self) -> bool {
         self.answer == Answer::Unanswered && self.until > Instant::now()
     }

@@ -12,7 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::connection::Connection;
 use super::entry::{Member, NoStart, answer_from};
 use super::link::{Handler, Link};
-use super::process::{Ending, LAST_WORDS, Process, scratch_folder};
+use super::process::{EXIT_REPORT_WAIT, Ending, Process, scratch_folder};
 use super::side_channel::notification;
 use super::transport::ChildTransport;
 use super::{Attachment, Flags, Launcher, Supervisor, Target, command};
@@ -143,7 +143,8 @@ impl Child {
             Behind::Entry(member) => {
                 let _ = self.input.send(&notification("close", Value::Null));
                 // The entry keeps to that time itself, unless it is stuck.
-                match timeout(settings.closing_timeout() + LAST_WORDS * 5, self.output).await {
+                match timeout(settings.closing_timeout() + EXIT_REPORT_WAIT * 5, self.output).await
+                {
                     Ok(_) => member.leave().await,
                     Err(_) => drop(member.leave_failed(true).await),
                 }
@@ -155,7 +156,7 @@ impl Child {
     pub async fn abandon(self, is_stuck: bool) -> Ending {
         self.input.close();
         match self.behind {
-            Behind::Server(process) => process.stop(LAST_WORDS, &self.launcher.secrets).await,
+            Behind::Server(process) => process.stop(EXIT_REPORT_WAIT, &self.launcher.secrets).await,
             Behind::Entry(member) => member.leave_failed(is_stuck).await,
         }
     }

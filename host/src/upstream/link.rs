@@ -28,14 +28,14 @@ pub struct Link {
     pub side_channel: SideChannel,
     /// The one that made the latest call.
     pub client: Mutex<Option<Arc<dyn Client>>>,
-    pub progress: Mutex<Option<Progress>>,
+    pub progress: Mutex<Option<ProgressTokens>>,
     /// Set from when upstream says that its tools have changed until they have been listed again.
     pub tools_are_stale: watch::Sender<bool>,
     pub tools_changed: Notify,
 }
 
 /// The tokens of the call in flight. rmcp gives upstream one of its own.
-pub struct Progress {
+pub struct ProgressTokens {
     pub clients: Value,
     pub upstreams: Option<Value>,
 }
@@ -53,7 +53,7 @@ impl Link {
             }
             ("notifications/progress", Some(Value::Object(params))) => {
                 let progress = self.progress.lock();
-                let is_current = |progress: &&Progress| {
+                let is_current = |progress: &&ProgressTokens| {
                     progress
                         .upstreams
                         .as_ref()

@@ -21,7 +21,7 @@ use crate::secrets::Secrets;
 const STDERR_KEPT_BYTES: usize = 1_500;
 
 /// Time for a process that has failed to say how it did.
-pub const LAST_WORDS: Duration = Duration::from_millis(200);
+pub const EXIT_REPORT_WAIT: Duration = Duration::from_millis(200);
 
 pub struct Process {
     pub input: LineWriter,

@@ -7,7 +7,7 @@ use super::review;
 use crate::cli::output::{say, warn};
 use crate::editing::{Candidate, Draft};
 use crate::pipeline::trust::{ApprovedComponent, Trust};
-use crate::pipeline::{Entry, Loader, Origin, Source};
+use crate::pipeline::{Loader, Origin, PluginEntry, Source};
 
 /// Review the pipeline file and the plugins in it, and approve them
 #[derive(clap::Args)]
@@ -56,7 +56,11 @@ pub async fn run(Arguments { ids, yes, revoke }: Arguments, loader: &Loader) -> 
 
 /// Shows what is not approved of these entries and of the file, and asks. Only after a yes is
 /// anything downloaded. Returns whether there was anything to ask about.
-pub async fn review_entries(draft: &mut Draft<'_>, entries: &[Entry], yes: bool) -> Result<bool> {
+pub async fn review_entries(
+    draft: &mut Draft<'_>,
+    entries: &[PluginEntry],
+    yes: bool,
+) -> Result<bool> {
     let (loader, survey) = (draft.loader, &draft.after);
     let mut pending = Vec::new();
     if draft.is_foreign() {

@@ -9,7 +9,7 @@ use crate::cli::output::say;
 use crate::editing::{Candidate, Draft, keys};
 use crate::pipeline::lock::parse_digest;
 use crate::pipeline::trust::ApprovedComponent;
-use crate::pipeline::{Depth, Entry, Loader, edit};
+use crate::pipeline::{Depth, Loader, PluginEntry, edit};
 
 /// Take what each plugin's source holds now, and pin and approve that
 #[derive(clap::Args)]
@@ -53,7 +53,8 @@ pub async fn run(arguments: Arguments, loader: &Loader) -> Result<()> {
 
     // Entries of one source share its pin, so they move together.
     let entries = &draft.after.file.entries;
-    let moves = |entry: &&Entry| changed.iter().any(|index| entries[*index].source == entry.source);
+    let moves =
+        |entry: &&PluginEntry| changed.iter().any(|index| entries[*index].source == entry.source);
     let entries: Vec<_> = entries.iter().filter(moves).cloned().collect();
     if draft.is_foreign() {
         review::show_file(&draft.before);
@@ -67,12 +68,12 @@ pub async fn run(arguments: Arguments, loader: &Loader) -> Result<()> {
     let answered = arguments.yes || !arguments.allow.is_empty();
     review::confirm("Update, and approve this?", answered, "--yes to approve what is shown")?;
     approvals.into_iter().for_each(|approval| draft.approve(approval));
-    let ids: Vec<_> = entries.iter().map(Entry::id).collect();
+    let ids: Vec<_> = entries.iter().map(PluginEntry::id).collect();
     commit(draft, &format!("Updated `{}`.", ids.join("`, `"))).await
 }
 
 impl Arguments {
-    fn entries(&self, draft: &Draft) -> Result<Vec<Entry>> {
+    fn entries(&self, draft: &Draft) -> Result<Vec<PluginEntry>> {
         let file = &draft.before.file;
         ensure!(
             self.ids.len() == 1
@@ -97,7 +98,7 @@ impl Arguments {
 }
 
 /// Returns whether anything differs from what is pinned and approved.
-async fn update(draft: &mut Draft<'_>, entry: &Entry, arguments: &Arguments) -> Result<bool> {
+async fn update(draft: &mut Draft<'_>, entry: &PluginEntry, arguments: &Arguments) -> Result<bool> {
     let (loader, sha256) = (draft.loader, arguments.sha256.as_deref());
     let old_source =
         entry.source.as_ref().context("it is built in, and changes only with pwproxy")?;

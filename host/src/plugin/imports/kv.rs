@@ -24,7 +24,7 @@ impl State {
 
     fn is_running_own_tool(&self) -> bool {
         let tools = &self.plugin.manifest().tools;
-        let visit = self.entry.visit.as_ref();
+        let visit = self.invocation.visit.as_ref();
         visit.is_some_and(|visit| tools.iter().any(|tool| tool.name == *visit.received.tool))
     }
 

@@ -12,7 +12,7 @@ use crate::plugin::state::{State, Visit};
 impl Host for State {
     async fn run(&mut self, call: Resource<Call>) -> Result<Resource<Reply>> {
         let mut call = self.table.get(&call)?.clone();
-        let Some(visit) = &mut self.entry.visit else {
+        let Some(visit) = &mut self.invocation.visit else {
             wasmtime::bail!("it called `next` outside `handle`")
         };
         let limit = self.plugin.limits.next_calls;
@@ -27,12 +27,12 @@ impl Host for State {
         if is_the_call {
             visit.answer = Some(reply.clone());
         }
-        self.entry.cpu.skip();
+        self.invocation.cpu.skip();
         self.give(reply, 0)
     }
 
     fn tools(&mut self) -> Result<String> {
-        Ok(self.entry.visit.as_ref().map_or("[]", |visit| visit.next.tools()).into())
+        Ok(self.invocation.visit.as_ref().map_or("[]", |visit| visit.next.tools()).into())
     }
 }
 

@@ -8,7 +8,7 @@ use crate::plugin::state::State;
 
 impl State {
     fn numbers(&self) -> Option<&Numbers> {
-        self.entry.visit.as_ref()?.received.numbers.as_deref()
+        self.invocation.visit.as_ref()?.received.numbers.as_deref()
     }
 }
 

@@ -46,7 +46,7 @@ struct Item<'a> {
 impl State {
     fn may_use_the_page(&self) -> Result<(), Failure> {
         self.plugin.grants.require(CAPABILITY).map_err(Failure::Denied)?;
-        match &self.entry.visit {
+        match &self.invocation.visit {
             Some(visit) if visit.next.turn().is_abandoned() => Err(Failure::Abandoned),
             _ => Ok(()),
         }

@@ -130,8 +130,8 @@ impl HostReply for State {
         let work =
             tokio::task::spawn_blocking(move || image::fit(&block, max_side, max_bytes as usize));
         // A huge screenshot takes a while, but a loop of them must still run out of time.
-        self.entry.images_fitted += 1;
-        let is_free = self.entry.images_fitted <= FREE_IMAGES;
+        self.invocation.images_fitted += 1;
+        let is_free = self.invocation.images_fitted <= FREE_IMAGES;
         let fitted = if is_free { self.stopwatch.pause_for(work).await } else { work.await };
         // A decoder may panic on a damaged file, which is no fault of the plugin's.
         let fitted = fitted.unwrap_or_else(|_| Err(anyhow::anyhow!("it is damaged")));

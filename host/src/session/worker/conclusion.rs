@@ -3,13 +3,13 @@
 use super::Worker;
 use crate::chain::{Reply, Report};
 use crate::session::Outcome;
-use crate::session::progress::Progress;
+use crate::session::progress::CallProgress;
 use crate::store::TurnRecord;
 
 impl Worker {
     pub(super) async fn conclude(
         &self,
-        progress: &Progress,
+        progress: &CallProgress,
         mut reply: Reply,
         mut steps: Report,
         notice: &str,
@@ -40,7 +40,7 @@ impl Worker {
         Outcome { reply, session_id: Some(self.session.id.clone()), ref_id, raw_bytes, console }
     }
 
-    async fn store_aside(&self, progress: &Progress, reply: &Reply) -> Option<String> {
+    async fn store_aside(&self, progress: &CallProgress, reply: &Reply) -> Option<String> {
         let journal = &self.end.journal;
         // A connection that only reads old history does not make a session of it.
         let is_a_session = reply.is_error || journal.is_stored().await;

@@ -14,7 +14,7 @@ use crate::platform::memory;
 use crate::plugin::Surroundings;
 use crate::session::endpoint::SessionBrowser;
 use crate::session::handle::CallJob;
-use crate::session::progress::{Cause, Progress, Stage};
+use crate::session::progress::{CallProgress, Cause, Stage};
 use crate::session::{ask_person, short, tools};
 use crate::store::TurnRecord;
 use crate::text;
@@ -84,7 +84,7 @@ impl Worker {
     /// Brings the chain up to date with the pipeline, the browser and upstream's tools.
     async fn prepare(
         &mut self,
-        progress: &Progress,
+        progress: &CallProgress,
         notice: &mut String,
     ) -> Result<(Chain, Arc<Catalog>), String> {
         let may_run = self.end.holding.is_working()

@@ -14,7 +14,7 @@ use super::answer_from;
 use crate::framing::LineReader;
 use crate::platform;
 use crate::upstream::Launcher;
-use crate::upstream::process::{Ending, LAST_WORDS, Process, scratch_folder};
+use crate::upstream::process::{EXIT_REPORT_WAIT, Ending, Process, scratch_folder};
 use crate::upstream::provider::Lease;
 
 /// An entry prints one line. The rest is what the user's own scripts log.
@@ -148,7 +148,7 @@ impl Group {
         };
         self.members.send_replace(None);
         let is_orderly = self.stop.is_cancelled() && !self.kill.is_cancelled();
-        let grace = if is_orderly { launcher.settings.shutdown_timeout } else { LAST_WORDS };
+        let grace = if is_orderly { launcher.settings.shutdown_timeout } else { EXIT_REPORT_WAIT };
         let ending = process.stop(grace, &launcher.secrets).await;
         refusal.map_or(Phase::Ended(ending), |refusal| Phase::Refused(refusal.to_string()))
     }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::NoStart;
 use super::group::{Address, Group, Phase, without_process};
 use crate::upstream::Launcher;
-use crate::upstream::process::{Ending, LAST_WORDS};
+use crate::upstream::process::{EXIT_REPORT_WAIT, Ending};
 use crate::upstream::side_channel::TabIds;
 
 #[derive(Default)]
@@ -110,7 +110,7 @@ impl Member {
             self.group.kill.cancel();
             return self.ending().await;
         }
-        let ending = tokio::time::timeout(LAST_WORDS * 5, self.ending()).await;
+        let ending = tokio::time::timeout(EXIT_REPORT_WAIT * 5, self.ending()).await;
         ending.unwrap_or_else(|_| without_process("its connection closed"))
     }
 }

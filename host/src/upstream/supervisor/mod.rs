@@ -13,7 +13,7 @@ use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
 
 use super::connection::{Connection, result_json};
-use super::link::{Link, Progress};
+use super::link::{Link, ProgressTokens};
 use super::side_channel::{Loss, SideChannel};
 use super::transport::PROXY_ERROR;
 use super::{Attachment, Client, Launcher, Profile, advice, logs};
@@ -222,7 +222,7 @@ impl Supervisor {
         }
         let _calling = self.calling.lock().await;
         *self.link.progress.lock() =
-            turn.progress_token.clone().map(|clients| Progress { clients, upstreams: None });
+            turn.progress_token.clone().map(|clients| ProgressTokens { clients, upstreams: None });
         // In this order, a call that is reported as not run cannot be sent after all.
         turn.mark_sent();
         if turn.is_abandoned() {

@@ -9,37 +9,37 @@ pub const SECTION: &str = "pwproxy-manifest";
 const INTERCEPTOR: &str = "pwproxy:plugin/interceptor@";
 
 #[derive(Default)]
-pub struct Outline<'a> {
+pub struct Sections<'a> {
     pub is_component: bool,
     pub manifest: Option<&'a [u8]>,
     pub wit_version: Option<String>,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> Sections<'a> {
     pub fn of(bytes: &'a [u8]) -> Result<Self> {
         ensure!(bytes.starts_with(b"\0asm"), "it is not a WebAssembly file");
         Self::walk(bytes).map_err(|error| anyhow!("it is truncated or damaged ({error})"))
     }
 
     fn walk(bytes: &'a [u8]) -> wasmparser::Result<Self> {
-        let mut outline = Self::default();
+        let mut sections = Self::default();
         for payload in Parser::new(0).parse_all(bytes) {
             match payload? {
                 Payload::Version { encoding: Encoding::Component, .. } => {
-                    outline.is_component = true
+                    sections.is_component = true
                 }
                 Payload::CustomSection(section) if section.name() == SECTION => {
-                    outline.manifest = Some(section.data())
+                    sections.manifest = Some(section.data())
                 }
                 Payload::ComponentExportSection(exports) => {
                     for export in exports {
                         let version = export?.name.name.strip_prefix(INTERCEPTOR);
-                        outline.wit_version = version.map(String::from).or(outline.wit_version);
+                        sections.wit_version = version.map(String::from).or(sections.wit_version);
                     }
                 }
                 _ => {}
             }
         }
-        Ok(outline)
+        Ok(sections)
     }
 }
