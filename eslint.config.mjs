@@ -21,5 +21,5 @@ export default [
     // ESLint does not see that JSX uses a component. `tsc` finds the unused ones.
     rules: { 'no-unused-vars': 'off' },
   },
-  { files: ['host/side-channel/*.js'], languageOptions: { sourceType: 'commonjs' } },
+  { files: ['host/side-channel/**/*.js'], languageOptions: { sourceType: 'commonjs' } },
 ];

@@ -3,16 +3,16 @@
 
 const { action } = require('./action');
 const adapter = require('./adapter');
-const { unlessBlocked, within } = require('./blocking');
+const { unlessBlocked, within } = require('./health/blocking');
 const { host } = require('./host');
 const session = require('./session');
-const { unlessStuck } = require('./stuck');
+const { unlessStuck } = require('./health/stuck');
 const { tabOf } = require('./tabs');
 
 /**
  * @typedef {import('playwright-core').Page} Page
- * @typedef {typeof import('./blocking').BLOCKED} Blocked
- * @typedef {typeof import('./stuck').STUCK} Stuck
+ * @typedef {typeof import('./health/blocking').BLOCKED} Blocked
+ * @typedef {typeof import('./health/stuck').STUCK} Stuck
  */
 
 const ATTEMPTS = 10;

@@ -4,12 +4,12 @@
 const { createHash, randomUUID } = require('node:crypto');
 
 const { action } = require('./action');
-const { BLOCKED, LATE, unlessBlocked, within } = require('./blocking');
+const { BLOCKED, LATE, unlessBlocked, within } = require('./health/blocking');
 const { BRIEF_MS, askDocument, knownStatus, refreshSurroundings, wakeUnloadedFrames } = require('./document');
 const { host } = require('./host');
 const probe = require('./probe');
 const session = require('./session');
-const { STUCK, isStuck } = require('./stuck');
+const { STUCK, isStuck } = require('./health/stuck');
 const { tabOf } = require('./tabs');
 
 /** @typedef {import('playwright-core').Page} Page */

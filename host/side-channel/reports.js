@@ -1,9 +1,9 @@
 // Tells the host of console messages, failed requests and downloads as they happen.
 'use strict';
 
-const keys = require('./fields-typing');
+const keys = require('./fields/typing');
 const { host } = require('./host');
-const typing = require('./person-typing');
+const typing = require('./live/person-typing');
 const probe = require('./probe');
 const session = require('./session');
 const { tabOf } = require('./tabs');

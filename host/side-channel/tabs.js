@@ -5,7 +5,7 @@ const { randomBytes } = require('node:crypto');
 const { EventEmitter } = require('node:events');
 
 const adapter = require('./adapter');
-const stuck = require('./stuck');
+const stuck = require('./health/stuck');
 const { Traffic, frameOf } = require('./traffic');
 
 /** @typedef {import('playwright-core').Page} Page */

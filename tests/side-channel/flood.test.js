@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 
-const { BURST, PER_SECOND, floodGate } = require('../../host/side-channel/flood');
+const { BURST, PER_SECOND, floodGate } = require('../../host/side-channel/health/flood');
 
 const admitted = (admits, count) => Array.from({ length: count }, admits).filter(Boolean).length;
 

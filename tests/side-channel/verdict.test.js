@@ -5,7 +5,7 @@ const { EventEmitter } = require('node:events');
 const { test } = require('node:test');
 
 const { Traffic } = require('../../host/side-channel/traffic');
-const { judge } = require('../../host/side-channel/verdict');
+const { judge } = require('../../host/side-channel/wait/verdict');
 
 const QUIET = { nextInMs: Infinity, departureAgoMs: Infinity, background: [], unread: [] };
 

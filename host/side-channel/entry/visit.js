@@ -13,16 +13,20 @@ const { claimTabs } = require('./tab-claims');
  * @property {() => import('../shared/calls').Call} latestCall
  */
 
-const SIDE_CHANNEL = path.dirname(__dirname);
+const SIDE_CHANNEL = path.dirname(__dirname) + path.sep;
+
+/** The folders that serve the whole process, and are loaded once. */
+const SHARED = ['adapter', 'entry', 'network', 'shared'].map((name) => SIDE_CHANNEL + name + path.sep);
 
 /**
  * The side channel's modules keep what they know of a browser in their own variables. Each visit gets
- * its own copies of them, so nothing of one session can be seen from another. Subfolders are shared.
+ * its own copies of them, so nothing of one session can be seen from another.
  * @returns {typeof import('../index')}
  */
 function loadSideChannel() {
   for (const file of Object.keys(require.cache))
-    if (path.dirname(file) === SIDE_CHANNEL) delete require.cache[file];
+    if (file.startsWith(SIDE_CHANNEL) && !SHARED.some((folder) => file.startsWith(folder)))
+      delete require.cache[file];
   const loaded = require('../index');
   // Node would otherwise keep every copy for ever.
   require.cache[__filename]?.children.splice(0);

@@ -1,4 +1,4 @@
-//! A plugin's script in the page. The side channel's `script.js` is the other end.
+//! A plugin's script in the page. The side channel's `script/` is the other end.
 
 use std::time::Duration;
 
