@@ -35,7 +35,7 @@ async function approve(proxy, answer) {
 test('a held request is sent once after a yes, and never after a no', async () => {
   const { origin, sent } = await site(PAGES);
   const proxy = await guarded(CONFIG, { env: { MCP_TIMEOUT_SECONDS: '30' } });
-  await proxy.ok('navigate', { url: origin });
+  await eventually('the first page', async () => !(await proxy.call('browser_navigate', { url: origin })).isError);
   for (const answer of [NO, { action: 'cancel' }, { action: 'accept', content: {} }]) {
     proxy.answer = () => answer;
     assert.match(await proxy.refused('click', ORDER), /Not sent: the user said no to POST .*\/orders/);

@@ -7,25 +7,13 @@ use globset::Glob;
 use serde_json::Value;
 
 use super::fetch::without_credentials;
-use super::{Finding, PipelineFile, PluginEntry, Survey};
+use super::{Finding, Loader, PipelineFile, PluginEntry, Survey};
 use crate::chain::{Catalog, Grants};
 use crate::plugin::Plugin;
 use crate::text;
 
-/// Built-ins that work best in this order, outer first, and what the other order does.
-const PAIRS: [(&str, &str, &str); 11] = [
-    ("shrink", "diff", "what `diff` writes escapes the budget"),
-    ("shrink", "storage", "history holds replies that are already cut"),
-    ("diff", "storage", "`diff` cannot tell which stored page it has shown"),
-    ("storage", "redact", "`storage` sees passwords before they are masked"),
-    ("heal", "redact", "`redact` may not see the element that is really typed into"),
-    ("cache", "redact", "`cache` keeps pages that are not masked"),
-    ("scenario", "base-url", "the steps of a batch get no base URL"),
-    ("scenario", "guard", "the steps of a batch get round it"),
-    ("base-url", "guard", "it does not see the address that is really opened"),
-    ("guard", "checkpoint", "a page can be restored although the policy has failed"),
-    ("page", "settle", "the snapshot is taken before the page is quiet"),
-];
+/// The part that a plugin gives once it has checked typed text for passwords.
+const TYPED: &str = "typed@1";
 
 /// What a plugin wants and `allow` does not cover.
 pub fn not_granted<'a>(wanted: &'a [String], allow: &[String]) -> Vec<&'a str> {
@@ -58,22 +46,36 @@ pub fn about_entry(survey: &Survey, finding: &Finding) -> Vec<Error> {
     warnings
 }
 
-pub fn about_order(file: &PipelineFile) -> Vec<Error> {
-    let find =
-        |name: &str| file.entries.iter().find(|entry| entry.is_enabled() && entry.is_builtin(name));
-    let reversed = |(outer, inner, effect)| {
-        let entry =
-            find(outer).filter(|entry| find(inner).is_some_and(|it| it.index < entry.index))?;
-        let message = format!("`{outer}` is below `{inner}`, so {effect}. Move it above.");
-        Some(file.error(entry, &["name"], message))
-    };
-    PAIRS.into_iter().filter_map(reversed).collect()
+/// Each plugin that stands below one which its manifest says it belongs above.
+pub fn about_order(file: &PipelineFile, chain: &[(&PluginEntry, Arc<Plugin>)]) -> Vec<Error> {
+    let mut warnings = Vec::new();
+    for (position, (entry, plugin)) in chain.iter().enumerate() {
+        for (_, outer) in &chain[..position] {
+            let Some(effect) = plugin.manifest().above.get(&outer.manifest().name) else {
+                continue;
+            };
+            let (id, effect) = (&plugin.id, text::printable(&text::clip(effect, 200)));
+            let message = format!("`{id}` is below `{}`, so {effect}. Move it above.", outer.id);
+            warnings.push(file.error(entry, &["name"], message));
+        }
+    }
+    warnings
 }
 
-pub fn about_secrets(file: &PipelineFile, chain: &[(&PluginEntry, Arc<Plugin>)]) -> Option<Error> {
-    let masks = |(entry, _): &(&PluginEntry, _)| entry.name == "redact";
-    let fix = "`pwproxy plugins add redact` adds it.";
-    (!chain.iter().any(masks)).then(|| file.toml.error(None, format!("the chain has no `redact`, so passwords reach the model and history unmasked. {fix}")))
+pub fn about_secrets(
+    loader: &Loader,
+    file: &PipelineFile,
+    chain: &[(&PluginEntry, Arc<Plugin>)],
+) -> Option<Error> {
+    if !loader.fronts_browser || chain.iter().any(|(_, it)| it.manifest().provides(TYPED)) {
+        return None;
+    }
+    let name = loader.builtin_provider(TYPED)?;
+    let message = format!(
+        "the chain has no `{name}`, so passwords reach the model and history unmasked. \
+         `pwproxy plugins add {name}` adds it."
+    );
+    Some(file.toml.error(None, message))
 }
 
 /// Each hint that a plugin sets for one that cannot hear it: further out, or at another version.

@@ -54,14 +54,12 @@ pub async fn check(loader: &Loader, survey: &Survey, depth: Depth) -> Report {
         }
     }
     report.problems.extend(order::shared_tools(loader, file, &chain));
-    report.warnings.extend(advice::about_order(file));
+    report.warnings.extend(advice::about_order(file, &chain));
     // With a plugin missing, the rest would be blamed for what is not their fault.
     if chain.len() == enabled.len() {
         report.problems.extend(order::unmet_needs(loader, file, &chain));
         report.warnings.extend(advice::about_hints(file, &chain));
-        report
-            .warnings
-            .extend(advice::about_secrets(file, &chain).filter(|_| loader.fronts_browser));
+        report.warnings.extend(advice::about_secrets(loader, file, &chain));
     }
     if depth == Depth::Start {
         let started = start(survey, runnable, &mut report).await;

@@ -159,10 +159,9 @@ impl Loader {
         self.runtime.load(bytes)
     }
 
-    pub(super) fn builtin_provider(&self, part: &String) -> Option<&'static str> {
-        embedded::builtin_names().find(|name| {
-            self.builtin(name).is_ok_and(|found| found.manifest.provides.contains(part))
-        })
+    pub fn builtin_provider(&self, part: &str) -> Option<&'static str> {
+        embedded::builtin_names()
+            .find(|name| self.builtin(name).is_ok_and(|found| found.manifest.provides(part)))
     }
 }
 

@@ -19,7 +19,7 @@ pub fn unmet_needs(
         let provider = |among: &[(&PluginEntry, Arc<Plugin>)], part: &String| {
             among
                 .iter()
-                .find(|(_, other)| other.manifest().provides.contains(part))
+                .find(|(_, other)| other.manifest().provides(part))
                 .map(|(_, other)| other.clone())
         };
         let mut needs = manifest

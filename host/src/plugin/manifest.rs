@@ -1,5 +1,7 @@
 //! What a component says about itself, read without compiling it.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -30,6 +32,9 @@ pub struct Manifest {
     /// Parts that it needs only in front of a browser.
     #[serde(default)]
     pub browser_needs: Vec<String>,
+    /// Plugins that it belongs above, each with what the other order does.
+    #[serde(default)]
+    pub above: BTreeMap<String, String>,
     #[serde(default)]
     pub sets_hints: Vec<String>,
     #[serde(default)]
@@ -144,6 +149,10 @@ impl Manifest {
             );
         }
         Ok(())
+    }
+
+    pub fn provides(&self, part: &str) -> bool {
+        self.provides.iter().any(|own| own == part)
     }
 
     pub fn hears(&self, event: &Event) -> bool {

@@ -14,15 +14,18 @@ use self::report::Answer;
 pub use self::report::{Change, PluginFigures, Report};
 use self::stand_in::{NoBrowser, Place, StoredAnswer};
 use crate::chain::{Activation, Call, Catalog, Chain, Event, Interceptor, Turn};
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Loader, Pipeline};
 use crate::plugin::{Plugin, Surroundings};
 use crate::secrets::Secrets;
 use crate::store::{Journal, SessionRecord, Store};
 
-const STORAGE: &str = "storage";
+/// The part that the plugin which stores replies gives.
+const STORED: &str = "stored@1";
 
 pub struct Replay<'a> {
     pipeline: &'a Pipeline,
+    /// The id of the plugin that stored the replies.
+    storage: &'a str,
     /// Upstream's tools as a JSON array, if they are known without starting it.
     known_tools: Option<Arc<str>>,
     secrets: Arc<Secrets>,
@@ -33,12 +36,16 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     pub fn new(
+        loader: &Loader,
         pipeline: &'a Pipeline,
         known_tools: Option<Arc<str>>,
         secrets: Arc<Secrets>,
         scratch: Store,
     ) -> Self {
-        Self { pipeline, known_tools, secrets, scratch, report: Report::new(pipeline) }
+        let stores = pipeline.plugins.iter().find(|it| it.manifest().provides(STORED));
+        let storage = stores.map(|it| it.id.as_str()).or_else(|| loader.builtin_provider(STORED));
+        let storage = storage.unwrap_or_default();
+        Self { pipeline, storage, known_tools, secrets, scratch, report: Report::new(pipeline) }
     }
 
     pub fn leave_out(&mut self, plugin: &Plugin, reason: &'static str) {
@@ -113,9 +120,7 @@ impl<'a> Replay<'a> {
 
     /// Which of the plugins run for this call. A step starts inside the plugin that made it.
     fn choose_plugins(&mut self, recorded: &Recorded) -> Vec<bool> {
-        let plugins = &self.pipeline.plugins;
-        let storage = plugins.iter().find(|it| it.built_in && it.manifest().name == STORAGE);
-        let storage = storage.map_or(STORAGE, |plugin| &plugin.id);
+        let (plugins, storage) = (&self.pipeline.plugins, self.storage);
         // `more_tools` is the turn's tool when another was called through it.
         let was_called = |name: &str| recorded.turn.steps.iter().any(|step| *step.tool == *name);
         let made_it = |plugin: &Arc<Plugin>| {

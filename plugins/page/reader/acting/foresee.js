@@ -111,7 +111,9 @@ function addressOf(element) {
 function describe(element) {
   const entry = entryOf(element);
   const { node, dom } = entry;
-  const known = node?.role || entry.role || (formSentBy(element) ? 'button' : 'generic');
+  const shownAs = node?.role || entry.role || 'generic';
+  // A hidden submit button has no role, and Enter still presses it.
+  const known = shownAs === 'generic' && formSentBy(element) ? 'button' : shownAs;
   const role = element instanceof HTMLFormElement ? 'form' : known;
   const isButton = element instanceof HTMLInputElement && /^(submit|button|reset|image)$/.test(element.type);
   const holdsValue = !isButton && (role === 'form' || FIELDS.has(role) || takesText(entry) || entry.size > 50);

@@ -51,7 +51,7 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<()> {
     );
 
     let (tools, scratch) = (app.launcher.known_tools(), Store::in_memory(&app.settings));
-    let mut replay = Replay::new(&pipeline, tools, app.secrets.clone(), scratch);
+    let mut replay = Replay::new(&loader, &pipeline, tools, app.secrets.clone(), scratch);
     for (entry, plugin) in file.entries.iter().filter(|it| it.is_enabled()).zip(&pipeline.plugins) {
         let has = |all: &[String], kind| all.iter().any(|capability| capability.starts_with(kind));
         if plugin.built_in && has(&plugin.manifest().capabilities, "browser:") {
