@@ -43,7 +43,7 @@ impl<'a> Replay<'a> {
         scratch: Store,
     ) -> Self {
         let stores = pipeline.plugins.iter().find(|it| it.manifest().provides(STORED));
-        let storage = stores.map(|it| it.id.as_str()).or_else(|| loader.builtin_provider(STORED));
+        let storage = stores.map(|it| &*it.id).or_else(|| loader.builtin_provider(STORED));
         let storage = storage.unwrap_or_default();
         Self { pipeline, storage, known_tools, secrets, scratch, report: Report::new(pipeline) }
     }
