@@ -35,7 +35,8 @@ function tab(t) {
     },
     at(now, report = {}, scene = {}) {
       const times = { now, began: 1000, started: 1020, asked: now - 1, sleepMs: 550, committed: 0 };
-      const verdict = judge({ ...times, reports: [{ ...QUIET, ...report }], traffic, ...scene });
+      const patience = { requestMs: 1000, departureMs: 1000 };
+      const verdict = judge({ ...times, ...patience, reports: [{ ...QUIET, ...report }], traffic, ...scene });
       const names = (items) => items.map(({ kind, url }) => url ?? kind);
       return { ...verdict, busy: names(verdict.busy), leftBehind: names(verdict.leftBehind) };
     },

@@ -19,7 +19,7 @@ const PHRASES: &[(&str, &str, &str)] = &[
     ("Tab  opened: ", "Select it with browser_tabs.", "Select it with `$ tabs select #`."),
     ("Open ", "Clear it with browser_handle_dialog.", "Clear it with `$ dialog accept` (or dismiss)."),
     ("A file chooser is open. ", "with browser_file_upload.", "with `$ upload FILE`."),
-    (" more requests failed: ", "see browser_network_requests.", "see `$ browser_network_requests`."),
+    ("Other requests that failed: ", "See browser_network_requests.", "See `$ browser_network_requests`."),
     ("Gathered ", "get_content searches and pages them.", "`$ read` pages them, and takes --search TEXT."),
     ("The page is still busy ", "Use browser_wait_for to", "Use `$ wait` to"),
     ("The page could not be read", "Try browser_snapshot.", "Try `$ look`."),
