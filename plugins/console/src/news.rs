@@ -88,11 +88,7 @@ fn line(group: &Group, page: Option<&Page>) -> String {
         return line;
     }
     let location = masked(location);
-    let on_this_site = page.and_then(|page| location.strip_prefix(origin(&page.url)?));
-    let short = on_this_site.filter(|path| path.starts_with('/')).unwrap_or(&location);
+    let page = page.filter(|page| url_parts::Url::split(&page.url).is_web());
+    let short = page.map_or(&*location, |page| url_parts::shortened(&location, &page.url));
     format!("{line} @ {}", one_line(short, MAX_LOCATION_BYTES))
-}
-
-fn origin(url: &str) -> Option<&str> {
-    url.match_indices('/').nth(2).filter(|_| url.starts_with("http")).map(|(path, _)| &url[..path])
 }

@@ -184,7 +184,7 @@ impl Action<'_> {
     /// Whether a new document may be the old one again, as after a reload or a form that was refused.
     fn may_have_reloaded(&self) -> bool {
         let [old, new] = [self.before, self.after]
-            .map(|at| (at.page.url.split(['?', '#']).next(), at.page.http_status));
+            .map(|at| (url_parts::without_query(&at.page.url), at.page.http_status));
         old == new && !self.failed && RELOADING_TOOLS.contains(&self.tool)
     }
 }

@@ -34,7 +34,7 @@ pub fn elements(all: &[Element]) -> String {
 pub fn incidents(all: &[Incident]) -> Vec<String> {
     let mut groups: Vec<(&Incident, Vec<String>)> = Vec::new();
     for incident in all {
-        let address = incident.url.split(['?', '#']).next().unwrap_or_default();
+        let address = url_parts::without_query(&incident.url);
         let request =
             inert(format!("{} {}", incident.method, clip(address, 120)).trim()).to_string();
         match groups

@@ -51,6 +51,6 @@ impl Remembered {
 }
 
 fn key(current: &Sighting, Question { description, types }: &Question) -> String {
-    let site: String = current.page.url.split('/').take(3).collect();
+    let site = url_parts::Url::split(&current.page.url).origin;
     format!("{site} {types} {description}")
 }

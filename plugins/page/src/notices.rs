@@ -108,7 +108,6 @@ fn downloads(events: &[PageEvent]) -> Vec<String> {
 
 /// Requests that differ only in their query or their numbers share a line.
 fn failed_requests(events: &[PageEvent], dropped: u64, status: &Status) -> Vec<String> {
-    let origin = status.url.match_indices('/').nth(2).map_or("", |(at, _)| &status.url[..at]);
     let mut groups: Vec<(String, String, u64)> = Vec::new();
     let mut rest = dropped;
     for event in events {
@@ -119,12 +118,12 @@ fn failed_requests(events: &[PageEvent], dropped: u64, status: &Status) -> Vec<S
         {
             continue;
         }
-        let path = url.split('?').next().unwrap_or(url).replace(|it: char| it.is_ascii_digit(), "");
+        let path = url_parts::without_query(url).replace(|it: char| it.is_ascii_digit(), "");
         let key = format!("{method} {path} {reason}");
         if let Some(group) = groups.iter_mut().find(|group| group.0 == key) {
             group.2 += 1;
         } else if groups.len() < MAX_LINES {
-            let short = url.strip_prefix(origin).filter(|it| it.starts_with('/')).unwrap_or(url);
+            let short = url_parts::shortened(url, &status.url);
             groups.push((
                 key,
                 format!(

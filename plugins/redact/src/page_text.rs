@@ -40,7 +40,7 @@ impl PageText {
         let is_word = value.chars().all(char::is_alphabetic);
         tree.nodes().filter(|node| !is_from_field[node.index()]).any(|node| {
             let url = node.property("url").filter(|_| is_word).unwrap_or_default();
-            let path = url.split(['?', '#']).next().unwrap_or_default();
+            let path = url_parts::without_query(&url);
             let path = path.rsplit('@').next().unwrap_or_default();
             let placeholder = node.property("placeholder").unwrap_or_default();
             [&*node.name(), &node.value(), path, &placeholder].iter().any(|it| it.contains(value))

@@ -1,19 +1,17 @@
 //! URLs in scenarios: relative to a base, and compared by pattern.
 
-/// `scheme://host:port`, and the rest. The first is empty if the URL has no host.
+use url_parts::{Url, without_query};
+
+/// `scheme://host:port`, and the rest. The first is empty if the URL has no host, or a scheme such as
+/// `chrome-error`: the pattern `/` must not fit the browser's error page.
 pub fn split_origin(url: &str) -> (&str, &str) {
-    let Some((scheme, rest)) = url.split_once("://") else { return ("", url) };
-    if scheme.is_empty() || !scheme.chars().all(|char| char.is_ascii_alphabetic()) {
-        return ("", url);
-    }
-    url.split_at(scheme.len() + 3 + rest.find(['/', '?', '#']).unwrap_or(rest.len()))
+    let Url { origin, scheme, .. } = Url::split(url);
+    let is_plain = scheme.chars().all(|char| char.is_ascii_alphabetic());
+    url.split_at(if is_plain { origin.len() } else { 0 })
 }
 
 pub fn is_web(url: &str) -> bool {
-    let origin = split_origin(url).0.split_once("://");
-    origin.is_some_and(|(scheme, host)| {
-        matches!(&*scheme.to_ascii_lowercase(), "http" | "https") && !host.is_empty()
-    })
+    Url::split(url).is_web()
 }
 
 /// A base URL without its last slash, or why it cannot be one.
@@ -96,8 +94,7 @@ pub fn matches(pattern: &str, url: &str, base: Option<&str>) -> bool {
 
 /// The path (at least `/`), the query with its `?`, and the fragment with its `#`.
 fn sections(rest: &str) -> (&str, &str, &str) {
-    let (rest, fragment) = rest.split_at(rest.find('#').unwrap_or(rest.len()));
-    let (path, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
+    let (path, Url { query, fragment, .. }) = (without_query(rest), Url::split(rest));
     (if path.is_empty() { "/" } else { path }, query, fragment)
 }
 

@@ -49,6 +49,6 @@ pub fn still_busy(waited: &Waited) -> String {
 
 /// The query is left out: it is long, and can hold what was typed.
 fn request(method: &str, url: &str) -> String {
-    let address = url.split(['?', '#']).next().unwrap_or_default();
+    let address = url_parts::without_query(url);
     inert(&clip(&format!("{method} {address}"), REQUEST_BYTES)).into_owned()
 }

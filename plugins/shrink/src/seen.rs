@@ -1,13 +1,14 @@
 //! Remembers which navigation the agent has been shown on which site.
 
 use pwproxy_sdk::kv::{self, Scope};
+use url_parts::Url;
 
 const KEY: &str = "navigation@1";
 
 /// The oldest are forgotten beyond this many, and are then simply shown again.
 const MAX_BLOCKS: usize = 64;
 
-/// Origins, each with the name of a block of navigation. It is read from the store once.
+/// Hosts, each with the name of a block of navigation. It is read from the store once.
 #[derive(Default)]
 pub struct Seen(Option<Vec<(String, u64)>>);
 
@@ -15,7 +16,7 @@ impl Seen {
     pub fn on(&mut self, url: &str) -> Vec<u64> {
         self.blocks()
             .iter()
-            .filter(|(site, _)| site == origin(url))
+            .filter(|(site, _)| site == Url::split(url).host())
             .map(|&(_, name)| name)
             .collect()
     }
@@ -28,7 +29,7 @@ impl Seen {
             names
                 .iter()
                 .filter(|name| !known.contains(name))
-                .map(|&name| (origin(url).into(), name)),
+                .map(|&name| (Url::split(url).host().into(), name)),
         );
         if blocks.len() > before {
             blocks.drain(..blocks.len().saturating_sub(MAX_BLOCKS));
@@ -41,16 +42,4 @@ impl Seen {
         self.0
             .get_or_insert_with(|| kv::load(Scope::Session, KEY).ok().flatten().unwrap_or_default())
     }
-}
-
-/// The host and port, without any credentials. It is empty for a URL that has none.
-fn origin(url: &str) -> &str {
-    let rest = url
-        .split_once("://")
-        .filter(|(scheme, _)| !scheme.contains(':'))
-        .map_or("", |(_, rest)| rest);
-    rest.split(['/', '?', '#'])
-        .next()
-        .and_then(|authority| authority.rsplit('@').next())
-        .unwrap_or_default()
 }

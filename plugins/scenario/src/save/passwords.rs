@@ -6,8 +6,8 @@ use element_identity::Description;
 use page_tree::{Node, Tree, roles};
 use pwproxy_sdk::{Result, secrets};
 use tool_arguments::{WITHHELD, typed_values};
+use url_parts::Url;
 
-use crate::address;
 use crate::scenario::template::{self, Piece};
 use crate::scenario::{Parameter, Place, Scenario, Step};
 
@@ -78,7 +78,7 @@ fn is_called_secret(label: &str) -> bool {
 pub fn password_parameters(scenario: &Scenario) -> BTreeSet<&str> {
     let typed = by_label(scenario).into_iter().map(|(at, it)| scenario.steps[at].argument(&it));
     let urls = scenario.steps.iter().filter_map(Step::url).chain(scenario.base_url.as_deref());
-    let logins = urls.filter_map(|url| Some(address::split_origin(url).0.rsplit_once('@')?.0));
+    let logins = urls.filter_map(|url| Url::split(url).login());
     let named = scenario.parameters.keys().map(String::as_str).filter(|it| is_called_secret(it));
     typed.chain(logins).flat_map(template::parameters).chain(named).collect()
 }
@@ -158,11 +158,11 @@ fn mask_known(text: &str) -> String {
 
 /// Masks the password of `https://user:password@host`.
 fn mask_login(url: &str) -> String {
-    let (origin, rest) = address::split_origin(url);
-    let Some((login, host)) = origin.rsplit_once('@') else { return url.into() };
-    match login.splitn(3, ':').collect::<Vec<_>>()[..] {
-        [scheme, user, password] if !password.contains("{{") => {
-            format!("{scheme}:{user}:{WITHHELD}@{host}{rest}")
+    let parts = Url::split(url);
+    match parts.login().and_then(|login| login.split_once(':')) {
+        Some((user, password)) if !password.contains("{{") => {
+            let rest = &url[parts.origin.len()..];
+            format!("{}://{user}:{WITHHELD}@{}{rest}", parts.scheme, parts.host())
         }
         _ => url.into(),
     }
