@@ -53,14 +53,14 @@ pub struct Restored {
     pub written: bool,
     /// Whether the browser is somebody's own.
     pub borrowed: bool,
-    pub left: Option<Left>,
+    pub left: Option<BlankTab>,
     /// What could not be restored, in words. They may hold text from pages.
     pub lost: Vec<String>,
 }
 
 /// The tab that was opened without its page.
 #[derive(Deserialize)]
-pub struct Left {
+pub struct BlankTab {
     pub url: String,
     pub index: i64,
 }

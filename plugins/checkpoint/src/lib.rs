@@ -5,7 +5,7 @@ mod channel;
 mod logins;
 mod progress;
 mod recovery;
-mod standing;
+mod restore_status;
 mod wording;
 
 #[cfg(test)]
@@ -18,11 +18,11 @@ use pwproxy_sdk::{
 };
 
 use crate::progress::Progress;
-use crate::standing::{Loss, Standing};
+use crate::restore_status::{Loss, RestoreStatus};
 
 struct Checkpoint {
     /// Read from the store at first use.
-    standing: Option<Standing>,
+    restore_status: Option<RestoreStatus>,
     /// Read from the store at first use too.
     progress: Option<Progress>,
     /// Whether the browser may hold something that the last checkpoint does not.
@@ -33,7 +33,7 @@ impl Plugin for Checkpoint {
     type Config = NoConfig;
 
     fn new(_: NoConfig) -> Result<Self> {
-        Ok(Self { standing: None, progress: None, unsaved: false })
+        Ok(Self { restore_status: None, progress: None, unsaved: false })
     }
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
@@ -41,8 +41,8 @@ impl Plugin for Checkpoint {
             logins::LIST => return Ok(logins::list()),
             "browser_close" => {
                 let reply = next.run(&call);
-                if !reply.is_error() || self.standing().is_lost() {
-                    self.stand(Standing::Closed);
+                if !reply.is_error() || self.restore_status().is_lost() {
+                    self.set_restore_status(RestoreStatus::Closed);
                 }
                 return Ok(reply);
             }
@@ -50,15 +50,15 @@ impl Plugin for Checkpoint {
             _ => {}
         }
         // Its reply is not shown, so the restore is left to the call that it is about.
-        if call.hint(hints::PREVIEW).is_some() && self.standing().is_lost() {
+        if call.hint(hints::PREVIEW).is_some() && self.restore_status().is_lost() {
             return Ok(Preview::of_nothing());
         }
         self.unsaved |= calls::is_worth_a_checkpoint(&call);
-        if let Standing::Lost(loss) = self.standing().clone() {
+        if let RestoreStatus::Lost(loss) = self.restore_status().clone() {
             return self.recover(loss, &call, next);
         }
         let reply = self.run(&call, next)?;
-        if self.standing().loss().failures > 0 && !reply.is_error() {
+        if self.restore_status().loss().failures > 0 && !reply.is_error() {
             self.trust();
         }
         Ok(reply)
@@ -67,8 +67,8 @@ impl Plugin for Checkpoint {
     fn on_event(&mut self, event: Event) -> Result<()> {
         match event {
             Event::Activated { reason: Activation::Resumed } => {
-                let loss = self.standing().loss().then(wording::RESUMED);
-                self.stand(Standing::Lost(loss));
+                let loss = self.restore_status().loss().then(wording::RESUMED);
+                self.set_restore_status(RestoreStatus::Lost(loss));
             }
             Event::BrowserReplaced { reason, cause } => self.replaced(reason, &cause),
             Event::ReplySent if self.unsaved || self.progress().behind => self.capture(false),
@@ -80,14 +80,14 @@ impl Plugin for Checkpoint {
 }
 
 impl Checkpoint {
-    fn standing(&mut self) -> &Standing {
-        self.standing.get_or_insert_with(Standing::load)
+    fn restore_status(&mut self) -> &RestoreStatus {
+        self.restore_status.get_or_insert_with(RestoreStatus::load)
     }
 
-    fn stand(&mut self, standing: Standing) {
-        if *self.standing() != standing {
-            standing.store();
-            self.standing = Some(standing);
+    fn set_restore_status(&mut self, status: RestoreStatus) {
+        if *self.restore_status() != status {
+            status.store();
+            self.restore_status = Some(status);
         }
     }
 
@@ -109,15 +109,15 @@ impl Checkpoint {
 
     /// The browser works, so the restores that failed before are forgotten.
     fn trust(&mut self) {
-        if let Standing::Live { browser, .. } = self.standing().clone() {
-            self.stand(Standing::Live { browser, failures: 0 });
+        if let RestoreStatus::Live { browser, .. } = self.restore_status().clone() {
+            self.set_restore_status(RestoreStatus::Live { browser, failures: 0 });
         }
     }
 
     /// Runs a call in a browser that holds the session's state.
     fn run(&mut self, call: &Call, next: &mut dyn Next) -> Result<Reply> {
-        if *self.standing() == Standing::Closed {
-            self.stand(Standing::New);
+        if *self.restore_status() == RestoreStatus::Closed {
+            self.set_restore_status(RestoreStatus::New);
         }
         if calls::acts(call) {
             self.set_behind(true);
@@ -130,23 +130,23 @@ impl Checkpoint {
     }
 
     fn replaced(&mut self, reason: Replacement, cause: &str) {
-        let loss = self.standing().loss();
-        let standing = match reason {
-            _ if *self.standing() == Standing::Closed => return,
-            Replacement::Closed => Standing::Closed,
-            Replacement::Idle => Standing::Lost(loss.then(wording::IDLE)),
-            Replacement::Rules => Standing::Lost(loss.then(wording::RULES)),
+        let loss = self.restore_status().loss();
+        let status = match reason {
+            _ if *self.restore_status() == RestoreStatus::Closed => return,
+            Replacement::Closed => RestoreStatus::Closed,
+            Replacement::Idle => RestoreStatus::Lost(loss.then(wording::IDLE)),
+            Replacement::Rules => RestoreStatus::Lost(loss.then(wording::RULES)),
             Replacement::Profile => {
-                Standing::Lost(Loss { new_profile: true, ..loss.then(wording::PROFILE) })
+                RestoreStatus::Lost(Loss { new_profile: true, ..loss.then(wording::PROFILE) })
             }
-            _ => Standing::Lost(loss.then(&wording::crashed(cause))),
+            _ => RestoreStatus::Lost(loss.then(&wording::crashed(cause))),
         };
-        self.stand(standing);
+        self.set_restore_status(status);
     }
 
     /// A failure here must not cost the agent a call. It is told if the checkpoint is ever restored.
     fn capture(&mut self, thorough: bool) {
-        if matches!(self.standing(), Standing::Lost(_) | Standing::Closed) {
+        if matches!(self.restore_status(), RestoreStatus::Lost(_) | RestoreStatus::Closed) {
             return;
         }
         let capture = match channel::capture(self.progress(), thorough) {
@@ -157,13 +157,14 @@ impl Checkpoint {
                 return log::warn(format!("no checkpoint was taken: {reason}"));
             }
         };
-        match self.standing() {
-            Standing::Live { browser, .. } if *browser == capture.browser => {}
+        match self.restore_status() {
+            RestoreStatus::Live { browser, .. } if *browser == capture.browser => {}
             // Upstream replaces a dead browser in silence, and the host may not know yet.
-            Standing::Live { .. } => {
+            RestoreStatus::Live { .. } => {
                 return self.replaced(Replacement::Crash, "a blank one took its place");
             }
-            _ => self.stand(Standing::Live { browser: capture.browser, failures: 0 }),
+            _ => self
+                .set_restore_status(RestoreStatus::Live { browser: capture.browser, failures: 0 }),
         }
         self.unsaved = !capture.complete;
         let Some(state) = capture.state else { return self.set_behind(false) };

@@ -4,7 +4,7 @@ use pwproxy_sdk::parts::{Page, Part, TREE};
 use pwproxy_sdk::{Call, Next, Reply, Result, checkpoints, log};
 
 use crate::channel::{self, Leave, Options, Restored};
-use crate::standing::{Loss, Standing};
+use crate::restore_status::{Loss, RestoreStatus};
 use crate::{Checkpoint, calls, wording};
 
 /// After this many failures in a row the page is taken for the cause, and is not loaded again.
@@ -22,7 +22,10 @@ impl Checkpoint {
             Ok(done) => done,
             Err(reason) => {
                 let reply = Reply::error(wording::not_restored(&loss.story, &reason, call.tool()));
-                self.stand(Standing::Lost(Loss { failures: loss.failures + 1, ..loss }));
+                self.set_restore_status(RestoreStatus::Lost(Loss {
+                    failures: loss.failures + 1,
+                    ..loss
+                }));
                 return Ok(reply);
             }
         };
@@ -30,9 +33,10 @@ impl Checkpoint {
         let crashed = restored.as_ref().is_some_and(|restored| restored.crashed);
         let failures = if crashed { MAX_FAILURES } else { loss.failures + 1 };
         let left = restored.as_ref().and_then(|restored| Some(restored.left.as_ref()?.index));
-        self.stand(
-            restored.map_or(Standing::New, |it| Standing::Live { browser: it.browser, failures }),
-        );
+        self.set_restore_status(restored.map_or(RestoreStatus::New, |it| RestoreStatus::Live {
+            browser: it.browser,
+            failures,
+        }));
         self.unsaved = true;
 
         // A tab that is to be closed may have another index now, if only some had to be reopened.

@@ -3,7 +3,7 @@
 use pwproxy_sdk::session;
 use tool_arguments::quote;
 
-use crate::channel::{Capture, Left, Restored};
+use crate::channel::{BlankTab, Capture, Restored};
 
 pub const RESUMED: &str = "The session was resumed in a new browser.";
 pub const IDLE: &str = "The browser was stopped while the session was idle.";
@@ -52,7 +52,7 @@ pub fn recovered(restored: &Restored, time: u64) -> String {
     if *survivors > 0 {
         sentences.push(format!("Found {} still open.", tabs(*survivors)));
     }
-    if let Some(Left { url, .. }) = left {
+    if let Some(BlankTab { url, .. }) = left {
         sentences.push(format!("{} was not loaded again, as this call leaves it.", line(url)));
     }
     match (written, borrowed) {

@@ -1,7 +1,7 @@
 //! Puts into words what an action did to the page.
 
 use page_tree::{
-    Abridged, Change, FETCH, FOOTER, Folds, Outline, Tree, View, anchored, title_line, url_line,
+    Abridged, Change, FETCH, FOOTER, Folds, PageLines, Tree, View, anchored, title_line, url_line,
 };
 use reply_budget::Size;
 
@@ -46,9 +46,9 @@ pub struct Action<'a> {
 
 /// The page after it.
 struct Shown<'a, 't> {
-    outline: &'a Outline<'t>,
+    page_lines: &'a PageLines<'t>,
     tree: &'t Tree<'t>,
-    /// With a line for each row that the outline leaves out as unchanged.
+    /// With a line for each row that `PageLines` leaves out as unchanged.
     lines: usize,
 }
 
@@ -91,10 +91,10 @@ impl Action<'_> {
         let (old_text, new_text) =
             abridged.as_ref().map_or((&before.tree, &after.tree), |it| (&it.before, &it.after));
         let (old_tree, new_tree) = (before.parse_whole(old_text), after.parse_whole(new_text));
-        let (old, new) = (Outline::of(&old_tree), Outline::of(&new_tree));
+        let (old, new) = (PageLines::of(&old_tree), PageLines::of(&new_tree));
         let change = Change::between(&old, &new);
         let page = Shown {
-            outline: &new,
+            page_lines: &new,
             tree: &new_tree,
             lines: new.line_count() + abridged.as_ref().map_or(0, |it| it.left_out),
         };
@@ -103,8 +103,8 @@ impl Action<'_> {
             *beneath = Some(before.clone());
         } else if let Some(beneath) = beneath.take_if(|_| !new.has_overlay()) {
             let tree = Tree::parse(&beneath.tree);
-            let outline = Outline::of(&tree);
-            let net = Change::between(&outline, &new);
+            let page_lines = PageLines::of(&tree);
+            let net = Change::between(&page_lines, &new);
             let [net_size, size] =
                 [&net, &change].map(|change| change.added() * 2 + change.renewed());
             if net_size < size {
@@ -167,7 +167,9 @@ impl Action<'_> {
         if let Some(section) = has_only_scrolled.then(|| anchored(page.tree, url)).flatten() {
             let room = room.minus(Size::of(&lines[told])).at_most(SECTION_BYTES);
             lines.push(
-                Outline::within(page.tree, section).view(room, Folds::default()).with_footer(FETCH),
+                PageLines::within(page.tree, section)
+                    .view(room, Folds::default())
+                    .with_footer(FETCH),
             );
         }
         lines.retain(|line| !line.is_empty());
@@ -193,12 +195,12 @@ impl Action<'_> {
 /// change is sent folded, unless it is most of the page.
 fn is_worse_than_view(view: &View, change: &Change, page: &Shown, room: Size) -> bool {
     let is_longer_than_page = || {
-        let whole = page.outline.view(room, Folds::default());
+        let whole = page.page_lines.view(room, Folds::default());
         whole.left_out == 0 && whole.text.len() < view.text.len()
     };
     view.left_out > 0 && change.added() * 2 > page.lines
         || view.text.len() > SMALL_CHANGE_BYTES
-            && page.lines <= room.lines.min(page.outline.line_count())
+            && page.lines <= room.lines.min(page.page_lines.line_count())
             && is_longer_than_page()
 }
 

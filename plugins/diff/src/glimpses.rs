@@ -2,7 +2,7 @@
 //! colour or picture, and scrolling.
 
 use page_tree::{
-    FETCH, FOOTER, Folds, Outline, Tree, clip, inert, line_with_ref, quote, roles, scan, section,
+    FETCH, FOOTER, Folds, PageLines, Tree, clip, inert, line_with_ref, quote, roles, scan, section,
 };
 use pwproxy_sdk::parts::{Screen, Scrolled};
 use reply_budget::Size;
@@ -80,7 +80,7 @@ pub fn scrolled(after: &Snapshot, scrolled: Scrolled, room: Size) -> String {
     let header = format!("{what} {place}. On screen:");
     let tree = after.parse();
     let pane = scrolled.pane.and_then(|it| section(&tree, &format!("e{it}")).ok());
-    let outline = Outline::in_view(&tree, pane.unwrap_or(0..tree.len()));
-    let view = outline.view(room.minus(Size::of(&header)).minus(FOOTER), Folds::default());
+    let page_lines = PageLines::in_view(&tree, pane.unwrap_or(0..tree.len()));
+    let view = page_lines.view(room.minus(Size::of(&header)).minus(FOOTER), Folds::default());
     format!("{header}\n{}", view.with_footer(FETCH))
 }

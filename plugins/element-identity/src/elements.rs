@@ -26,7 +26,7 @@ pub struct Elements<'t> {
     pub(crate) scopes: RefCell<BTreeMap<(usize, usize, Shape), Rc<Scope>>>,
     pub(crate) scope_of: Vec<OnceCell<Rc<Scope>>>,
     /// By kind: the identity of each element of that kind, sorted.
-    censuses: RefCell<BTreeMap<u64, Rc<[Identity]>>>,
+    identities_by_kind: RefCell<BTreeMap<u64, Rc<[Identity]>>>,
 }
 
 /// What an element is, as hashes that ticking clocks leave alone.
@@ -56,7 +56,7 @@ impl<'t> Elements<'t> {
             title_hashes: OnceCell::new(),
             scopes: RefCell::default(),
             scope_of: vec![OnceCell::new(); tree.len()],
-            censuses: RefCell::default(),
+            identities_by_kind: RefCell::default(),
         }
     }
 
@@ -169,19 +169,19 @@ impl<'t> Elements<'t> {
 
     /// How many elements of a kind have this core, and how many have these details as well.
     pub(crate) fn count(&self, kind: u64, identity: Identity) -> (usize, usize) {
-        let known = self.censuses.borrow().get(&kind).cloned();
-        let census = known.unwrap_or_else(|| {
+        let known = self.identities_by_kind.borrow().get(&kind).cloned();
+        let identities = known.unwrap_or_else(|| {
             let peers = self.peers(kind);
             let mut all: Vec<_> =
                 peers.iter().map(|&(_, index)| self.identity(self.node(index))).collect();
             all.sort_unstable();
-            let census: Rc<[Identity]> = all.into();
+            let identities: Rc<[Identity]> = all.into();
             if peers.len() > 1 {
-                self.censuses.borrow_mut().insert(kind, census.clone());
+                self.identities_by_kind.borrow_mut().insert(kind, identities.clone());
             }
-            census
+            identities
         });
-        let alike = equal_range(&census, |it| it.core.cmp(&identity.core));
+        let alike = equal_range(&identities, |it| it.core.cmp(&identity.core));
         (alike.len(), equal_range(alike, |it| it.cmp(&identity)).len())
     }
 

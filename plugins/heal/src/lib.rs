@@ -4,10 +4,10 @@
 //! The reader keeps each ref with its control, and checks it as the input arrives. Where upstream's
 //! snapshot stands in for the reader, this plugin checks and heals refs by their text.
 
+mod description_cache;
 mod refusal;
-mod remembered;
 mod resolve;
-mod sightings;
+mod seen_pages;
 
 #[cfg(test)]
 mod tests;
@@ -21,17 +21,17 @@ use pwproxy_sdk::{
 };
 use tool_arguments::{is_look, only_reads};
 
-use crate::remembered::Remembered;
+use crate::description_cache::DescriptionCache;
 use crate::resolve::{Resolution, Wanted};
-use crate::sightings::{Sighting, Sightings};
+use crate::seen_pages::{SeenPage, SeenPages};
 
 const UNCHECKED: &str = "The page could not be read first, so the target was not checked.";
 const NOTHING_DONE: &str = "Nothing was done.";
 
 #[derive(Default)]
 struct Heal {
-    sightings: Sightings,
-    remembered: Remembered,
+    seen_pages: SeenPages,
+    description_cache: DescriptionCache,
     /// Whether a look has come back with neither a tree nor an error.
     has_missed_tree: bool,
 }
@@ -45,7 +45,7 @@ impl Plugin for Heal {
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
         if call.tool() == "clear_cache" {
-            self.remembered = Remembered::default();
+            self.description_cache = DescriptionCache::default();
         }
         if let Some(asked) = call.hint(hints::PREVIEW) {
             return self.preview(&call, serde_json::from_str(&asked).unwrap_or_default(), next);
@@ -61,14 +61,14 @@ impl Plugin for Heal {
 impl Heal {
     /// Whether the chain seems to have no `page`, so that looking is wasted. Any tree disproves it.
     fn lacks_page(&self) -> bool {
-        self.has_missed_tree && self.sightings.latest().is_none()
+        self.has_missed_tree && self.seen_pages.latest().is_none()
     }
 
     /// Runs a call, and keeps the page that it brings.
     fn run(&mut self, call: &Call, next: &mut dyn Next) -> Reply {
         let reply = next.run(call);
         if is_look(call.tool()) || !only_reads(call.tool(), call.arguments()) {
-            self.sightings.note(&reply, true);
+            self.seen_pages.note(&reply, true);
         }
         reply
     }
@@ -79,11 +79,11 @@ impl Heal {
         call: &Call,
         wanted: &[Wanted],
         next: &mut dyn Next,
-    ) -> Result<Result<Rc<Sighting>, Reply>> {
-        let has_all = |it: &Rc<Sighting>| {
+    ) -> Result<Result<Rc<SeenPage>, Reply>> {
+        let has_all = |it: &Rc<SeenPage>| {
             it.is_by_reader && wanted.iter().all(|one| one.is_ref() && it.shows(&one.text))
         };
-        if let Some(latest) = self.sightings.latest().filter(has_all) {
+        if let Some(latest) = self.seen_pages.latest().filter(has_all) {
             return Ok(Ok(latest));
         }
         let look = call.derive("browser_snapshot", &json!({}))?;
@@ -93,7 +93,7 @@ impl Heal {
             .inspect(|it| look.set_hint(hints::FRESH_TARGETS, it))
             .is_some();
         let reply = next.run(&look);
-        Ok(self.sightings.note(&reply, is_told).ok_or(reply))
+        Ok(self.seen_pages.note(&reply, is_told).ok_or(reply))
     }
 
     /// Passes a preview on with refs in place of descriptions.

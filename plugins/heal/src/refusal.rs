@@ -5,7 +5,7 @@ use page_tree::{Node, Tree, clip};
 use pwproxy_sdk::parts::{Page, Part, Refused, Screen, TREE};
 use pwproxy_sdk::{Call, Next, Reply, Result, hints, json};
 
-use crate::sightings::Sighting;
+use crate::seen_pages::SeenPage;
 use crate::{Heal, NOTHING_DONE};
 
 const MAX_CANDIDATES: usize = 5;
@@ -21,7 +21,7 @@ impl Heal {
         &mut self,
         call: &Call,
         declined: &Declined,
-        current: &Sighting,
+        current: &SeenPage,
         next: &mut dyn Next,
     ) -> Result<Reply> {
         let reply = Reply::error(format!("{NOTHING_DONE}\n{}", declined.text));
@@ -39,14 +39,14 @@ impl Heal {
                 told.part(name).into_iter().for_each(|part| reply.set_part(name, &part));
             }
         }
-        self.sightings.note(&reply, true);
+        self.seen_pages.note(&reply, true);
         Ok(reply)
     }
 
     /// Puts what a ref was, and what comes closest, in place of the bare word that it is gone.
     pub fn explain(&self, reply: &Reply, reference: &str) {
-        let Some(current) = self.sightings.latest() else { return };
-        let Some(seen) = self.sightings.last_with(reference, &current.page.document) else {
+        let Some(current) = self.seen_pages.latest() else { return };
+        let Some(seen) = self.seen_pages.last_with(reference, &current.page.document) else {
             return;
         };
         let trees = [&seen.tree, &current.tree].map(|it| Tree::parse(it));

@@ -10,9 +10,9 @@ use pwproxy_sdk::parts::{Refusal, Refused, Target};
 use pwproxy_sdk::{Value, log};
 
 use crate::Heal;
+use crate::description_cache::Question;
 use crate::refusal::{Declined, candidates, what_became_of};
-use crate::remembered::Question;
-use crate::sightings::Sighting;
+use crate::seen_pages::SeenPage;
 
 /// No name is longer in a snapshot, and each part of a description costs a pass over the page.
 const MAX_DESCRIPTION_BYTES: usize = 4000;
@@ -71,7 +71,7 @@ impl Heal {
         &mut self,
         tool: &str,
         wanted: &[Wanted],
-        current: &Sighting,
+        current: &SeenPage,
     ) -> Result<Vec<Resolution>, Declined> {
         let (tree, index) = (OnceCell::new(), OnceCell::new());
         let tree = || tree.get_or_init(|| Tree::parse(&current.tree));
@@ -91,14 +91,14 @@ impl Heal {
                 continue;
             };
             let question = Question { description, types };
-            if let Some((reference, found)) = self.remembered.check(current, &question) {
+            if let Some((reference, found)) = self.description_cache.check(current, &question) {
                 log::count("description hits", 1);
                 resolutions.push(wanted.resolved(&reference, Some(&found)));
             } else if let Some(node) = look_up(wanted, description, types, elements())? {
                 let found = Description::of(elements(), node);
                 resolutions
                     .push(wanted.resolved(node.reference().unwrap_or_default(), found.as_ref()));
-                self.remembered.keep(current, &question, found);
+                self.description_cache.keep(current, &question, found);
             }
         }
         Ok(resolutions)
@@ -108,11 +108,11 @@ impl Heal {
     fn check_by_text(
         &self,
         wanted: &Wanted,
-        current: &Sighting,
+        current: &SeenPage,
         elements: &Elements,
     ) -> Result<Option<Resolution>, Declined> {
         let (reference, document) = (&wanted.text, &current.page.document);
-        let Some(seen) = self.sightings.last_with(reference, document) else { return Ok(None) };
+        let Some(seen) = self.seen_pages.last_with(reference, document) else { return Ok(None) };
         let earlier = Tree::parse(&seen.tree);
         let Some(was) = earlier.find(reference) else { return Ok(None) };
         let before = Elements::new(&earlier);

@@ -15,7 +15,7 @@ mod flags;
 mod layout;
 mod line;
 mod node;
-mod outline;
+mod page_lines;
 mod search;
 mod section;
 mod tree;
@@ -34,7 +34,7 @@ pub use escape::{clip, defuse, inert, quote, quote_exactly, split_quoted, unesca
 pub use layout::Layout;
 pub use line::{line_with_ref, ref_span};
 pub use node::Node;
-pub use outline::Outline;
+pub use page_lines::PageLines;
 pub use search::{Matches, Query, Search};
 pub use section::{anchored, bare_ref, section};
 pub use tree::Tree;

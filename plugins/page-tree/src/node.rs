@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::escape::decode;
 use crate::flags::{self, Flags};
-use crate::layout::Sight;
+use crate::layout::Visibility;
 use crate::tree::{Slot, Tree};
 use crate::{clip, line, quote, roles, yaml_value};
 
@@ -113,7 +113,7 @@ impl<'t> Node<'t> {
         self.slot().flags & flags != 0
     }
 
-    pub(crate) fn sight(self) -> Sight {
+    pub(crate) fn visibility(self) -> Visibility {
         self.tree.sights.as_ref().and_then(|all| all.get(self.index).copied()).unwrap_or_default()
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::flags::{self, Flags};
-use crate::layout::Sight;
+use crate::layout::Visibility;
 use crate::{Layout, Node, line, scan};
 
 /// A parsed snapshot. It borrows the text, and any text parses: lines that are no nodes are skipped.
@@ -11,7 +11,7 @@ pub struct Tree<'a> {
     pub(crate) source: &'a str,
     pub(crate) slots: Vec<Slot>,
     /// There are none for upstream's snapshot. If they are empty, everything is in view.
-    pub(crate) sights: Option<Vec<Sight>>,
+    pub(crate) sights: Option<Vec<Visibility>>,
 }
 
 /// One node. Spans are bytes of the source; they are narrow because a page can have a million nodes.

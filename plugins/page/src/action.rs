@@ -5,11 +5,11 @@ use pwproxy_sdk::browser::Status;
 use pwproxy_sdk::parts::{CODE, Look, Refusal};
 use pwproxy_sdk::{Call, Next, Reply, Result, Value, hints, json, log, session};
 
-use crate::acting::{Attempt, Errand};
-use crate::capture::{Shot, attach_status};
-use crate::reader::Reading;
+use crate::acting::{Attempt, Outgoing};
+use crate::capture::{Capture, attach_status};
+use crate::reader::ReadOptions;
 use crate::sections::{self, Expected, Sections};
-use crate::targets::{self, Mapped};
+use crate::targets::{self, MappedRef};
 use crate::{PagePlugin, error_text, notices, stuck, tools};
 
 pub const BLOCKED: &str = "Nothing was done: a dialog or file chooser blocks the page.";
@@ -22,7 +22,10 @@ impl PagePlugin {
             Ok(mapped) => mapped,
             Err(unusable) => return unusable.reply(),
         };
-        if self.camera.was_stuck && stuck::needs_the_page(call) && self.camera.check_stuck() {
+        if self.current_tab.was_stuck
+            && stuck::needs_the_page(call)
+            && self.current_tab.check_stuck()
+        {
             return Ok(stuck::refusal());
         }
         let changes_page = !tool_arguments::only_reads(call.tool(), call.arguments());
@@ -35,9 +38,10 @@ impl PagePlugin {
             self.mark(false);
         }
         // An older upstream takes a snapshot even after a read, and would wait for a stuck page.
-        let takes_snapshot = changes_page || self.camera.was_stuck;
+        let takes_snapshot = changes_page || self.current_tab.was_stuck;
         let began = session::now();
-        let attempt = self.attempt(&mut Errand { call, next, mapped: &mapped, takes_snapshot })?;
+        let attempt =
+            self.attempt(&mut Outgoing { call, next, mapped: &mapped, takes_snapshot })?;
         let was_slow = session::now().saturating_sub(began) >= stuck::SUSPICIOUS_MS;
         self.report(call, next, &mapped, attempt, was_slow)
     }
@@ -50,7 +54,7 @@ impl PagePlugin {
         &mut self,
         call: &Call,
         next: &mut dyn Next,
-        mapped: &[Mapped],
+        mapped: &[MappedRef],
         mut attempt: Attempt,
         was_slow: bool,
     ) -> Result<Reply> {
@@ -60,10 +64,10 @@ impl PagePlugin {
         let text = reply.text();
         // After a read, upstream's own sections show whether there is anything to ask about.
         let is_plain = !changes_page
-            && self.camera.has_channel
+            && self.current_tab.has_channel
             && is_upstreams
             && !sections::mentions_page(&text);
-        let mut status = if is_plain { None } else { self.camera.status() };
+        let mut status = if is_plain { None } else { self.current_tab.status() };
         let sections = match Sections::read(&text, expected(call, &reply, status.as_ref())) {
             Some(sections) => sections,
             // The host has refused the call or given up on it, and the page may still be busy.
@@ -81,43 +85,43 @@ impl PagePlugin {
         reply.set_error(reply.is_error() || attempt.has_failed || attempt.declined.is_some());
 
         // A click returns before the load that it starts, so the host has not seen the browser die in it.
-        let had_page = self.camera.has_channel && !mapped.is_empty();
+        let had_page = self.current_tab.has_channel && !mapped.is_empty();
         if changes_page && has_acted && had_page && status.is_none() && !reply.is_error() {
             reply.set_error(true);
             lines.push(VANISHED.into());
         }
 
         let mut has_tree = false;
-        let is_suspect = self.camera.was_stuck || was_slow || reply.is_error() && is_upstreams;
-        if is_suspect && self.camera.check_stuck() {
+        let is_suspect = self.current_tab.was_stuck || was_slow || reply.is_error() && is_upstreams;
+        if is_suspect && self.current_tab.check_stuck() {
             lines.push(stuck::NOTICE.into());
             status.iter().try_for_each(|status| attach_status(&reply, status))?;
         } else if changes_page && has_acted || attempt.declined.is_some() {
             let is_wanted = call.hint(hints::NO_SNAPSHOT).is_none() || attempt.declined.is_some();
-            let reading = Reading {
+            let options = ReadOptions {
                 is_effect: has_acted && !only_pauses(call),
                 // The agent gets an error in place of a reply that is late.
                 is_told: attempt.gathered.is_none() && call.time_left() > 0,
                 gathered: attempt.gathered,
-                ..Reading::default()
+                ..ReadOptions::default()
             };
             if !is_wanted && !leaves_document(call.tool()) {
-                self.mark(reading.is_effect);
+                self.mark(options.is_effect);
             }
-            let wish = is_wanted.then_some(reading);
+            let wish = is_wanted.then_some(options);
             let found = self.after(call, reply.is_error(), &sections, status.take(), wish, next)?;
-            if let Some(shot) =
+            if let Some(capture) =
                 found.inspect_err(|notice| lines.push((*notice).into())).unwrap_or_default()
             {
-                has_tree = self.attach(&reply, &shot)?;
-                if let Some(list) = shot.list {
+                has_tree = self.attach(&reply, &capture)?;
+                if let Some(list) = capture.list {
                     reply.put(&Look {
                         target: Some(format!("e{list}")),
                         brief: true,
                         ..Look::default()
                     })?;
                 }
-                status = Some(shot.status);
+                status = Some(capture.status);
             }
         }
         if let Some(declined) = &attempt.declined {
@@ -143,18 +147,18 @@ impl PagePlugin {
         has_failed: bool,
         sections: &Sections,
         status: Option<Status>,
-        wish: Option<Reading>,
+        wish: Option<ReadOptions>,
         next: &mut dyn Next,
-    ) -> Result<Result<Option<Shot>, &'static str>> {
-        if !self.camera.has_channel && leaves_document(call.tool()) {
-            self.camera.forget_page();
+    ) -> Result<Result<Option<Capture>, &'static str>> {
+        if !self.current_tab.has_channel && leaves_document(call.tool()) {
+            self.current_tab.forget_page();
         }
         // The file is read even so, because that removes it.
-        let linked = self.camera.read(sections);
+        let linked = self.current_tab.read(sections);
         if let Some(status) = status {
-            let Some(reading) = wish else { return Ok(Ok(Some(Shot::without_tree(status)))) };
-            return Ok(self.shoot(reading).map_err(|reason| {
-                if self.camera.check_stuck() {
+            let Some(options) = wish else { return Ok(Ok(Some(Capture::without_tree(status)))) };
+            return Ok(self.capture(options).map_err(|reason| {
+                if self.current_tab.check_stuck() {
                     return stuck::NOTICE;
                 }
                 log::warn(format!("no snapshot after {}: {reason}", call.tool()));
@@ -162,14 +166,14 @@ impl PagePlugin {
             }));
         }
         // Asking upstream would start a browser that has just been closed.
-        let is_open = !self.camera.has_channel && !sections.body.starts_with("No open tabs.");
+        let is_open = !self.current_tab.has_channel && !sections.body.starts_with("No open tabs.");
         let asks = linked.is_none()
             && wish.is_some()
             && is_open
             && !has_failed
             && sections.modal.is_empty();
         let snapshot =
-            if asks { self.camera.ask_upstream(call, &json!({}), next)?.1 } else { linked };
+            if asks { self.current_tab.ask_upstream(call, &json!({}), next)?.1 } else { linked };
         Ok(Ok(snapshot.map(|it| self.adopt(it))))
     }
 
@@ -180,15 +184,15 @@ impl PagePlugin {
         status: Option<&Status>,
         sections: &Sections,
     ) -> Vec<String> {
-        let status = status.filter(|_| self.camera.has_channel);
+        let status = status.filter(|_| self.current_tab.has_channel);
         let mut lines: Vec<String> =
             status.iter().flat_map(|it| &it.modals).map(notices::modal).collect();
         // The text of a plugin's own look may never be shown, so news waits for the next call.
         let is_shown = call.tool() != "browser_snapshot" || call.parent().is_none();
-        if is_shown && self.camera.has_channel {
+        if is_shown && self.current_tab.has_channel {
             lines.extend(self.notices.news(status, call.tool() == "browser_tabs"));
         }
-        lines.extend(notices::from_upstream(sections, self.camera.has_channel));
+        lines.extend(notices::from_upstream(sections, self.current_tab.has_channel));
         lines
     }
 }
@@ -227,7 +231,7 @@ pub fn error_of(call: &Call, reply: &Reply) -> String {
 }
 
 /// The result or the error, as lines. The code and a refusal go on the reply as parts.
-pub fn outcome(reply: &Reply, sections: &Sections, mapped: &[Mapped]) -> Result<Vec<String>> {
+pub fn outcome(reply: &Reply, sections: &Sections, mapped: &[MappedRef]) -> Result<Vec<String>> {
     let said = if !reply.is_error() {
         if !sections.code.is_empty() {
             reply.set_part(CODE, sections.code);

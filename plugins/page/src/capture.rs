@@ -5,12 +5,13 @@ use pwproxy_sdk::parts::{Page, Screen, TREE};
 use pwproxy_sdk::script::Failure;
 use pwproxy_sdk::{Call, Next, Reply, Result, Value, log, output_files, session};
 
-use crate::reader::{Read, Reading};
+use crate::reader::{PageRead, ReadOptions};
 use crate::sections::{self, Expected, Sections};
 use crate::{PagePlugin, stuck};
 
+/// What is known of the current tab without the reader.
 #[derive(Default)]
-pub struct Camera {
+pub struct CurrentTab {
     /// Whether the side channel has ever answered. If so, its silence means that no browser runs.
     pub has_channel: bool,
     /// Whether the current tab gave no answer when it was last checked.
@@ -20,7 +21,7 @@ pub struct Camera {
     guesses: u64,
 }
 
-impl Camera {
+impl CurrentTab {
     pub fn status(&mut self) -> Option<Status> {
         let status =
             browser::status().inspect_err(|it| log::warn(format!("no status: {it}"))).ok()??;
@@ -99,7 +100,7 @@ impl Camera {
 
 /// The page at one moment. Its tree is kept with the refs.
 #[derive(Default)]
-pub struct Shot {
+pub struct Capture {
     pub status: Status,
     /// There is none while a dialog blocks the page.
     has_tree: bool,
@@ -109,25 +110,25 @@ pub struct Shot {
     pub list: Option<u64>,
 }
 
-impl Shot {
+impl Capture {
     pub fn without_tree(status: Status) -> Self {
         Self { status, ..Self::default() }
     }
 }
 
-impl From<Read> for Shot {
-    fn from(Read { status, screen, is_reused, list }: Read) -> Self {
+impl From<PageRead> for Capture {
+    fn from(PageRead { status, screen, is_reused, list }: PageRead) -> Self {
         Self { status, has_tree: true, screen: Some(screen), is_reused, list }
     }
 }
 
 impl PagePlugin {
     /// The page over the side channel. There is none without a browser.
-    pub fn shoot(&mut self, reading: Reading) -> browser::Answer<Shot> {
-        let shot = match self.read(reading) {
+    pub fn capture(&mut self, options: ReadOptions) -> browser::Answer<Capture> {
+        let capture = match self.read(options) {
             Ok(read) => Some(read.into()),
             Err(Failure::Absent) => None,
-            Err(Failure::Blocked) => self.camera.status().map(Shot::without_tree),
+            Err(Failure::Blocked) => self.current_tab.status().map(Capture::without_tree),
             Err(Failure::Stuck) => return Err("the page has stopped answering".into()),
             Err(Failure::Abandoned) => return Err("the call was given up".into()),
             Err(
@@ -135,31 +136,31 @@ impl PagePlugin {
             ) => {
                 self.reader.note_obstacle(reason);
                 // Only upstream's own tool gives boxes.
-                let snapshot = if reading.with_boxes { None } else { browser::snapshot()? };
+                let snapshot = if options.with_boxes { None } else { browser::snapshot()? };
                 snapshot.map(|it| self.adopt(it))
             }
         };
-        self.camera.has_channel |= shot.is_some();
-        self.camera.was_stuck = false;
-        Ok(shot)
+        self.current_tab.has_channel |= capture.is_some();
+        self.current_tab.was_stuck = false;
+        Ok(capture)
     }
 
     /// Gives a snapshot of upstream's our refs.
-    pub fn adopt(&mut self, Snapshot { status, tree }: Snapshot) -> Shot {
+    pub fn adopt(&mut self, Snapshot { status, tree }: Snapshot) -> Capture {
         if let Some(tree) = &tree {
             self.refs.adopt(&status.document, without_tool_listing(tree), status.tabs.len());
         }
-        Shot { status, has_tree: tree.is_some(), ..Shot::default() }
+        Capture { status, has_tree: tree.is_some(), ..Capture::default() }
     }
 
-    /// Puts the latest shot on a reply. Says whether it has a tree.
-    pub fn attach(&self, reply: &Reply, shot: &Shot) -> Result<bool> {
-        attach_status(reply, &shot.status)?;
-        if shot.has_tree {
+    /// Puts the latest capture on a reply. Says whether it has a tree.
+    pub fn attach(&self, reply: &Reply, capture: &Capture) -> Result<bool> {
+        attach_status(reply, &capture.status)?;
+        if capture.has_tree {
             reply.set_part(TREE, self.refs.tree());
         }
-        shot.screen.iter().try_for_each(|screen| reply.put(screen))?;
-        Ok(shot.has_tree)
+        capture.screen.iter().try_for_each(|screen| reply.put(screen))?;
+        Ok(capture.has_tree)
     }
 }
 

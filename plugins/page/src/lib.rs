@@ -4,6 +4,7 @@
 mod acting;
 mod action;
 mod capture;
+mod embedded_refs;
 mod error_text;
 mod look;
 mod look_arguments;
@@ -11,7 +12,6 @@ mod notices;
 mod reader;
 mod refs;
 mod sections;
-mod smuggled;
 mod stuck;
 mod targets;
 mod tools;
@@ -21,7 +21,7 @@ mod tests;
 
 use pwproxy_sdk::{Call, Event, Next, NoConfig, Plugin, Reply, Result, Tool, hints};
 
-use crate::capture::Camera;
+use crate::capture::CurrentTab;
 use crate::notices::Notices;
 use crate::reader::Reader;
 use crate::refs::Refs;
@@ -30,7 +30,7 @@ use crate::refs::Refs;
 struct PagePlugin {
     refs: Refs,
     reader: Reader,
-    camera: Camera,
+    current_tab: CurrentTab,
     notices: Notices,
 }
 
@@ -62,8 +62,8 @@ impl Plugin for PagePlugin {
     fn on_event(&mut self, event: Event) -> Result<()> {
         if let Event::BrowserReplaced { .. } = event {
             self.refs.forget_documents();
-            self.camera.forget_page();
-            self.camera.was_stuck = false;
+            self.current_tab.forget_page();
+            self.current_tab.was_stuck = false;
             self.notices = Notices::default();
         }
         Ok(())

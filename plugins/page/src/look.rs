@@ -8,11 +8,11 @@ use pwproxy_sdk::parts::{Freshness, Look, Refusal};
 use pwproxy_sdk::{Call, Next, Reply, Result, hints, json, log};
 
 use crate::action::{expected, outcome};
-use crate::capture::Shot;
-use crate::reader::Reading;
+use crate::capture::Capture;
+use crate::reader::ReadOptions;
 use crate::refs::{Element, upstream_refs};
 use crate::sections::{self, Sections};
-use crate::targets::Mapped;
+use crate::targets::MappedRef;
 use crate::{PagePlugin, look_arguments, stuck};
 
 impl PagePlugin {
@@ -32,11 +32,11 @@ impl PagePlugin {
         // A part of the page tells the agent nothing of the rest, and nor does another plugin's look.
         let is_for_agent =
             call.parent().is_none() && look == Look::default() && call.time_left() > 0;
-        let reading = Reading {
+        let options = ReadOptions {
             is_told: is_for_agent || call.hint(hints::FRESH_TARGETS).is_some(),
             max_age_ms: call.hint(hints::MAX_AGE).and_then(|it| it.parse().ok()),
             with_boxes: arguments["boxes"] == true,
-            ..Reading::default()
+            ..ReadOptions::default()
         };
         let selected = match look.target.take().filter(|it| typed_ref(it).is_none()) {
             Some(selector) => match self.shown_by(call, &selector, next)? {
@@ -45,25 +45,25 @@ impl PagePlugin {
             },
             None => None,
         };
-        let shot = match self.whole(call, reading, next)? {
-            Ok(shot) => shot,
+        let capture = match self.whole(call, options, next)? {
+            Ok(capture) => capture,
             Err(failure) => return self.explain(call, failure, &[]),
         };
 
         let reply = Reply::new("");
-        let has_tree = self.attach(&reply, &shot)?;
-        log::count(if shot.is_reused { "snapshot hits" } else { "snapshot misses" }, 1);
+        let has_tree = self.attach(&reply, &capture)?;
+        log::count(if capture.is_reused { "snapshot hits" } else { "snapshot misses" }, 1);
         if let Some(token) = call.hint(hints::CHANGES).filter(|_| has_tree) {
-            reply.put(&Freshness { token, reused: shot.is_reused })?;
+            reply.put(&Freshness { token, reused: capture.is_reused })?;
         }
-        let mut lines = self.surroundings(call, Some(&shot.status), &Sections::default());
+        let mut lines = self.surroundings(call, Some(&capture.status), &Sections::default());
         let target = match (mapped.first(), selected) {
             _ if !has_tree => Err("The page cannot be read while a dialog is open.".into()),
             (Some(mapped), _) if line_with_ref(self.refs.tree(), &mapped.ours).is_some() => {
                 Ok(Some(mapped.ours.clone()))
             }
             (Some(mapped), _) => {
-                let is_here = mapped.document == shot.status.document;
+                let is_here = mapped.document == capture.status.document;
                 let unusable =
                     mapped.unusable(if is_here { Refusal::Stale } else { Refusal::Elsewhere });
                 reply.put(&unusable.part())?;
@@ -82,8 +82,8 @@ impl PagePlugin {
                 if call.hint(hints::RENDERS_PAGE).is_none() {
                     lines.push(format!(
                         "{} {}",
-                        page_tree::quote(&shot.status.title),
-                        inert(&shot.status.url)
+                        page_tree::quote(&capture.status.title),
+                        inert(&capture.status.url)
                     ));
                     lines.push(plain_view(self.refs.tree(), &look));
                 }
@@ -111,7 +111,7 @@ impl PagePlugin {
                 .map(Element::Reader)
                 .collect()));
         }
-        Ok(match self.camera.ask_upstream(call, &json!({ "target": selector }), next)? {
+        Ok(match self.current_tab.ask_upstream(call, &json!({ "target": selector }), next)? {
             (_, Some(Snapshot { tree: Some(tree), .. })) => {
                 Ok(upstream_refs(&tree).map(Element::Upstream).collect())
             }
@@ -123,32 +123,32 @@ impl PagePlugin {
     fn whole(
         &mut self,
         call: &Call,
-        reading: Reading,
+        options: ReadOptions,
         next: &mut dyn Next,
-    ) -> Result<Result<Shot, Reply>> {
-        if self.camera.was_stuck && self.camera.check_stuck() {
+    ) -> Result<Result<Capture, Reply>> {
+        if self.current_tab.was_stuck && self.current_tab.check_stuck() {
             return Ok(Err(stuck::refusal()));
         }
-        match self.shoot(reading) {
-            Ok(Some(shot)) => return Ok(Ok(shot)),
+        match self.capture(options) {
+            Ok(Some(capture)) => return Ok(Ok(capture)),
             Ok(None) => {}
             Err(reason) => log::warn(format!("no snapshot over the side channel: {reason}")),
         }
-        let arguments = if reading.with_boxes { json!({ "boxes": true }) } else { json!({}) };
-        let (reply, snapshot) = self.camera.ask_upstream(call, &arguments, next)?;
+        let arguments = if options.with_boxes { json!({ "boxes": true }) } else { json!({}) };
+        let (reply, snapshot) = self.current_tab.ask_upstream(call, &arguments, next)?;
         let Some(snapshot) = snapshot else { return Ok(Err(reply)) };
         // That may have started the browser, in which the reader can now run.
-        Ok(Ok(self.read(reading).map_or_else(|_| self.adopt(snapshot), Shot::from)))
+        Ok(Ok(self.read(options).map_or_else(|_| self.adopt(snapshot), Capture::from)))
     }
 
     /// Only upstream can write to the workspace, so the file has its refs and not ours.
     fn save_to_file(
         &mut self,
         call: &Call,
-        mapped: &[Mapped],
+        mapped: &[MappedRef],
         next: &mut dyn Next,
     ) -> Result<Reply> {
-        if self.camera.check_stuck() {
+        if self.current_tab.check_stuck() {
             return Ok(stuck::refusal());
         }
         let mut arguments = call.arguments().clone();
@@ -164,20 +164,20 @@ impl PagePlugin {
                 "The refs in the file are not this session's. Do not use them as targets.",
             );
             // Upstream's own refs hold only for its last snapshot, which must be a whole one.
-            if let Ok(shot) = self.whole(
+            if let Ok(capture) = self.whole(
                 call,
-                Reading { is_told: call.parent().is_none(), ..Reading::default() },
+                ReadOptions { is_told: call.parent().is_none(), ..ReadOptions::default() },
                 next,
             )? {
-                self.attach(&reply, &shot)?;
+                self.attach(&reply, &capture)?;
             }
         }
         Ok(reply)
     }
 
     /// Makes terse a reply of upstream's that brought no tree.
-    fn explain(&mut self, call: &Call, reply: Reply, mapped: &[Mapped]) -> Result<Reply> {
-        let (text, status) = (reply.text(), self.camera.status());
+    fn explain(&mut self, call: &Call, reply: Reply, mapped: &[MappedRef]) -> Result<Reply> {
+        let (text, status) = (reply.text(), self.current_tab.status());
         let Some(sections) = Sections::read(&text, expected(call, &reply, status.as_ref())) else {
             return Ok(reply);
         };

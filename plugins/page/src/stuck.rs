@@ -4,7 +4,7 @@
 use pwproxy_sdk::{Call, Reply, browser, json};
 use serde::Deserialize;
 
-use crate::capture::Camera;
+use crate::capture::CurrentTab;
 
 /// A call that took this long may have been waiting for such a page.
 pub const SUSPICIOUS_MS: u64 = 5000;
@@ -19,7 +19,7 @@ struct Checked {
     stuck: bool,
 }
 
-impl Camera {
+impl CurrentTab {
     /// Waits until the current tab answers, or has been silent for too long.
     pub fn check_stuck(&mut self) -> bool {
         let checked = browser::request::<Checked>("status", &json!({ "check": true }));

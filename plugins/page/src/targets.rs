@@ -7,12 +7,12 @@ use pwproxy_sdk::{Call, Reply, Result, Value, json, numbers, serde_json, session
 use serde::Deserialize;
 
 use crate::PagePlugin;
+use crate::embedded_refs::holds_ref;
 use crate::refs::{self, Element, Node, UpstreamRef};
-use crate::smuggled::holds_ref;
 
 /// A ref among a call's arguments.
 #[derive(Clone)]
-pub struct Mapped {
+pub struct MappedRef {
     pub pointer: String,
     pub ours: String,
     pub document: String,
@@ -42,9 +42,9 @@ struct Identified {
 }
 
 impl PagePlugin {
-    pub fn map_targets(&mut self, call: &Call) -> Result<Vec<Mapped>, Unusable> {
+    pub fn map_targets(&mut self, call: &Call) -> Result<Vec<MappedRef>, Unusable> {
         let arguments = call.arguments();
-        let smuggled = |pointer: &str| Unusable {
+        let invalid = |pointer: &str| Unusable {
             pointer: pointer.into(),
             reference: None,
             reason: Refusal::Invalid,
@@ -52,14 +52,14 @@ impl PagePlugin {
         if call.tool().starts_with("browser_run_code")
             && arguments["code"].as_str().is_some_and(holds_ref)
         {
-            return Err(smuggled("/code"));
+            return Err(invalid("/code"));
         }
         let mut mapped = Vec::new();
         for pointer in tool_arguments::targets(arguments) {
             let target = arguments.pointer(&pointer).and_then(|it| it.as_str()).unwrap_or_default();
             match typed_ref(target) {
                 Some(ours) => mapped.push(self.map(pointer, ours)?),
-                None if holds_ref(target) => return Err(smuggled(&pointer)),
+                None if holds_ref(target) => return Err(invalid(&pointer)),
                 None => {}
             }
         }
@@ -67,11 +67,11 @@ impl PagePlugin {
     }
 
     /// The reader knows its own nodes, so only for upstream's is the browser asked which document it shows.
-    fn map(&mut self, pointer: String, ours: &str) -> Result<Mapped, Unusable> {
+    fn map(&mut self, pointer: String, ours: &str) -> Result<MappedRef, Unusable> {
         let found = self.refs.find(ours).map(|(document, element)| (document.to_owned(), element));
         let reason = match found {
             Ok((document, Element::Upstream(_)))
-                if self.camera.document().as_ref() != Some(&document) =>
+                if self.current_tab.document().as_ref() != Some(&document) =>
             {
                 Refusal::Elsewhere
             }
@@ -81,7 +81,7 @@ impl PagePlugin {
                 Refusal::Stale
             }
             Ok((document, element)) => {
-                return Ok(Mapped { pointer, ours: ours.into(), document, element });
+                return Ok(MappedRef { pointer, ours: ours.into(), document, element });
             }
             Err(_) if other_session(ours).is_some() => Refusal::Invalid,
             Err(reason) => reason,
@@ -137,8 +137,8 @@ fn other_session(reference: &str) -> Option<String> {
 }
 
 /// The arguments with upstream's refs in place of ours.
-pub fn for_upstream(mut arguments: Value, mapped: &[Mapped]) -> Value {
-    for Mapped { pointer, element, .. } in mapped {
+pub fn for_upstream(mut arguments: Value, mapped: &[MappedRef]) -> Value {
+    for MappedRef { pointer, element, .. } in mapped {
         if let (Some(target), Element::Upstream(upstream)) =
             (arguments.pointer_mut(pointer), element)
         {
@@ -148,14 +148,14 @@ pub fn for_upstream(mut arguments: Value, mapped: &[Mapped]) -> Value {
     arguments
 }
 
-fn mapped_from(upstream: Option<UpstreamRef>, mapped: &[Mapped]) -> Option<&Mapped> {
+fn mapped_from(upstream: Option<UpstreamRef>, mapped: &[MappedRef]) -> Option<&MappedRef> {
     mapped
         .iter()
         .find(|it| upstream.is_some_and(|upstream| it.element == Element::Upstream(upstream)))
 }
 
 /// The target that upstream could not find, if that is all that an error says.
-pub fn not_found(error: &str, mapped: &[Mapped]) -> Option<Unusable> {
+pub fn not_found(error: &str, mapped: &[MappedRef]) -> Option<Unusable> {
     let rest = error.strip_prefix("Error: ").unwrap_or(error).strip_prefix("Ref ")?;
     let upstream =
         UpstreamRef::parse(rest.split_once(" not found in the current page snapshot")?.0);
@@ -163,7 +163,7 @@ pub fn not_found(error: &str, mapped: &[Mapped]) -> Option<Unusable> {
 }
 
 /// An error with our refs where it names upstream's.
-pub fn with_our_refs(error: &str, mapped: &[Mapped]) -> String {
+pub fn with_our_refs(error: &str, mapped: &[MappedRef]) -> String {
     let mut text = String::with_capacity(error.len());
     for piece in error.split_inclusive(|it: char| !it.is_ascii_alphanumeric()) {
         let word = piece.trim_end_matches(|it: char| !it.is_ascii_alphanumeric());
@@ -175,7 +175,7 @@ pub fn with_our_refs(error: &str, mapped: &[Mapped]) -> String {
     text
 }
 
-impl Mapped {
+impl MappedRef {
     pub fn unusable(&self, reason: Refusal) -> Unusable {
         Unusable { pointer: self.pointer.clone(), reference: Some(self.ours.clone()), reason }
     }

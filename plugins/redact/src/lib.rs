@@ -3,6 +3,7 @@
 
 mod by_name;
 mod echoes;
+mod field_lookup;
 mod logins;
 mod markup;
 mod network;
@@ -10,7 +11,6 @@ mod page_text;
 mod pairs;
 mod passwords;
 mod patterns;
-mod probe;
 mod structure;
 mod tree;
 mod typing;
@@ -22,10 +22,10 @@ use pwproxy_sdk::browser::{self, Chore};
 use pwproxy_sdk::parts::{CODE, Page, TREE, Typed};
 use pwproxy_sdk::{Call, Next, Plugin, Reply, Result, hints, secrets};
 
+use crate::field_lookup::FieldLookup;
 use crate::page_text::PageText;
 use crate::passwords::Passwords;
 use crate::patterns::Config;
-use crate::probe::Probe;
 use crate::typing::Typing;
 
 struct Redact {
@@ -47,27 +47,27 @@ impl Plugin for Redact {
     }
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
-        let mut probe = Probe { call: &call, next, passwords: &mut self.passwords };
-        let typing = Typing::examine(&mut probe)?;
+        let mut lookup = FieldLookup { call: &call, next, passwords: &mut self.passwords };
+        let typing = Typing::examine(&mut lookup)?;
         let runs_script = matches!(call.tool(), "browser_evaluate" | "browser_run_code_unsafe");
-        probe.passwords.decide();
-        probe.passwords.expects_echo |= runs_script || !typing.hidden.is_empty();
+        lookup.passwords.decide();
+        lookup.passwords.expects_echo |= runs_script || !typing.hidden.is_empty();
         for name in ["url", "function", "code"] {
-            logins::learn(call.arguments()[name].as_str().unwrap_or_default(), probe.passwords);
+            logins::learn(call.arguments()[name].as_str().unwrap_or_default(), lookup.passwords);
         }
         if !typing.key_by_key.is_empty() {
-            probe.announce_typing(&typing.key_by_key);
+            lookup.announce_typing(&typing.key_by_key);
         }
-        if self.has_patterns || probe.passwords.any_seen() {
+        if self.has_patterns || lookup.passwords.any_seen() {
             // A page may log a password, and upstream's log file cannot be masked.
             browser::take_over(&call, Chore::ConsoleLog)?;
         }
         let reply =
-            match (typing.refusal.clone()).or(refusal_to_write(&mut probe, self.has_patterns)?) {
+            match (typing.refusal.clone()).or(refusal_to_write(&mut lookup, self.has_patterns)?) {
                 Some(reason) => Reply::error(reason),
                 None => match &typing.revealed {
-                    Some(arguments) => probe.next.run(&call.with_arguments(arguments)?),
-                    None => probe.next.run(&call),
+                    Some(arguments) => lookup.next.run(&call.with_arguments(arguments)?),
+                    None => lookup.next.run(&call),
                 },
             };
         if !typing.public.is_empty() || !typing.hidden.is_empty() {
@@ -76,11 +76,11 @@ impl Plugin for Redact {
 
         let page_text = reply.part(TREE);
         if let Some(page_text) = &page_text {
-            mask_page(page_text, &reply, &mut probe)?;
+            mask_page(page_text, &reply, &mut lookup)?;
         }
         // A script can read a field that no snapshot has shown yet.
         if runs_script && page_text.is_none() || !typing.key_by_key.is_empty() {
-            probe.fields(&[])?;
+            lookup.fields(&[])?;
         }
         let offer = page_text.as_ref().and_then(|text| self.offers.for_page(&reply, text));
         self.mask_addresses(&reply)?;
@@ -150,29 +150,29 @@ impl Redact {
     }
 }
 
-fn mask_page(page_text: &str, reply: &Reply, probe: &mut Probe) -> Result<()> {
-    let Some(masked) = tree::mask(page_text, probe)? else { return Ok(()) };
+fn mask_page(page_text: &str, reply: &Reply, lookup: &mut FieldLookup) -> Result<()> {
+    let Some(masked) = tree::mask(page_text, lookup)? else { return Ok(()) };
     reply.set_part(TREE, &masked);
-    if probe.call.hint(hints::RENDERS_PAGE).is_none() {
+    if lookup.call.hint(hints::RENDERS_PAGE).is_none() {
         reply.set_text(&tree::mask_copied_lines(&reply.text(), page_text, &masked));
     }
     Ok(())
 }
 
 /// Upstream writes a file that a call asks for by itself, where nothing can mask it.
-fn refusal_to_write(probe: &mut Probe, has_patterns: bool) -> Result<Option<String>> {
-    let call = probe.call;
+fn refusal_to_write(lookup: &mut FieldLookup, has_patterns: bool) -> Result<Option<String>> {
+    let call = lookup.call;
     let writes = || !call.arguments()["filename"].is_null();
     if has_patterns && writes() && patterns::writes_text(call.tool()) {
         return Ok(Some("No file was written: it could hold text that is masked here. Call again without `filename`.".into()));
     }
     let at_risk = match call.tool() {
         tool if tool_arguments::is_look(tool) && writes() => {
-            let fields = probe.fields(&[])?;
+            let fields = lookup.fields(&[])?;
             fields.filled.iter().any(|field| field.password.is_some() && !field.shown.is_empty())
         }
         "browser_network_request" if writes() => {
-            call.arguments()["part"] == "request-body" && probe.passwords.any_seen()
+            call.arguments()["part"] == "request-body" && lookup.passwords.any_seen()
         }
         _ => false,
     };

@@ -7,8 +7,8 @@ use pwproxy_sdk::Result;
 use pwproxy_sdk::browser::{FieldQuery, Fields, FilledField};
 use pwproxy_sdk::secrets::MASK;
 
+use crate::field_lookup::FieldLookup;
 use crate::passwords::Passwords;
-use crate::probe::Probe;
 
 enum Verdict {
     Plain,
@@ -43,7 +43,7 @@ fn may_hold_a_value(page_text: &str) -> bool {
 }
 
 /// The snapshot with its passwords masked, if it has any. Its lines keep their places.
-pub fn mask(page_text: &str, probe: &mut Probe) -> Result<Option<String>> {
+pub fn mask(page_text: &str, lookup: &mut FieldLookup) -> Result<Option<String>> {
     if !may_hold_a_value(page_text) {
         return Ok(None);
     }
@@ -58,18 +58,18 @@ pub fn mask(page_text: &str, probe: &mut Probe) -> Result<Option<String>> {
         return Ok(None);
     }
 
-    let fields = probe.fields(&[])?;
+    let fields = lookup.fields(&[])?;
     let holders = Holders::of(&fields);
     let (mut secret, mut shared) = (Vec::new(), Vec::new());
     for node in filled {
         let value = node.value_node().value();
         // The reader marks them itself, and also sees into closed shadow roots.
         if node.attribute("password").is_some() {
-            probe.passwords.add(&value);
+            lookup.passwords.add(&value);
             secret.push(node);
             continue;
         }
-        match holders.judge(&value, probe.passwords) {
+        match holders.judge(&value, lookup.passwords) {
             Verdict::Plain => {}
             Verdict::Shared if node.reference().is_some() => shared.push(node),
             _ => secret.push(node),
@@ -79,7 +79,7 @@ pub fn mask(page_text: &str, probe: &mut Probe) -> Result<Option<String>> {
         let refs = shared.iter().filter_map(|node| node.reference());
         let queries: Vec<_> =
             refs.map(|it| FieldQuery { target: it.into(), secret: false }).collect();
-        let answers = shared.into_iter().zip(probe.fields(&queries)?.targets);
+        let answers = shared.into_iter().zip(lookup.fields(&queries)?.targets);
         let not_plain = answers.filter(|(_, field)| field.as_ref().is_none_or(|it| it.password));
         secret.extend(not_plain.map(|(node, _)| node));
     }

@@ -4,8 +4,8 @@ use pwproxy_sdk::browser::{FieldQuery, Fields, TargetField};
 use pwproxy_sdk::{Call, Result, Value};
 
 use crate::by_name;
+use crate::field_lookup::FieldLookup;
 use crate::passwords::Passwords;
-use crate::probe::Probe;
 
 #[derive(Default)]
 pub struct Typing {
@@ -20,8 +20,7 @@ pub struct Typing {
     pub refusal: Option<String>,
 }
 
-/// One typed value.
-struct Entry<'c> {
+struct TypedValue<'c> {
     pointer: String,
     text: &'c str,
     place: Place<'c>,
@@ -37,52 +36,56 @@ enum Place<'c> {
 }
 
 impl Typing {
-    pub fn examine(probe: &mut Probe) -> Result<Self> {
-        let call = probe.call;
-        let entries = entries(call);
+    pub fn examine(lookup: &mut FieldLookup) -> Result<Self> {
+        let call = lookup.call;
+        let values = values_in(call);
         let mut typing = Self::default();
-        let queries: Vec<_> = entries.iter().filter_map(Entry::query).collect();
+        let queries: Vec<_> = values.iter().filter_map(TypedValue::query).collect();
         let asks =
-            entries.iter().any(|entry| matches!(entry.place, Place::Element(_) | Place::Focus));
-        let fields = if asks { probe.fields(&queries)? } else { Fields::default() };
+            values.iter().any(|typed| matches!(typed.place, Place::Element(_) | Place::Focus));
+        let fields = if asks { lookup.fields(&queries)? } else { Fields::default() };
         let mut answers = fields.targets.iter();
 
-        for entry in entries {
-            let field = entry.query().and_then(|_| answers.next()?.as_ref());
-            if by_name::is_used(entry.text) {
-                if let Some(text) = typing.reveal(call, &entry, field, probe.passwords) {
-                    typing.note_keys(&text, &fields, probe);
+        for typed in values {
+            let field = typed.query().and_then(|_| answers.next()?.as_ref());
+            if by_name::is_used(typed.text) {
+                if let Some(text) = typing.reveal(call, &typed, field, lookup.passwords) {
+                    typing.note_keys(&text, &fields, lookup);
                 }
                 continue;
             }
-            let is_public = match entry.place {
+            let is_public = match typed.place {
                 Place::Element(_) => field.is_some_and(|field| !field.password),
                 Place::Focus => fields.complete && !fields.focus_on_password,
                 Place::Choice => true,
                 Place::Unknown => false,
             };
-            let is_password = match entry.place {
+            let is_password = match typed.place {
                 Place::Focus => fields.focus_on_password,
                 _ => field.is_some_and(|field| field.password),
             };
-            if is_password && entry.pointer.ends_with("/key") {
-                let key = entry.text.strip_prefix("Shift+");
-                typing.note_keys(&key.map_or(entry.text.into(), str::to_uppercase), &fields, probe);
+            if is_password && typed.pointer.ends_with("/key") {
+                let key = typed.text.strip_prefix("Shift+");
+                typing.note_keys(
+                    &key.map_or(typed.text.into(), str::to_uppercase),
+                    &fields,
+                    lookup,
+                );
             } else if is_password {
-                probe.add_typed(entry.text)?;
-                typing.note_keys(entry.text, &fields, probe);
+                lookup.add_typed(typed.text)?;
+                typing.note_keys(typed.text, &fields, lookup);
             }
             if is_public {
-                typing.public.push(entry.pointer);
+                typing.public.push(typed.pointer);
             } else {
-                typing.hidden.push(entry.text.into());
+                typing.hidden.push(typed.text.into());
             }
         }
         Ok(typing)
     }
 
-    fn note_keys(&mut self, text: &str, fields: &Fields, probe: &mut Probe) {
-        let call = probe.call;
+    fn note_keys(&mut self, text: &str, fields: &Fields, lookup: &mut FieldLookup) {
+        let call = lookup.call;
         if call.tool() == "browser_fill_form"
             || call.tool() == "browser_type"
                 && call.arguments()["slowly"] != true
@@ -90,7 +93,7 @@ impl Typing {
         {
             return;
         }
-        probe.passwords.add_beginnings(text);
+        lookup.passwords.add_beginnings(text);
         // Keys add to what a field holds.
         let held = fields.filled.iter().filter_map(|field| field.password.as_ref());
         let held = held.map(|password| &*password.value).filter(|value| !value.is_empty());
@@ -101,14 +104,14 @@ impl Typing {
     fn reveal(
         &mut self,
         call: &Call,
-        entry: &Entry,
+        typed: &TypedValue,
         field: Option<&TargetField>,
         passwords: &mut Passwords,
     ) -> Option<String> {
-        if by_name::is_only_a_name(entry.text) {
-            self.public.push(entry.pointer.clone());
+        if by_name::is_only_a_name(typed.text) {
+            self.public.push(typed.pointer.clone());
         }
-        match by_name::expand(entry.text, field.map(|field| &*field.origin)) {
+        match by_name::expand(typed.text, field.map(|field| &*field.origin)) {
             Err(reason) => {
                 self.refusal.get_or_insert(format!("Nothing was typed. {reason}"));
                 None
@@ -116,7 +119,7 @@ impl Typing {
             Ok(text) => {
                 passwords.add(&text);
                 let arguments = self.revealed.get_or_insert_with(|| call.arguments().clone());
-                if let Some(value) = arguments.pointer_mut(&entry.pointer) {
+                if let Some(value) = arguments.pointer_mut(&typed.pointer) {
                     *value = text.as_str().into();
                 }
                 self.hidden.push(text.clone());
@@ -126,15 +129,15 @@ impl Typing {
     }
 }
 
-impl Entry<'_> {
+impl TypedValue<'_> {
     fn query(&self) -> Option<FieldQuery> {
         let Place::Element(target) = self.place else { return None };
         Some(FieldQuery { target: target.into(), secret: by_name::is_used(self.text) })
     }
 }
 
-fn entries(call: &Call) -> Vec<Entry<'_>> {
-    let entry = |pointer: String| {
+fn values_in(call: &Call) -> Vec<TypedValue<'_>> {
+    let typed = |pointer: String| {
         let (parent, member) = pointer.rsplit_once('/')?;
         let holder = call.arguments().pointer(parent)?;
         let place = match (holder["target"].as_str(), holder["type"].as_str()) {
@@ -150,10 +153,10 @@ fn entries(call: &Call) -> Vec<Entry<'_>> {
             }
             _ => Place::Unknown,
         };
-        Some(Entry { text: holder[member].as_str()?, pointer, place })
+        Some(TypedValue { text: holder[member].as_str()?, pointer, place })
     };
     tool_arguments::typed_values(call.tool(), call.arguments())
         .into_iter()
-        .filter_map(entry)
+        .filter_map(typed)
         .collect()
 }

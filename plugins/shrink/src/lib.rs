@@ -3,9 +3,9 @@
 mod config;
 mod cut;
 mod media;
+mod render;
 mod seen;
 mod server;
-mod show;
 
 #[cfg(test)]
 mod tests;
@@ -16,7 +16,7 @@ use reply_budget::{Budget, Size, is_text_like, readable};
 
 use config::Config;
 use cut::Cutter;
-use show::{Shower, Shown};
+use render::{Rendered, Renderer};
 
 /// No longer than this, a text may be blank or only a `ref_id` line.
 const NEARLY_EMPTY_BYTES: u64 = 48;
@@ -25,7 +25,7 @@ struct Shrink {
     config: Config,
     /// Set at the first call, when the tools further in tell what the server is.
     budget: Option<Budget>,
-    seen: seen::Seen,
+    seen: seen::SeenNavigation,
 }
 
 impl Plugin for Shrink {
@@ -33,7 +33,7 @@ impl Plugin for Shrink {
 
     fn new(config: Config) -> Result<Self> {
         config.check()?;
-        Ok(Self { budget: None, config, seen: seen::Seen::default() })
+        Ok(Self { budget: None, config, seen: seen::SeenNavigation::default() })
     }
 
     fn handle(&mut self, call: Call, next: &mut dyn Next) -> Result<Reply> {
@@ -64,11 +64,11 @@ impl Plugin for Shrink {
         let (id_line, body) = cutter.split(&text);
         let beside = budget.beside(body).minus(budget.reply.minus(room)).minus(Size::of(&notes));
         let shown = match (page, reply.get::<Look>(), reply.part(CHANGE)) {
-            (None, ..) => Shown::Fitted(String::new()),
-            (Some(_), None, Some(change)) => Shown::Fitted(change),
+            (None, ..) => Rendered::Fitted(String::new()),
+            (Some(_), None, Some(change)) => Rendered::Fitted(change),
             (Some(page), look, _) => {
                 let tree = reply.part(TREE).unwrap_or_default();
-                let mut shower = Shower {
+                let mut renderer = Renderer {
                     page: &page,
                     screen: reply.get(),
                     budget,
@@ -76,21 +76,21 @@ impl Plugin for Shrink {
                     seen: &mut self.seen,
                     can_fetch,
                 };
-                shower.show(&tree, look.as_ref()).unwrap_or_else(|problem| {
+                renderer.render(&tree, look.as_ref()).unwrap_or_else(|problem| {
                     reply.set_error(true);
-                    Shown::Fitted(problem)
+                    Rendered::Fitted(problem)
                 })
             }
         };
         let fitted = match shown {
-            Shown::Paged { target, text: region } if budget.half().holds(body) => cutter.fit(
+            Rendered::Paged { target, text: region } if budget.half().holds(body) => cutter.fit(
                 &join([id_line, body, &notes]),
                 &region,
                 "",
                 room,
                 &format!("target=\"{target}\", "),
             ),
-            Shown::Paged { text: tail, .. } | Shown::Fitted(tail) => {
+            Rendered::Paged { text: tail, .. } | Rendered::Fitted(tail) => {
                 cutter.fit(id_line, body, &join([&notes, &cut::shorten(&tail, beside)]), room, "")
             }
         };

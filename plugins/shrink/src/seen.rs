@@ -10,9 +10,9 @@ const MAX_BLOCKS: usize = 64;
 
 /// Hosts, each with the name of a block of navigation. It is read from the store once.
 #[derive(Default)]
-pub struct Seen(Option<Vec<(String, u64)>>);
+pub struct SeenNavigation(Option<Vec<(String, u64)>>);
 
-impl Seen {
+impl SeenNavigation {
     pub fn on(&mut self, url: &str) -> Vec<u64> {
         self.blocks()
             .iter()

@@ -1,6 +1,6 @@
 //! Remembers the last plain read of each document, so that the next gives only what changed.
 
-use page_tree::{Change, FOOTER, Outline};
+use page_tree::{Change, FOOTER, PageLines};
 use pwproxy_sdk::history::{self, Entry};
 use reply_budget::{Budget, Size};
 
@@ -41,7 +41,7 @@ pub fn advance(
 fn changes(before: &Snapshot, now: &Snapshot, since: &str, budget: Budget) -> Option<String> {
     let mut lines = moves(before, now);
     let (old_tree, new_tree) = (before.parse_whole(&before.tree), now.parse_whole(&now.tree));
-    let (old, new) = (Outline::of(&old_tree), Outline::of(&new_tree));
+    let (old, new) = (PageLines::of(&old_tree), PageLines::of(&new_tree));
     let change = Change::between(&old, &new);
     let header = match (lines.len() + change.added() + change.removed(), change.renewed()) {
         (0, 0) => return None,

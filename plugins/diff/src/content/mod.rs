@@ -4,7 +4,7 @@ mod cursor;
 mod request;
 mod source;
 
-use page_tree::{Listing, Outline, Search, listing, section, title_line, url_line};
+use page_tree::{Listing, PageLines, Search, listing, section, title_line, url_line};
 use pwproxy_sdk::{Call, Reply};
 use reply_budget::{Budget, no_such_page, page_footer};
 
@@ -28,15 +28,15 @@ pub fn read(call: &Call, latest: Option<&Snapshot>) -> Result<Reply, String> {
     }
     // A page whose call also had a long result is reached without the ref_id, which means the result.
     let means_result = request.ref_id.is_none() && source.has_long_result(budget);
-    let reader = Reader {
+    let renderer = ContentRenderer {
         scope: request.scope(source.ref_id().filter(|_| !means_result).as_deref()),
         request: &request,
         budget,
     };
     match &source.content {
-        Content::Page(snapshot) => reader.page(snapshot).map(Reply::new),
+        Content::Page(snapshot) => renderer.page(snapshot).map(Reply::new),
         Content::Reply { text, media } => {
-            let reply = Reply::new(reader.text(text, !media.is_empty())?);
+            let reply = Reply::new(renderer.text(text, !media.is_empty())?);
             for block in
                 media.iter().filter(|_| request.search.is_none() && request.page.unwrap_or(1) == 1)
             {
@@ -47,14 +47,14 @@ pub fn read(call: &Call, latest: Option<&Snapshot>) -> Result<Reply, String> {
     }
 }
 
-struct Reader<'a> {
+struct ContentRenderer<'a> {
     request: &'a Request,
     budget: Budget,
     /// The arguments that name what is read, for footers.
     scope: String,
 }
 
-impl Reader<'_> {
+impl ContentRenderer<'_> {
     fn page(&self, snapshot: &Snapshot) -> Result<String, String> {
         let tree = snapshot.parse_whole(&snapshot.tree);
         let region =
@@ -64,7 +64,7 @@ impl Reader<'_> {
         if let Some(search) = &self.request.search {
             return match view {
                 Listing::Compact => Ok(search
-                    .in_page(&Outline::for_search(&tree, nodes), self.budget)?
+                    .in_page(&PageLines::for_search(&tree, nodes), self.budget)?
                     .with_footer(&search.query, &self.next(search))),
                 _ => self.search(search, &listing(&tree, nodes, view)),
             };

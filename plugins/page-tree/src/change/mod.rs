@@ -1,4 +1,4 @@
-//! What differs between two outlines of a page.
+//! What differs between the lines of a page at two moments.
 
 mod excerpts;
 mod matching;
@@ -8,16 +8,16 @@ use std::collections::BTreeMap;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::outline::{Item, Kind, Style, Zone};
+use crate::page_lines::{Item, Kind, Style, Zone};
 use crate::view::Mark;
-use crate::{Node, Outline, flags};
+use crate::{Node, PageLines, flags};
 
 const MAX_MOVES: usize = 5;
 
 /// The lines that are new, gone, or the same but for their ref.
 pub struct Change<'o, 't> {
-    old: &'o Outline<'t>,
-    new: &'o Outline<'t>,
+    old: &'o PageLines<'t>,
+    new: &'o PageLines<'t>,
     /// For each old item, the new one with the same line.
     pub(crate) kept: Vec<Option<usize>>,
     /// For each old item, the new one with the same ref.
@@ -30,7 +30,7 @@ pub struct Change<'o, 't> {
 }
 
 impl<'o, 't> Change<'o, 't> {
-    pub fn between(old: &'o Outline<'t>, new: &'o Outline<'t>) -> Self {
+    pub fn between(old: &'o PageLines<'t>, new: &'o PageLines<'t>) -> Self {
         let by_ref: BTreeMap<_, _> = new
             .lines()
             .filter_map(|index| Some((xxh3_64(new.items[index].reference()?.as_bytes()), index)))
@@ -108,16 +108,16 @@ fn holder<'t>(item: &Item<'t>) -> Option<Node<'t>> {
 }
 
 fn moves<'t>(
-    old: &Outline<'t>,
-    new: &Outline<'t>,
+    old: &PageLines<'t>,
+    new: &PageLines<'t>,
     same_element: &[Option<usize>],
 ) -> Vec<(usize, Node<'t>)> {
     let moved = |(was, twin): (&Item<'t>, &Option<usize>)| {
         let (twin, from, to) = ((*twin)?, holder(was)?, holder(&new.items[(*twin)?])?);
-        let has = |outline: &Item, other: Node| {
+        let has = |page_lines: &Item, other: Node| {
             other
                 .reference()
-                .is_some_and(|it| crate::line_with_ref(outline.node.tree.source, it).is_some())
+                .is_some_and(|it| crate::line_with_ref(page_lines.node.tree.source, it).is_some())
         };
         (from.reference() != to.reference() && has(was, to)).then_some((twin, to))
     };
@@ -133,18 +133,19 @@ fn moves<'t>(
 ///
 /// Such an element can match only itself. Any other matches by what it says, and a row's control
 /// also by what the row says, so that one Delete is never taken for another.
-fn keys(outline: &Outline, twins: &[Option<usize>]) -> Vec<u64> {
-    let mut contents = vec![0; outline.items.len()];
+fn keys(page_lines: &PageLines, twins: &[Option<usize>]) -> Vec<u64> {
+    let mut contents = vec![0; page_lines.items.len()];
     let key = |index: usize| {
-        let item = &outline.items[index];
+        let item = &page_lines.items[index];
         contents[index] =
             xxh3_64_with_seed(item.line(Style::CONTENT).as_bytes(), item.level as u64);
-        let row = outline.owner(index).filter(|&owner| outline.items[owner].kind == Kind::Row);
+        let row =
+            page_lines.owner(index).filter(|&owner| page_lines.items[owner].kind == Kind::Row);
         let identity = match twins[index] {
             Some(twin) => twin as u64 + 1,
             None => row.filter(|_| item.kind == Kind::Control).map_or(0, |row| contents[row]),
         };
         xxh3_64_with_seed(&identity.to_le_bytes(), contents[index])
     };
-    outline.lines().map(key).collect()
+    page_lines.lines().map(key).collect()
 }

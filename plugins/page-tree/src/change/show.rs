@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use reply_budget::Size;
 
 use super::{Change, excerpts};
-use crate::outline::{Kind, Style, Zone};
+use crate::page_lines::{Kind, Style, Zone};
 use crate::view::{Gone, Mark, Plan};
-use crate::{Outline, View, clip, count, quote};
+use crate::{PageLines, View, clip, count, quote};
 
 /// When rows go and no more than this many stay, those are shown: they are what a filter found.
 const MAX_SURVIVORS: usize = 5;
@@ -80,7 +80,7 @@ impl Change<'_, '_> {
         }
 
         let plan = Plan {
-            outline: new,
+            page_lines: new,
             marks: self.marks.clone(),
             folded: self.renewed_asides(),
             pinned,
@@ -275,14 +275,14 @@ impl Change<'_, '_> {
 
 /// The title of an item's card, or else its heading. A row or a message needs neither.
 fn place(
-    outline: &Outline,
+    page_lines: &PageLines,
     headings: &[Option<usize>],
     index: usize,
     is_known: impl Fn(usize) -> bool,
 ) -> Option<usize> {
-    if outline.row(index).is_some() || outline.items[index].zone == Zone::Urgent {
+    if page_lines.row(index).is_some() || page_lines.items[index].zone == Zone::Urgent {
         return None;
     }
-    let heading = headings[index].filter(|&heading| !outline.items[heading].is_page_title());
-    outline.card_title(index).or(heading).filter(|&line| is_known(line))
+    let heading = headings[index].filter(|&heading| !page_lines.items[heading].is_page_title());
+    page_lines.card_title(index).or(heading).filter(|&line| is_known(line))
 }

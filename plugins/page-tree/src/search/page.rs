@@ -1,4 +1,4 @@
-//! Searches an outline. Headings and controls come first, each match with its row or section.
+//! Searches a page's lines. Headings and controls come first, each match with its row or section.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -7,8 +7,8 @@ use reply_budget::Budget;
 
 use super::query::excerpt;
 use super::{Matches, Search};
-use crate::outline::{Item, Kind, Style, TextRefs, Zone};
-use crate::{Outline, clip, inert};
+use crate::page_lines::{Item, Kind, Style, TextRefs, Zone};
+use crate::{PageLines, clip, inert};
 
 /// This many of the best matches come with their neighbours; the rest only with their place.
 const RICH_MATCHES: usize = 3;
@@ -20,22 +20,22 @@ struct Hit {
     index: usize,
     /// Where the match is in the item's value, if it is there.
     in_value: Option<Range<usize>>,
-    /// The snapshot's line, if the match is in something that the outline leaves out, such as a URL.
+    /// The snapshot's line, if the match is in something that the page's lines leave out, such as a URL.
     hidden: Option<String>,
     /// By kind, by how much of the text matches, then the content before what surrounds it.
     rank: (u8, u8, bool),
 }
 
 impl Search {
-    pub fn in_page(&self, outline: &Outline, budget: Budget) -> Result<Matches, String> {
-        let mut hits = self.hits(outline);
+    pub fn in_page(&self, page_lines: &PageLines, budget: Budget) -> Result<Matches, String> {
+        let mut hits = self.hits(page_lines);
         if hits.is_empty() {
-            hits = self.hidden_hits(outline);
+            hits = self.hidden_hits(page_lines);
         }
         hits.sort_unstable_by_key(|hit| {
-            (outline.items[hit.index].node.is_unseen(), hit.rank, hit.index)
+            (page_lines.items[hit.index].node.is_unseen(), hit.rank, hit.index)
         });
-        let headings = outline.section_headings();
+        let headings = page_lines.section_headings();
         let room = self.room(budget);
         let width = 400.min(room.bytes / 3);
         let (mut written, mut had_context) = (BTreeSet::new(), false);
@@ -48,25 +48,24 @@ impl Search {
             if written.contains(&hit.index) && !is_cut && hit.hidden.is_none() {
                 return String::new();
             }
-            let mut lines = self.around(outline, hit.index, place < RICH_MATCHES, room.lines / 3);
+            let mut lines =
+                self.around(page_lines, hit.index, place < RICH_MATCHES, room.lines / 3);
             lines.retain(|line| !written.contains(line));
-            let row = outline.row(hit.index);
-            let item = &outline.items[hit.index];
+            let row = page_lines.row(hit.index);
+            let item = &page_lines.items[hit.index];
             let section = headings[hit.index]
                 .filter(|_| item.kind != Kind::Heading && !item.node.is_unseen());
-            let region = outline.ancestors(hit.index).find(|&outer| {
-                outline.items[outer].kind == Kind::Region && !outline.items[outer].is_vague()
+            let region = page_lines.ancestors(hit.index).find(|&outer| {
+                page_lines.items[outer].kind == Kind::Region && !page_lines.items[outer].is_vague()
             });
-            lines.extend(row.into_iter().chain(
-                section.max(region).filter(|&line| {
-                    !written.contains(&line) && !outline.items[line].is_page_title()
-                }),
-            ));
+            lines.extend(row.into_iter().chain(section.max(region).filter(|&line| {
+                !written.contains(&line) && !page_lines.items[line].is_page_title()
+            })));
             lines.insert(hit.index);
-            let mut block = write(outline, hit, &lines, width);
+            let mut block = write(page_lines, hit, &lines, width);
             if !room.holds(&block) {
                 lines = BTreeSet::from([hit.index]);
-                block = write(outline, hit, &lines, width);
+                block = write(page_lines, hit, &lines, width);
             }
             // Blank lines keep a match's context apart from its neighbours.
             let has_context = lines.len() > 1;
@@ -78,10 +77,10 @@ impl Search {
         })
     }
 
-    fn hits(&self, outline: &Outline) -> Vec<Hit> {
+    fn hits(&self, page_lines: &PageLines) -> Vec<Hit> {
         let mut hits: Vec<Hit> = Vec::new();
-        for index in outline.lines() {
-            let item = &outline.items[index];
+        for index in page_lines.lines() {
+            let item = &page_lines.items[index];
             let find = |text: &str| (!text.is_empty()).then(|| self.query.find(text)).flatten();
             let (in_name, in_value) = (find(&item.name), find(&item.value));
             let fit = looseness(&item.name, &in_name).min(looseness(&item.value, &in_value));
@@ -91,12 +90,12 @@ impl Search {
             let rank = (kind_rank(item), fit, !matches!(item.zone, Zone::Main | Zone::Urgent));
             // A row or a sentence holds the words of its links, and is one match with them.
             let holder = hits.last_mut().filter(|last| {
-                Some(last.index) == outline.owner(index) && item.kind == Kind::Control
+                Some(last.index) == page_lines.owner(index) && item.kind == Kind::Control
             });
             match holder {
                 Some(holder)
-                    if outline.items[holder.index].kind != Kind::Region
-                        && (outline.size(holder.index) <= MAX_CARD_LINES || item.is_detail) =>
+                    if page_lines.items[holder.index].kind != Kind::Region
+                        && (page_lines.size(holder.index) <= MAX_CARD_LINES || item.is_detail) =>
                 {
                     holder.rank = holder.rank.min(rank);
                 }
@@ -120,9 +119,9 @@ impl Search {
         })
     }
 
-    fn hidden_hits(&self, outline: &Outline) -> Vec<Hit> {
+    fn hidden_hits(&self, page_lines: &PageLines) -> Vec<Hit> {
         let hit = |index: usize| {
-            let node = outline.items[index].node;
+            let node = page_lines.items[index].node;
             let details = [
                 ("url", node.property("url")),
                 ("placeholder", node.property("placeholder")),
@@ -134,21 +133,21 @@ impl Search {
             });
             hidden.is_some().then_some(Hit { index, in_value: None, hidden, rank: (0, 0, false) })
         };
-        (0..outline.items.len()).filter_map(hit).collect()
+        (0..page_lines.items.len()).filter_map(hit).collect()
     }
 
     /// The lines that come with a match.
     fn around(
         &self,
-        outline: &Outline,
+        page_lines: &PageLines,
         index: usize,
         is_rich: bool,
         most: usize,
     ) -> BTreeSet<usize> {
-        let item = &outline.items[index];
-        let is_major = |line: &usize| !outline.items[*line].is_minor;
-        let earlier = outline.lines_in(0..index).rev();
-        let later = outline.lines_in(index + 1..outline.items.len());
+        let item = &page_lines.items[index];
+        let is_major = |line: &usize| !page_lines.items[*line].is_minor;
+        let earlier = page_lines.lines_in(0..index).rev();
+        let later = page_lines.lines_in(index + 1..page_lines.items.len());
         if self.has_context() {
             let [before, after] =
                 [self.before, self.after].map(|lines| lines.unwrap_or(0).min(most));
@@ -159,37 +158,38 @@ impl Search {
                 .collect();
         }
         let is_match = |line: &usize| {
-            let inner = &outline.items[*line];
+            let inner = &page_lines.items[*line];
             (item.kind == Kind::Text || inner.is_detail) && self.query.find(&inner.name).is_some()
         };
-        let own = outline
-            .lines_in(outline.subtree(index))
+        let own = page_lines
+            .lines_in(page_lines.subtree(index))
             .filter(|line| is_major(line) || is_match(line));
         let mut lines: BTreeSet<_> = own.take(MAX_CARD_LINES).collect();
         let is_card = |&outer: &usize| {
-            outline.size(outer) <= MAX_CARD_LINES && outline.items[outer].kind != Kind::Region
+            page_lines.size(outer) <= MAX_CARD_LINES && page_lines.items[outer].kind != Kind::Region
         };
-        let card = outline.ancestors(index).take_while(is_card).last();
-        if let Some(card) = card.filter(|_| is_rich || outline.row(index).is_some()) {
-            lines.extend(outline.lines_in(outline.subtree(card)).filter(is_major));
+        let card = page_lines.ancestors(index).take_while(is_card).last();
+        if let Some(card) = card.filter(|_| is_rich || page_lines.row(index).is_some()) {
+            lines.extend(page_lines.lines_in(page_lines.subtree(card)).filter(is_major));
         } else {
-            lines.extend(outline.card_title(index).filter(|_| item.kind == Kind::Control));
+            lines.extend(page_lines.card_title(index).filter(|_| item.kind == Kind::Control));
         }
         if is_rich && item.kind == Kind::Heading {
             // What a wrapper holds before its heading, such as a date or a version, is about it.
-            let lead = outline
+            let lead = page_lines
                 .lines_in(item.parent.unwrap_or(index)..index)
                 .filter(is_major)
                 .take(4)
                 .collect::<Vec<_>>();
             let is_lead = lead.len() < 4
-                && lead.iter().all(|&line| outline.items[line].kind != Kind::Heading);
+                && lead.iter().all(|&line| page_lines.items[line].kind != Kind::Heading);
             lines.extend(
-                lead.into_iter().filter(|&line| is_lead && outline.items[line].kind == Kind::Text),
+                lead.into_iter()
+                    .filter(|&line| is_lead && page_lines.items[line].kind == Kind::Text),
             );
-            let section = outline
-                .lines_in(item.end..outline.items.len())
-                .take_while(|&line| outline.items[line].kind != Kind::Heading);
+            let section = page_lines
+                .lines_in(item.end..page_lines.items.len())
+                .take_while(|&line| page_lines.items[line].kind != Kind::Heading);
             lines.extend(section.filter(is_major).take(3));
         }
         lines
@@ -213,12 +213,12 @@ fn looseness(text: &str, found: &Option<Range<usize>>) -> u8 {
     u8::from(found.len() < text.len()) + u8::from(in_word)
 }
 
-fn write(outline: &Outline, hit: &Hit, lines: &BTreeSet<usize>, width: usize) -> String {
+fn write(page_lines: &PageLines, hit: &Hit, lines: &BTreeSet<usize>, width: usize) -> String {
     let mut block = Vec::new();
     for &index in lines {
-        let item = &outline.items[index];
+        let item = &page_lines.items[index];
         let indent =
-            "  ".repeat(outline.ancestors(index).filter(|outer| lines.contains(outer)).count());
+            "  ".repeat(page_lines.ancestors(index).filter(|outer| lines.contains(outer)).count());
         let is_hit = index == hit.index;
         let style =
             Style { clip: width, refs: Some(if is_hit { TextRefs::All } else { TextRefs::Cut }) };

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::pages::*;
-use crate::{Abridged, Change, Outline, Tree, abridge};
+use crate::{Abridged, Change, PageLines, Tree, abridge};
 
 fn list(names: impl IntoIterator<Item = usize>) -> String {
     let row = |name| {
@@ -44,7 +44,7 @@ proptest! {
         let (before, after) = (list(1..=400), list(names));
         let change = |old: &str, new: &str| {
             let (old, new) = (Tree::parse(old), Tree::parse(new));
-            Change::between(&Outline::of(&old), &Outline::of(&new)).view(ROOM, 400)
+            Change::between(&PageLines::of(&old), &PageLines::of(&new)).view(ROOM, 400)
         };
         let abridged = Abridged::new(&before, &after);
         prop_assert!(abridged.left_out > 0);

@@ -1,13 +1,13 @@
 use proptest::prelude::*;
 
 use super::pages::*;
-use crate::outline::Style;
+use crate::page_lines::Style;
 use crate::view::Mark;
-use crate::{Change, Outline, Tree, View};
+use crate::{Change, PageLines, Tree, View};
 
 fn change(old: &str, new: &str) -> View {
     let (old, new) = (Tree::parse(old), Tree::parse(new));
-    Change::between(&Outline::of(&old), &Outline::of(&new)).view(ROOM, 400)
+    Change::between(&PageLines::of(&old), &PageLines::of(&new)).view(ROOM, 400)
 }
 
 fn todo(name: &str, state: &str, number: usize) -> String {
@@ -74,7 +74,7 @@ fn two_changes_among_thousands_of_equal_lines_are_found() {
     };
     let (old, new) = (page([usize::MAX; 2]), page([100, 5900]));
     let (old, new) = (Tree::parse(&old), Tree::parse(&new));
-    let (old, new) = (Outline::of(&old), Outline::of(&new));
+    let (old, new) = (PageLines::of(&old), PageLines::of(&new));
     let change = Change::between(&old, &new);
     assert_eq!((change.added(), change.removed()), (2, 2));
 }
@@ -152,11 +152,11 @@ proptest! {
     #[test]
     fn the_base_and_the_change_rebuild_the_new_page((old, new) in edited()) {
         let (old, new) = (Tree::parse(&old), Tree::parse(&new));
-        let (old, new) = (Outline::of(&old), Outline::of(&new));
+        let (old, new) = (PageLines::of(&old), PageLines::of(&new));
         let change = Change::between(&old, &new);
-        let entry = |outline: &Outline, index: usize| {
-            let item = &outline.items[index];
-            let reference = item.reference().filter(|_| item.kind == crate::outline::Kind::Control);
+        let entry = |page_lines: &PageLines, index: usize| {
+            let item = &page_lines.items[index];
+            let reference = item.reference().filter(|_| item.kind == crate::page_lines::Kind::Control);
             (item.level, item.line(Style::CONTENT), reference.map(String::from))
         };
         // Only what the change marks is read from the new page.

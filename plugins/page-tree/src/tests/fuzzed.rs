@@ -4,7 +4,7 @@ use fuzz::{Case, SNAPSHOTS, assert_starts_no_line};
 use reply_budget::{Budget, Size};
 
 use crate::{
-    Change, Folds, Listing, Outline, Query, Search, Tree, anchored, listing, ref_span, scan,
+    Change, Folds, Listing, PageLines, Query, Search, Tree, anchored, listing, ref_span, scan,
     section,
 };
 
@@ -65,9 +65,11 @@ fn a_damaged_snapshot_is_still_a_tree_that_can_be_shown() {
             assert_eq!(node.reference(), ref_span(node.line()).map(|span| &node.line()[span]));
         }
         let room = any_room(case);
-        assert!(room.holds(&Outline::urgent_first(&tree, None).view(room, Folds::default()).text));
+        assert!(
+            room.holds(&PageLines::urgent_first(&tree, None).view(room, Folds::default()).text)
+        );
         let intact = Tree::parse(case.pick(&SNAPSHOTS));
-        let view = Change::between(&Outline::of(&intact), &Outline::of(&tree)).view(room, 400);
+        let view = Change::between(&PageLines::of(&intact), &PageLines::of(&tree)).view(room, 400);
         assert!(room.holds(&view.text));
         listing(&tree, 0..tree.len(), case.pick(&LISTINGS));
     });
@@ -79,13 +81,13 @@ fn a_view_fits_counts_what_it_leaves_out_and_forges_nothing() {
         let page = case.page();
         let source = page.snapshot();
         let tree = Tree::parse(&source);
-        let outline = Outline::urgent_first(&tree, anchored(&tree, "http://app.test/#kinds"));
+        let page_lines = PageLines::urgent_first(&tree, anchored(&tree, "http://app.test/#kinds"));
         let (room, depth) = (any_room(case), case.pick(&[None, None, Some(1), Some(3)]));
-        let view = outline.view(room, Folds { navigation: &[], depth });
+        let view = page_lines.view(room, Folds { navigation: &[], depth });
         assert!(room.holds(&view.text), "{room:?}: {}", view.text);
         let shown = view.text.lines().filter(|line| !line.trim_start().starts_with('…')).count();
-        let wanted = outline.lines().filter(|&line| !outline.items[line].is_detail).count();
-        assert!(shown <= outline.line_count() && shown + view.left_out >= wanted);
+        let wanted = page_lines.lines().filter(|&line| !page_lines.items[line].is_detail).count();
+        assert!(shown <= page_lines.line_count() && shown + view.left_out >= wanted);
         assert_starts_no_line(&view.text);
         page.assert_forges_no_ref(&view.text);
     });
@@ -116,15 +118,18 @@ fn a_change_fits_balances_and_shows_only_refs_of_the_new_page() {
         let after = case.edited(&before);
         let sources = [before.snapshot(), after.snapshot()];
         let trees = sources.each_ref().map(|source| Tree::parse(source));
-        let [old, new] = trees.each_ref().map(Outline::of);
+        let [old, new] = trees.each_ref().map(PageLines::of);
 
         let none = Change::between(&new, &new);
         assert_eq!((none.added(), none.removed(), none.renewed()), (0, 0, 0));
         let change = Change::between(&old, &new);
         // Lines behind something modal are not counted.
         if !sources.iter().any(|source| source.contains("[aria-hidden]")) {
-            let told = |outline: &Outline| {
-                outline.lines().filter(|&line| crate::change::is_news(&outline.items[line])).count()
+            let told = |page_lines: &PageLines| {
+                page_lines
+                    .lines()
+                    .filter(|&line| crate::change::is_news(&page_lines.items[line]))
+                    .count()
             };
             assert_eq!(told(&old) + change.added(), told(&new) + change.removed());
         }
@@ -155,7 +160,7 @@ fn matches_fit_and_forge_nothing() {
         let source = page.snapshot();
         let (budget, around) = (any_budget(case), case.pick(&[None, Some(2), Some(usize::MAX)]));
         let search = Search { before: around, after: around, ..Search::new(query) };
-        let found = search.in_page(&Outline::of(&Tree::parse(&source)), budget).unwrap().text;
+        let found = search.in_page(&PageLines::of(&Tree::parse(&source)), budget).unwrap().text;
         assert!(budget.page().holds(&found), "{budget:?}: {found}");
         assert_starts_no_line(&found);
         page.assert_forges_no_ref(&found);

@@ -3,12 +3,12 @@
 use reply_budget::Budget;
 
 use super::pages::*;
-use crate::{Folds, Layout, Listing, Outline, Query, Search, Tree, listing};
+use crate::{Folds, Layout, Listing, PageLines, Query, Search, Tree, listing};
 
 fn view_with(source: &str, layout: Layout) -> String {
     let source = numbered(source, 1);
     let tree = Tree::parse(&source).with_layout(Some(layout));
-    Outline::urgent_first(&tree, None).view(ROOM, Folds::default()).text
+    PageLines::urgent_first(&tree, None).view(ROOM, Folds::default()).text
 }
 
 fn view(source: &str) -> String {
@@ -18,8 +18,8 @@ fn view(source: &str) -> String {
 fn find(query: &str, source: &str) -> String {
     let source = numbered(source, 1);
     let tree = Tree::parse(&source).with_layout(Some(Layout::default()));
-    let outline = Outline::for_search(&tree, 0..tree.len());
-    Search::new(Query::parse(query).unwrap()).in_page(&outline, Budget::default()).unwrap().text
+    let page_lines = PageLines::for_search(&tree, 0..tree.len());
+    Search::new(Query::parse(query).unwrap()).in_page(&page_lines, Budget::default()).unwrap().text
 }
 
 const UNSEEN: &str = r#"- generic [unseen] [ref]:

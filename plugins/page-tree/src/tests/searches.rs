@@ -2,14 +2,14 @@ use proptest::prelude::*;
 use reply_budget::{Budget, Size};
 
 use super::pages::*;
-use crate::{Matches, Outline, Query, Search, Tree};
+use crate::{Matches, PageLines, Query, Search, Tree};
 
 fn search(query: &str) -> Search {
     Search::new(Query::parse(query).unwrap())
 }
 
 fn run(search: &Search, source: &str) -> Result<Matches, String> {
-    search.in_page(&Outline::of(&Tree::parse(&numbered(source, 1))), Budget::default())
+    search.in_page(&PageLines::of(&Tree::parse(&numbered(source, 1))), Budget::default())
 }
 
 fn find(query: &str, source: &str) -> String {
@@ -121,7 +121,7 @@ proptest! {
         let source = draw((1..).zip(page));
         let budget = Budget { reply: Size { bytes, lines: 20 }, ..Budget::default() };
         let search = Search { before: around, after: around, ..search(&query) };
-        for matches in [search.in_page(&Outline::of(&Tree::parse(&source)), budget), search.in_text(&source, budget)] {
+        for matches in [search.in_page(&PageLines::of(&Tree::parse(&source)), budget), search.in_text(&source, budget)] {
             prop_assert!(budget.page().holds(&matches.unwrap().text));
         }
     }

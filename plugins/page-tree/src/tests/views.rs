@@ -2,11 +2,11 @@ use proptest::prelude::*;
 use reply_budget::Size;
 
 use super::pages::*;
-use crate::{Folds, Outline, Tree, View, anchored};
+use crate::{Folds, PageLines, Tree, View, anchored};
 
 fn view_with(source: &str, folds: Folds) -> View {
     let source = numbered(source, 1);
-    Outline::urgent_first(&Tree::parse(&source), None).view(ROOM, folds)
+    PageLines::urgent_first(&Tree::parse(&source), None).view(ROOM, folds)
 }
 
 fn view(source: &str) -> View {
@@ -119,7 +119,7 @@ fn a_fragment_brings_its_section_into_view() {
     let source =
         numbered(&format!("{}- link \"Part 9\" [ref]:\n  - /url: \"#nine\"", article()), 1);
     let tree = Tree::parse(&source);
-    let view = Outline::urgent_first(&tree, anchored(&tree, "http://localhost/#nine"))
+    let view = PageLines::urgent_first(&tree, anchored(&tree, "http://localhost/#nine"))
         .view(ROOM, Folds::default());
     assert!(
         view.text.contains("heading \"Part 9\" [ref=e46]\ntext [ref=e47]: Some"),
@@ -148,7 +148,7 @@ proptest! {
     fn a_view_fits_and_shows_only_real_refs(page in sketches(80), bytes in 0..3000usize, lines in 0..60usize) {
         let source = draw((1..).zip(page));
         let tree = Tree::parse(&source);
-        let view = Outline::urgent_first(&tree, None).view(Size { bytes, lines }, Folds::default());
+        let view = PageLines::urgent_first(&tree, None).view(Size { bytes, lines }, Folds::default());
         prop_assert!(view.text.len() <= bytes && view.text.lines().count() <= lines);
         prop_assert!(!view.text.contains("[ref=e0]") && !view.text.contains("\nref_id"));
     }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::markdown::markdown;
-use crate::outline::{Item, Kind, Style};
-use crate::{Outline, Tree, count};
+use crate::page_lines::{Item, Kind, Style};
+use crate::{PageLines, Tree, count};
 
 /// A row or a small grid is listed with each of its cells.
 const MAX_LINES_WITH_DETAILS: usize = 120;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Listing {
-    /// Every line of the outline.
+    /// Every line.
     #[default]
     Compact,
     /// Landmarks and headings.
@@ -29,20 +29,20 @@ pub fn listing(tree: &Tree, nodes: Range<usize>, kind: Listing) -> String {
     if kind == Listing::Full {
         return full(tree, nodes);
     }
-    let outline = Outline::within(tree, nodes);
-    let has_details = outline.line_count() <= MAX_LINES_WITH_DETAILS;
+    let page_lines = PageLines::within(tree, nodes);
+    let has_details = page_lines.line_count() <= MAX_LINES_WITH_DETAILS;
     let is_listed = |item: &Item| item.has_line() && (has_details || !item.is_detail);
     let mut shown: Vec<_> =
-        outline.items.iter().map(|item| is_listed(item) && kind == Listing::Compact).collect();
+        page_lines.items.iter().map(|item| is_listed(item) && kind == Listing::Compact).collect();
     match kind {
-        Listing::Markdown => return markdown(&outline),
-        Listing::Structure => return structure(&outline),
-        Listing::Interactive => mark_controls(&outline, &mut shown),
+        Listing::Markdown => return markdown(&page_lines),
+        Listing::Structure => return structure(&page_lines),
+        Listing::Interactive => mark_controls(&page_lines, &mut shown),
         Listing::Compact | Listing::Full => {}
     }
     let mut text = String::new();
     for item in
-        outline.items.iter().zip(shown).filter_map(|(item, is_shown)| is_shown.then_some(item))
+        page_lines.items.iter().zip(shown).filter_map(|(item, is_shown)| is_shown.then_some(item))
     {
         let is_context = kind == Listing::Interactive
             && item.kind != Kind::Control
@@ -58,42 +58,42 @@ fn push_line(text: &mut String, level: usize, line: &str) {
     text.extend(std::iter::repeat_n("  ", level).chain([line]));
 }
 
-fn structure(outline: &Outline) -> String {
+fn structure(page_lines: &PageLines) -> String {
     let mut text = String::new();
-    let is_region = |&index: &usize| outline.items[index].kind == Kind::Region;
-    for index in outline.lines() {
-        let item = &outline.items[index];
+    let is_region = |&index: &usize| page_lines.items[index].kind == Kind::Region;
+    for index in page_lines.lines() {
+        let item = &page_lines.items[index];
         let detail = match item.kind {
             Kind::Heading => format!(" [level={}]", item.heading_level()),
-            Kind::Region if outline.size(index) > 1 => {
-                format!(" … {}", count(outline.size(index) - 1, "line"))
+            Kind::Region if page_lines.size(index) > 1 => {
+                format!(" … {}", count(page_lines.size(index) - 1, "line"))
             }
             Kind::Region => String::new(),
             _ => continue,
         };
         let line = item.line(Style { clip: 240, ..Style::WHOLE }) + &detail;
-        push_line(&mut text, outline.ancestors(index).filter(is_region).count(), &line);
+        push_line(&mut text, page_lines.ancestors(index).filter(is_region).count(), &line);
     }
     text
 }
 
-fn mark_controls(outline: &Outline, shown: &mut [bool]) {
+fn mark_controls(page_lines: &PageLines, shown: &mut [bool]) {
     let controls = || {
-        outline
+        page_lines
             .lines()
-            .filter(|&index| matches!(outline.items[index].kind, Kind::Control | Kind::Options))
+            .filter(|&index| matches!(page_lines.items[index].kind, Kind::Control | Kind::Options))
     };
     let mut namesakes: BTreeMap<&str, usize> = BTreeMap::new();
-    controls().for_each(|index| *namesakes.entry(&outline.items[index].name).or_default() += 1);
+    controls().for_each(|index| *namesakes.entry(&page_lines.items[index].name).or_default() += 1);
     for index in controls() {
-        let item = &outline.items[index];
+        let item = &page_lines.items[index];
         let is_vague = item.kind == Kind::Control
             && (item.name.is_empty() || namesakes[item.name.as_str()] > 1);
-        for line in outline.card_title(index).filter(|_| is_vague).into_iter().chain([index]) {
+        for line in page_lines.card_title(index).filter(|_| is_vague).into_iter().chain([index]) {
             shown[line] = true;
             let places =
-                |&outer: &usize| !matches!(outline.items[outer].kind, Kind::Group | Kind::Text);
-            outline.ancestors(line).filter(places).for_each(|outer| shown[outer] = true);
+                |&outer: &usize| !matches!(page_lines.items[outer].kind, Kind::Group | Kind::Text);
+            page_lines.ancestors(line).filter(places).for_each(|outer| shown[outer] = true);
         }
     }
 }

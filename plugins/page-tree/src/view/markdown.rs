@@ -1,18 +1,18 @@
-//! An outline as Markdown, for reading and not for acting.
+//! A page's lines as Markdown, for reading and not for acting.
 
-use crate::outline::{Item, Kind, Style};
-use crate::{Outline, count, inert};
+use crate::page_lines::{Item, Kind, Style};
+use crate::{PageLines, count, inert};
 
 /// Each block is made inert as a whole: a bracket of ours before `ref=` of the page's would be a ref.
-pub(super) fn markdown(outline: &Outline) -> String {
+pub(super) fn markdown(page_lines: &PageLines) -> String {
     let mut text = String::new();
     let mut last_list = None;
     let mut resume = 0;
-    for index in outline.lines() {
+    for index in page_lines.lines() {
         if index < resume {
             continue;
         }
-        let item = &outline.items[index];
+        let item = &page_lines.items[index];
         let list = item
             .node
             .ancestors()
@@ -24,17 +24,17 @@ pub(super) fn markdown(outline: &Outline) -> String {
             Kind::Heading => {
                 format!("{} {}", "#".repeat(item.heading_level().clamp(1, 6)), inert(&item.name))
             }
-            Kind::Row if item.node.role() == "row" => table_row(outline, index, continues),
+            Kind::Row if item.node.role() == "row" => table_row(page_lines, index, continues),
             // A site's menus are not part of what the page says, unless they are all that was asked for.
             Kind::Region
                 if item.node.role() == "navigation"
-                    && outline.size(index) < outline.line_count() =>
+                    && page_lines.size(index) < page_lines.line_count() =>
             {
                 resume = item.end;
                 format!(
                     "({} … {})",
                     item.line(Style::WHOLE),
-                    count(outline.size(index) - 1, "line")
+                    count(page_lines.size(index) - 1, "line")
                 )
             }
             Kind::Options => continue,
@@ -50,7 +50,7 @@ pub(super) fn markdown(outline: &Outline) -> String {
                     .collect();
                 format!("{fence}\n{}\n{fence}", lines.join("\n"))
             }
-            _ => match words(outline, index) {
+            _ => match words(page_lines, index) {
                 words if words.is_empty() => continue,
                 words if list.is_some() => {
                     format!("{}- {}", "  ".repeat(list_depth(item)), plain(&words))
@@ -69,7 +69,7 @@ pub(super) fn markdown(outline: &Outline) -> String {
         last_list = list;
         // The controls of a heading, sentence or record are in its text.
         let is_in_text = |inner: usize| {
-            let inner = &outline.items[inner];
+            let inner = &page_lines.items[inner];
             inner.kind == Kind::Control
                 && (item.kind != Kind::Row || near(&item.value).contains(&inner.name))
         };
@@ -88,29 +88,29 @@ fn list_depth(item: &Item) -> usize {
     item.node.ancestors().take(32).filter(|outer| outer.role() == "list").count().saturating_sub(1)
 }
 
-fn table_row(outline: &Outline, index: usize, continues: bool) -> String {
-    let item = &outline.items[index];
+fn table_row(page_lines: &PageLines, index: usize, continues: bool) -> String {
+    let item = &page_lines.items[index];
     let columns = item.node.children().count().max(1);
-    // The outline leaves out empty cells at the end of a row.
+    // A page's lines leave out empty cells at the end of a row.
     let missing = columns.saturating_sub(item.value.matches('|').count() + 1);
-    let row = format!("| {} |{}", inert(&with_links(outline, index)), " |".repeat(missing));
+    let row = format!("| {} |{}", inert(&with_links(page_lines, index)), " |".repeat(missing));
     if continues {
         return row;
     }
     format!("{row}\n|{}", " --- |".repeat(columns))
 }
 
-fn words(outline: &Outline, index: usize) -> String {
-    let item = &outline.items[index];
+fn words(page_lines: &PageLines, index: usize) -> String {
+    let item = &page_lines.items[index];
     match (item.kind, item.node.role()) {
         (Kind::Control, "link") if !item.name.is_empty() => link(item),
         (Kind::Control, "link" | "generic") => item.name.clone(),
         (Kind::Control, _) => format!("[{}]", item.line(Style::CONTENT)),
         (Kind::Text, "img") => format!("![{}]", item.value),
         (Kind::Region, _) if !item.name.is_empty() => {
-            format!("**{}** {}", item.name, with_links(outline, index)).trim_end().into()
+            format!("**{}** {}", item.name, with_links(page_lines, index)).trim_end().into()
         }
-        _ => with_links(outline, index),
+        _ => with_links(page_lines, index),
     }
 }
 
@@ -122,10 +122,10 @@ fn link(item: &Item) -> String {
 }
 
 /// An item's text, with its links in their places.
-fn with_links(outline: &Outline, index: usize) -> String {
+fn with_links(page_lines: &PageLines, index: usize) -> String {
     let mut text = String::new();
-    let mut rest = outline.items[index].value.as_str();
-    for child in outline.children(Some(index)).map(|child| &outline.items[child]) {
+    let mut rest = page_lines.items[index].value.as_str();
+    for child in page_lines.children(Some(index)).map(|child| &page_lines.items[child]) {
         let is_link = child.node.role() == "link" && !child.name.is_empty();
         if let Some(at) = is_link.then(|| near(rest).find(&child.name)).flatten() {
             text.extend([&rest[..at], &link(child)]);

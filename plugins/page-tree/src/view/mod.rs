@@ -1,4 +1,4 @@
-//! Shows an outline: whole, or as much of it as matters most and fits.
+//! Shows a page's lines: all, or as many of the most important as fit.
 
 mod listing;
 mod markdown;
@@ -15,8 +15,8 @@ use reply_budget::Size;
 pub use listing::{Listing, listing};
 pub(crate) use render::Gone;
 
-use crate::Outline;
-use crate::outline::{Item, Kind, Style, TextRefs, Zone};
+use crate::PageLines;
+use crate::page_lines::{Item, Kind, Style, TextRefs, Zone};
 
 /// How far values are cut, first to last, before whole lines are left out.
 const CLIPS: [usize; 4] = [2000, 1000, 500, 240];
@@ -54,7 +54,7 @@ pub(crate) enum Mark {
 
 /// What a view should show if it had the room.
 pub(crate) struct Plan<'o, 't> {
-    pub outline: &'o Outline<'t>,
+    pub page_lines: &'o PageLines<'t>,
     pub marks: Vec<Mark>,
     /// The lines that count as left out whatever the room.
     pub folded: Vec<bool>,
@@ -68,8 +68,8 @@ pub(crate) struct Plan<'o, 't> {
     pub excerpts: BTreeMap<usize, String>,
 }
 
-impl Outline<'_> {
-    /// The whole outline if it fits, or else what matters most, with the rest folded.
+impl PageLines<'_> {
+    /// All lines if they fit, or else what matters most, with the rest folded.
     pub fn view(&self, room: Size, folds: Folds) -> View {
         let mut folded = vec![false; self.items.len()];
         let blocks = navigation::blocks(self);
@@ -85,7 +85,7 @@ impl Outline<'_> {
         let marks =
             self.items.iter().map(|item| mark(item.has_line() && !item.is_detail)).collect();
         let plan = Plan {
-            outline: self,
+            page_lines: self,
             marks,
             folded,
             pinned: vec![],
@@ -109,7 +109,8 @@ impl Plan<'_, '_> {
             let shown = self.with_context(chosen);
             self.render(&shown, &series, style, room).map(|view| (view, shown))
         };
-        let wanted: Vec<_> = self.outline.lines().filter(|&index| self.is_wanted(index)).collect();
+        let wanted: Vec<_> =
+            self.page_lines.lines().filter(|&index| self.is_wanted(index)).collect();
         if let Some(whole) =
             (wanted.len() <= room.lines).then(|| attempt(&wanted, Style::WHOLE)).flatten()
         {
@@ -150,8 +151,8 @@ impl Plan<'_, '_> {
 
     /// The chosen lines, the lines that place them, and the ancestors of both.
     fn with_context(&self, chosen: &[usize]) -> Vec<bool> {
-        let outline = self.outline;
-        let mut shown = vec![false; outline.items.len()];
+        let page_lines = self.page_lines;
+        let mut shown = vec![false; page_lines.items.len()];
         let placing = chosen.iter().filter_map(|&index| *self.placed_by.get(index)?);
         for index in chosen.iter().chain(&self.pinned).copied().chain(placing) {
             shown[index] = true;
@@ -162,9 +163,10 @@ impl Plan<'_, '_> {
                     && !item.name.is_empty()
                     && !item.node.is_guessed()
             };
-            let mut is_placed = self.marks[index] == Mark::Known && places(&outline.items[index]);
-            for ancestor in outline.ancestors(index) {
-                let item = &outline.items[ancestor];
+            let mut is_placed =
+                self.marks[index] == Mark::Known && places(&page_lines.items[index]);
+            for ancestor in page_lines.ancestors(index) {
+                let item = &page_lines.items[ancestor];
                 let is_needless = item.is_vague() || is_placed && item.kind == Kind::Region;
                 shown[ancestor] |=
                     item.has_line() && !(is_needless && self.marks[ancestor] == Mark::Known);

@@ -2,8 +2,8 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::Outline;
-use crate::outline::{Kind, Zone};
+use crate::PageLines;
+use crate::page_lines::{Kind, Zone};
 
 /// Fewer controls than this cost about as much as the line that would replace them.
 const MIN_CONTROLS: usize = 5;
@@ -12,11 +12,12 @@ const MIN_CONTROLS: usize = 5;
 const MAX_EXACT_CONTROLS: usize = 24;
 
 /// The outermost banners, sidebars, footers and navigations, each with a name for its controls.
-pub(super) fn blocks(outline: &Outline) -> Vec<(usize, u64)> {
+pub(super) fn blocks(page_lines: &PageLines) -> Vec<(usize, u64)> {
     let mut blocks = Vec::new();
-    for block in outline.frames() {
-        let controls =
-            outline.items[outline.subtree(block)].iter().filter(|item| item.kind == Kind::Control);
+    for block in page_lines.frames() {
+        let controls = page_lines.items[page_lines.subtree(block)]
+            .iter()
+            .filter(|item| item.kind == Kind::Control);
         let count = controls.clone().count();
         if count >= MIN_CONTROLS {
             let controls = controls.take(if count > MAX_EXACT_CONTROLS {
@@ -33,7 +34,7 @@ pub(super) fn blocks(outline: &Outline) -> Vec<(usize, u64)> {
     blocks
 }
 
-impl Outline<'_> {
+impl PageLines<'_> {
     /// The outermost landmarks that surround the content.
     pub(crate) fn frames(&self) -> impl Iterator<Item = usize> {
         let mut resume = 0;

@@ -1,7 +1,7 @@
 //! Each line joins a queue, and the queues take turns by their shares of the bytes. So no kind of
 //! line crowds out another, and a kind that a page lacks leaves its room to the rest.
 
-use crate::outline::{Item, Kind};
+use crate::page_lines::{Item, Kind};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Queue {

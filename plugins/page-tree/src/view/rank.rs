@@ -7,9 +7,9 @@ use reply_budget::Size;
 use super::queue::{Queue, content_queue};
 use super::series::Member;
 use super::{Mark, Plan};
-use crate::Outline;
-use crate::layout::Sight;
-use crate::outline::{Item, Kind, Zone};
+use crate::PageLines;
+use crate::layout::Visibility;
+use crate::page_lines::{Item, Kind, Zone};
 
 /// A row or card of at most this many lines is shown whole or not at all.
 const MAX_RECORD_LINES: usize = 12;
@@ -60,7 +60,7 @@ pub(super) fn rank(plan: &Plan, series: &[Option<Member>], room: Size) -> Vec<(u
             limit
         }) {
             let bytes: usize =
-                unit.lines.iter().map(|&index| cost(&plan.outline.items[index])).sum();
+                unit.lines.iter().map(|&index| cost(&plan.page_lines.items[index])).sum();
             let (queue, is_renewed) = unit.queue;
             let score = (spent + bytes / 2) * if is_renewed { 400 } else { 100 } / queue.share()
                 + queue.handicap(unit.distance)
@@ -75,36 +75,36 @@ pub(super) fn rank(plan: &Plan, series: &[Option<Member>], room: Size) -> Vec<(u
 }
 
 fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
-    let outline = plan.outline;
-    let mut frame_sizes = vec![0; outline.items.len()];
-    outline
+    let page_lines = plan.page_lines;
+    let mut frame_sizes = vec![0; page_lines.items.len()];
+    page_lines
         .frames()
-        .for_each(|frame| frame_sizes[outline.subtree(frame)].fill(outline.size(frame)));
+        .for_each(|frame| frame_sizes[page_lines.subtree(frame)].fill(page_lines.size(frame)));
     let mut namesakes: BTreeMap<(&str, &str), usize> = BTreeMap::new();
     let mut units = Vec::new();
     let mut distance = 0;
-    let last_buttons: Vec<_> = outline
+    let last_buttons: Vec<_> = page_lines
         .lines()
         .rev()
-        .filter(|&index| ends_form(&outline.items[index]))
+        .filter(|&index| ends_form(&page_lines.items[index]))
         .take(LAST_BUTTONS)
         .collect();
     let is_in_view = |item: &Item| {
         item.zone == Zone::Main
-            && item.sight() == Sight::InView
+            && item.visibility() == Visibility::InView
             && !matches!(item.kind, Kind::Group | Kind::Region)
     };
-    let first_in_view = outline.items.iter().position(is_in_view).unwrap_or_default();
-    let has_fields = outline.items.iter().any(|item| item.is_entry() && item.zone == Zone::Main);
+    let first_in_view = page_lines.items.iter().position(is_in_view).unwrap_or_default();
+    let has_fields = page_lines.items.iter().any(|item| item.is_entry() && item.zone == Zone::Main);
     // Where the current record ends, and the current member of a series that is spare, folded or one of very many.
     let (mut taken_until, mut spare_until, mut folded_until, mut long_until) = (0, 0, 0, 0);
-    for (index, item) in outline.items.iter().enumerate() {
+    for (index, item) in page_lines.items.iter().enumerate() {
         match series[index] {
             Some(Member::Folded) => {
                 (folded_until, long_until) = (folded_until.max(item.end), long_until.max(item.end))
             }
             // A title says more for its size than the rest of its card.
-            Some(Member::Spare) if outline.has_heading(index) => {
+            Some(Member::Spare) if page_lines.has_heading(index) => {
                 folded_until = folded_until.max(item.end)
             }
             Some(Member::Spare) => spare_until = spare_until.max(item.end),
@@ -117,19 +117,19 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
         let lines: Vec<_> = if is_record || index < folded_until {
             taken_until = taken_until.max(item.end);
             let is_part = |&inner: &usize| {
-                let part = &outline.items[inner];
+                let part = &page_lines.items[inner];
                 plan.is_wanted(inner)
                     && !part.is_minor
                     && (is_record || part.node.role() != "button")
             };
-            without_twins(outline, outline.subtree(index).filter(is_part).collect())
+            without_twins(page_lines, page_lines.subtree(index).filter(is_part).collect())
         } else if plan.is_wanted(index) && (index >= taken_until || item.is_minor) {
             with_label(plan, index)
         } else {
             continue;
         };
         if item.is_minor
-            && item.parent.is_some_and(|parent| outline.items[parent].kind == Kind::Heading)
+            && item.parent.is_some_and(|parent| page_lines.items[parent].kind == Kind::Heading)
         {
             continue;
         }
@@ -142,11 +142,11 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
         };
         let zone = if is_added && item.zone != Zone::Urgent { Zone::Main } else { item.zone };
         let (queue, precedence) = match zone {
-            _ if item.kind == Kind::Region && frame_sizes[index] == outline.size(index) => {
+            _ if item.kind == Kind::Region && frame_sizes[index] == page_lines.size(index) => {
                 (Queue::Landmark, 0)
             }
             _ if item.is_minor || is_namesake => (Queue::Minor, usize::from(zone != Zone::Urgent)),
-            Zone::Covered if item.sight() == Sight::Covered => (Queue::Spare, 1),
+            Zone::Covered if item.visibility() == Visibility::Covered => (Queue::Spare, 1),
             Zone::Footer | Zone::Covered => (Queue::Minor, 2),
             Zone::Urgent if index >= spare_until => {
                 (Queue::Urgent, usize::from(item.kind != Kind::Control && item.value.len() > 240))
@@ -164,9 +164,9 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
             _ if has_fields && last_buttons.contains(&index) => (Queue::Button, 0),
             _ => (content_queue(item), 1 + usize::from(zone == Zone::Outside)),
         };
-        let size: usize = lines.iter().map(|&line| cost(&outline.items[line])).sum();
+        let size: usize = lines.iter().map(|&line| cost(&page_lines.items[line])).sum();
         // A form is filled and sent as a whole, wherever the screen ends, and headings say what lies beyond.
-        let is_off_screen = item.sight() == Sight::OffScreen
+        let is_off_screen = item.visibility() == Visibility::OffScreen
             && !(matches!(queue, Queue::Field | Queue::Heading)
                 || queue == Queue::Button && precedence == 0);
         let is_above = is_off_screen && index < first_in_view;
@@ -185,9 +185,9 @@ fn units(plan: &Plan, series: &[Option<Member>]) -> Vec<Unit> {
 }
 
 /// A card often links to one place from both its picture and its title.
-fn without_twins(outline: &Outline, mut lines: Vec<usize>) -> Vec<usize> {
+fn without_twins(page_lines: &PageLines, mut lines: Vec<usize>) -> Vec<usize> {
     let link = |index: usize| {
-        let item = &outline.items[index];
+        let item = &page_lines.items[index];
         item.node
             .property("url")
             .filter(|_| item.kind == Kind::Control)
@@ -209,10 +209,10 @@ fn ends_form(item: &Item) -> bool {
 }
 
 fn is_record(plan: &Plan, series: &[Option<Member>], index: usize) -> bool {
-    let outline = plan.outline;
-    let item = &outline.items[index];
-    let is_form = || outline.items[outline.subtree(index)].iter().any(|it| it.is_entry());
-    outline.size(index) <= MAX_RECORD_LINES
+    let page_lines = plan.page_lines;
+    let item = &page_lines.items[index];
+    let is_form = || page_lines.items[page_lines.subtree(index)].iter().any(|it| it.is_entry());
+    page_lines.size(index) <= MAX_RECORD_LINES
         && match (item.kind, series[index]) {
             (Kind::Row | Kind::Group, Some(_)) => true,
             (Kind::Row, None) => item.node.role() == "row" && !is_form(),
@@ -222,16 +222,16 @@ fn is_record(plan: &Plan, series: &[Option<Member>], index: usize) -> bool {
 
 /// A line, and for a field that has no name or is marked invalid the text beside it.
 fn with_label(plan: &Plan, index: usize) -> Vec<usize> {
-    let outline = plan.outline;
-    let item = &outline.items[index];
-    let before = outline.lines_in(0..index).next_back().filter(|_| item.name.is_empty());
-    let after = outline.lines_in(item.end..outline.items.len()).next();
+    let page_lines = plan.page_lines;
+    let item = &page_lines.items[index];
+    let before = page_lines.lines_in(0..index).next_back().filter(|_| item.name.is_empty());
+    let after = page_lines.lines_in(item.end..page_lines.items.len()).next();
     let after = after.filter(|_| {
         item.node.attribute("invalid").is_some() || item.name.is_empty() && !item.is_entry()
     });
     let beside = [before, after].into_iter().flatten().filter(|_| item.node.is_field());
     beside
-        .filter(|&text| outline.items[text].kind == Kind::Text && plan.is_wanted(text))
+        .filter(|&text| page_lines.items[text].kind == Kind::Text && plan.is_wanted(text))
         .chain([index])
         .collect()
 }

@@ -4,8 +4,8 @@ use reply_budget::Size;
 
 use super::series::Member;
 use super::{Mark, Plan, View};
-use crate::layout::Sight;
-use crate::outline::{Kind, Style};
+use crate::layout::Visibility;
+use crate::page_lines::{Kind, Style};
 use crate::{clip, count};
 
 /// A gap of so little text is counted, but a line to mark it would cost as much as the text.
@@ -43,7 +43,7 @@ struct Writer<'p, 'o, 't> {
     last_shown: Option<usize>,
     gap: Option<Gap>,
     /// Where the last line stands.
-    sight: Sight,
+    visibility: Visibility,
 }
 
 impl Plan<'_, '_> {
@@ -55,14 +55,14 @@ impl Plan<'_, '_> {
         style: Style,
         room: Size,
     ) -> Option<View> {
-        let items = &self.outline.items;
+        let items = &self.page_lines.items;
         let mut out = Writer {
             plan: self,
             view: View::default(),
             open: vec![],
             last_shown: None,
             gap: None,
-            sight: Sight::InView,
+            visibility: Visibility::InView,
         };
         let mut gone = self.gone.iter().flatten().peekable();
         for index in 0..=items.len() {
@@ -89,7 +89,7 @@ impl Plan<'_, '_> {
             if shown[index] {
                 out.show(index, style);
             } else {
-                let is_hidden = || self.outline.subtree(index).all(|inner| !shown[inner]);
+                let is_hidden = || self.page_lines.subtree(index).all(|inner| !shown[inner]);
                 out.skip(index, series[index].is_some() && is_hidden());
                 out.view.left_out +=
                     usize::from(item.has_line() && self.marks[index] != Mark::Known);
@@ -115,7 +115,7 @@ impl Writer<'_, '_, '_> {
 
     fn show(&mut self, index: usize, style: Style) {
         self.close_gap();
-        let item = &self.plan.outline.items[index];
+        let item = &self.plan.page_lines.items[index];
         let mark = self.plan.marks[index];
         let style =
             if mark == Mark::Known { Style { clip: style.clip.min(120), ..style } } else { style };
@@ -134,26 +134,33 @@ impl Writer<'_, '_, '_> {
 
     /// Says where the lines from here on stand. A container may reach across that border.
     fn mark_sight(&mut self, index: usize) {
-        let item = &self.plan.outline.items[index];
-        let sight = if item.sight() == Sight::InFront { Sight::InView } else { item.sight() };
-        let is_container = item.kind == Kind::Region && sight != Sight::OffScreen;
+        let item = &self.plan.page_lines.items[index];
+        let visibility = if item.visibility() == Visibility::InFront {
+            Visibility::InView
+        } else {
+            item.visibility()
+        };
+        let is_container = item.kind == Kind::Region && visibility != Visibility::OffScreen;
         let is_part = self
             .open
             .last()
-            .is_some_and(|&open| self.plan.outline.items[open].kind != Kind::Region);
-        if is_container || is_part || std::mem::replace(&mut self.sight, sight) == sight {
+            .is_some_and(|&open| self.plan.page_lines.items[open].kind != Kind::Region);
+        if is_container
+            || is_part
+            || std::mem::replace(&mut self.visibility, visibility) == visibility
+        {
             return;
         }
-        let words = match sight {
-            Sight::OffScreen => "(off screen)",
-            Sight::Covered => "(covered)",
+        let words = match visibility {
+            Visibility::OffScreen => "(off screen)",
+            Visibility::Covered => "(covered)",
             _ => "(on screen)",
         };
         self.write(' ', self.open.len(), words);
     }
 
     fn skip(&mut self, index: usize, is_member: bool) {
-        let items = &self.plan.outline.items;
+        let items = &self.plan.page_lines.items;
         let item = &items[index];
         let in_series =
             |gap: &Gap| items[gap.first].parent.is_none_or(|parent| index < items[parent].end);
@@ -192,17 +199,17 @@ impl Writer<'_, '_, '_> {
 
     fn close_gap(&mut self) {
         let Some(gap) = self.gap.take().filter(|gap| gap.weight > 0) else { return };
-        let outline = self.plan.outline;
-        let before = self.last_shown.map(|index| (index, &outline.items[index]));
+        let page_lines = self.plan.page_lines;
+        let before = self.last_shown.map(|index| (index, &page_lines.items[index]));
         if let Some((index, item)) = before.filter(|(_, item)| item.reference().is_some()) {
             let ends_section = |other: usize| {
-                let other = &outline.items[other];
+                let other = &page_lines.items[other];
                 other.kind == Kind::Heading && other.heading_level() <= item.heading_level()
             };
             let is_its_section =
                 item.kind == Kind::Heading && !(gap.first..=gap.last).any(ends_section);
             if is_its_section
-                || item.kind == Kind::Region && outline.subtree(index).contains(&gap.last)
+                || item.kind == Kind::Region && page_lines.subtree(index).contains(&gap.last)
             {
                 self.last_shown = None;
                 return self.view.text.push_str(&format!(" … {}", count(gap.lines, "line")));
@@ -210,7 +217,7 @@ impl Writer<'_, '_, '_> {
         }
         let follows_title = before
             .and_then(|(_, item)| item.parent)
-            .is_some_and(|parent| outline.items[parent].kind == Kind::Heading);
+            .is_some_and(|parent| page_lines.items[parent].kind == Kind::Heading);
         if follows_title && gap.members == 0 && gap.lines <= MAX_CARD_REST {
             return;
         }
@@ -218,14 +225,14 @@ impl Writer<'_, '_, '_> {
         {
             return;
         }
-        let amount = match (gap.members, outline.items[gap.first].node.role()) {
+        let amount = match (gap.members, page_lines.items[gap.first].node.role()) {
             (0, _) => count(gap.lines, "more line"),
             (members, "row") => count(members, "more row"),
             (members, "link") => count(members, "more link"),
             (members, _) => count(members, "more item"),
         };
-        let last = outline.items[gap.last].node;
-        let first = outline.items[gap.first].node;
+        let last = page_lines.items[gap.last].node;
+        let first = page_lines.items[gap.first].node;
         let around =
             std::iter::once(first).chain(first.ancestors()).filter(|node| node.contains(last));
         let opener = around.filter_map(|node| node.reference()).next();

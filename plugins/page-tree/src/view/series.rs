@@ -6,9 +6,9 @@ use reply_budget::Size;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Mark, Plan};
-use crate::Outline;
-use crate::layout::Sight;
-use crate::outline::Kind;
+use crate::PageLines;
+use crate::layout::Visibility;
+use crate::page_lines::Kind;
 
 const MIN_MEMBERS: usize = 5;
 const MIN_EXAMPLES: usize = 3;
@@ -29,17 +29,17 @@ pub(super) enum Member {
 
 /// For each item, whether it is a member of a series.
 pub(super) fn find(plan: &Plan, room: Size) -> Vec<Option<Member>> {
-    let outline = plan.outline;
-    let mut members = vec![None; outline.items.len()];
-    for parent in std::iter::once(None).chain((0..outline.items.len()).map(Some)) {
-        if outline.children(parent).nth(MIN_MEMBERS - 1).is_none() {
+    let page_lines = plan.page_lines;
+    let mut members = vec![None; page_lines.items.len()];
+    for parent in std::iter::once(None).chain((0..page_lines.items.len()).map(Some)) {
+        if page_lines.children(parent).nth(MIN_MEMBERS - 1).is_none() {
             continue;
         }
         let mut alike: BTreeMap<(u64, bool), Vec<usize>> = BTreeMap::new();
-        for child in outline.children(parent) {
-            let marks = &plan.marks[outline.subtree(child)];
+        for child in page_lines.children(parent) {
+            let marks = &plan.marks[page_lines.subtree(child)];
             if let Some(shape) =
-                shape(outline, child).filter(|_| marks.iter().any(|&mark| mark != Mark::Known))
+                shape(page_lines, child).filter(|_| marks.iter().any(|&mark| mark != Mark::Known))
             {
                 alike.entry((shape, marks.contains(&Mark::Added))).or_default().push(child);
             }
@@ -52,19 +52,22 @@ pub(super) fn find(plan: &Plan, room: Size) -> Vec<Option<Member>> {
 
             let mut spent = 0;
             // The examples start where the screen does.
-            let first = series.iter().position(|&it| outline.items[it].sight() != Sight::OffScreen);
+            let first = series
+                .iter()
+                .position(|&it| page_lines.items[it].visibility() != Visibility::OffScreen);
             let (above, rest) = series.split_at(first.unwrap_or_default());
             for (place, &member) in rest.iter().chain(above).enumerate() {
-                let lines = outline.lines_in(outline.subtree(member));
-                spent += lines.map(|index| super::rank::cost(&outline.items[index])).sum::<usize>();
-                let node = outline.items[member].node;
+                let lines = page_lines.lines_in(page_lines.subtree(member));
+                spent +=
+                    lines.map(|index| super::rank::cost(&page_lines.items[index])).sum::<usize>();
+                let node = page_lines.items[member].node;
                 let is_current = node.attribute("selected").or(node.attribute("active")).is_some();
                 let is_example = place < MIN_EXAMPLES
                     || spent <= allowance
                     || is_current && spent <= room.bytes * 8;
                 let is_early = place < MAX_FILLED_MEMBERS / 2
                     && spent <= room.bytes * 3 / 4
-                    && !outline.has_heading(member);
+                    && !page_lines.has_heading(member);
                 members[member] = Some(match is_early || series.len() <= MAX_FILLED_MEMBERS {
                     _ if is_example => Member::Example,
                     true => Member::Spare,
@@ -77,12 +80,12 @@ pub(super) fn find(plan: &Plan, room: Size) -> Vec<Option<Member>> {
 }
 
 /// What siblings must share to be a series. Fields with different names make a form, not a series.
-fn shape(outline: &Outline, index: usize) -> Option<u64> {
-    let item = &outline.items[index];
+fn shape(page_lines: &PageLines, index: usize) -> Option<u64> {
+    let item = &page_lines.items[index];
     let role = item.node.role();
     let can_repeat = match item.kind {
         Kind::Row => true,
-        Kind::Group => item.node.is_row() || outline.size(index) <= MAX_CARD_LINES,
+        Kind::Group => item.node.is_row() || page_lines.size(index) <= MAX_CARD_LINES,
         Kind::Control => !item.is_entry() && role != "button",
         Kind::Text => matches!(role, "generic" | "img") && item.value.len() <= 100,
         Kind::Region | Kind::Heading | Kind::Options => false,
@@ -90,7 +93,7 @@ fn shape(outline: &Outline, index: usize) -> Option<u64> {
     can_repeat.then(|| {
         let mut shape = xxh3_64_with_seed(role.as_bytes(), 0);
         let mut kinds = 0;
-        for inner in &outline.items[outline.subtree(index)] {
+        for inner in &page_lines.items[page_lines.subtree(index)] {
             kinds |= u64::from(inner.has_line() && item.kind == Kind::Group) << inner.kind as u64;
             if inner.is_entry() {
                 let letters: Vec<_> =

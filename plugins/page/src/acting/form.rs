@@ -3,7 +3,7 @@
 use pwproxy_sdk::{Value, json};
 
 use super::gesture::{Aim, Gesture, Outcome};
-use super::{Attempt, Errand, Halt};
+use super::{Attempt, Halt, Outgoing};
 use crate::{PagePlugin, action, tools};
 
 /// What one field sets going may be needed by the next, but its debounce is not worth waiting for.
@@ -32,27 +32,27 @@ impl Outcome {
 }
 
 impl PagePlugin {
-    pub(super) fn fill_form(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
-        let fields = errand.call.arguments()["fields"]
+    pub(super) fn fill_form(&mut self, outgoing: &mut Outgoing) -> Result<Attempt, Halt> {
+        let fields = outgoing.call.arguments()["fields"]
             .as_array()
             .filter(|it| !it.is_empty())
             .ok_or(Halt::NoReader)?;
-        let submits = tools::is_given(&errand.call.arguments()["submit"]);
+        let submits = tools::is_given(&outgoing.call.arguments()["submit"]);
         let (mut whole, mut outcomes, mut last) = (Attempt::default(), Vec::new(), None);
         for (index, field) in fields.iter().enumerate() {
             let is_last = index + 1 == fields.len() && !submits;
-            let (attempt, said) = match self.fill_field(errand, index, is_last, &mut last) {
+            let (attempt, said) = match self.fill_field(outgoing, index, is_last, &mut last) {
                 Ok(filled) => filled,
                 Err(Halt::With(attempt)) => (*attempt, String::new()),
                 Err(Halt::NoReader) if index == 0 => return Err(Halt::NoReader),
-                Err(Halt::NoReader) if errand.binding().is_some() => {
+                Err(Halt::NoReader) if outgoing.binding().is_some() => {
                     (Attempt::failed(super::preview::UNCHECKED), String::new())
                 }
                 // A selector that fits nothing is left to upstream, which says so.
                 Err(Halt::NoReader) => {
-                    let field = &errand.arguments()["fields"][index];
+                    let field = &outgoing.arguments()["fields"][index];
                     (
-                        Attempt::of(errand.send(&json!({ "fields": [field] }), None)?),
+                        Attempt::of(outgoing.send(&json!({ "fields": [field] }), None)?),
                         "filled".into(),
                     )
                 }
@@ -62,7 +62,7 @@ impl PagePlugin {
                 .reply
                 .as_ref()
                 .filter(|it| it.is_error())
-                .map(|it| action::error_of(errand.call, it));
+                .map(|it| action::error_of(outgoing.call, it));
             let must_stop = attempt.has_failed && said.is_empty()
                 || attempt
                     .declined
@@ -81,7 +81,7 @@ impl PagePlugin {
             let has_acted = attempt.has_acted || attempt.reply.is_some();
             let reply = attempt.reply.filter(|_| failure.is_none());
             whole.follow(
-                errand.call,
+                outgoing.call,
                 Attempt {
                     reply,
                     has_acted,
@@ -103,14 +103,14 @@ impl PagePlugin {
                 pointer: Some("/fields/0/target"),
                 ..gesture
             };
-            let attempt = match self.perform(errand, gesture) {
+            let attempt = match self.perform(outgoing, gesture) {
                 Ok((attempt, outcome)) => {
                     Attempt { has_failed: outcome.did.as_deref() == Some("ignored"), ..attempt }
                 }
                 Err(Halt::With(attempt)) => *attempt,
                 Err(other) => return Err(other),
             };
-            whole.follow(errand.call, attempt);
+            whole.follow(outgoing.call, attempt);
         }
         if submits {
             outcomes.push(if whole.went_well() { "submitted" } else { "not submitted" }.into());
@@ -123,14 +123,14 @@ impl PagePlugin {
 
     fn fill_field(
         &mut self,
-        errand: &mut Errand,
+        outgoing: &mut Outgoing,
         index: usize,
         is_last: bool,
         last: &mut Option<Aim>,
     ) -> Result<(Attempt, String), Halt> {
         let aim = last
-            .insert(self.aim(errand, &format!("/fields/{index}/target"))?.ok_or(Halt::NoReader)?);
-        let field: Value = errand.arguments()["fields"][index].clone();
+            .insert(self.aim(outgoing, &format!("/fields/{index}/target"))?.ok_or(Halt::NoReader)?);
+        let field: Value = outgoing.arguments()["fields"][index].clone();
         let wanted = field["value"].as_str().unwrap_or_default();
         let gesture = Gesture {
             arguments: Some(json!({ "fields": [field] })),
@@ -141,7 +141,7 @@ impl PagePlugin {
                 json!({ "gesture": "field", "text": wanted, "type": field["type"], "isLast": is_last }),
             )
         };
-        let (mut attempt, outcome) = self.perform(errand, gesture)?;
+        let (mut attempt, outcome) = self.perform(outgoing, gesture)?;
         let (said, is_taken) = outcome.words(wanted);
         attempt.has_failed |= !is_taken;
         Ok((attempt, said))

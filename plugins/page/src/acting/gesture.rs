@@ -7,10 +7,10 @@ use pwproxy_sdk::{Value, json};
 use serde::Deserialize;
 
 use super::declined::Reason;
-use super::{Attempt, Declined, Errand, Halt};
+use super::{Attempt, Declined, Halt, Outgoing};
 use crate::PagePlugin;
 use crate::refs::Node;
-use crate::targets::Mapped;
+use crate::targets::MappedRef;
 
 /// After an input that only prepares the next, such as the click that opens a list.
 const BRIEF_WAIT_MS: u64 = 100;
@@ -20,7 +20,7 @@ pub struct Aim {
     pub pointer: String,
     pub node: Node,
     /// None for a selector, which promises nothing.
-    pub mapped: Option<Mapped>,
+    pub mapped: Option<MappedRef>,
 }
 
 pub struct Gesture<'a> {
@@ -98,12 +98,12 @@ enum Step {
 impl PagePlugin {
     pub(super) fn perform(
         &mut self,
-        errand: &mut Errand,
+        outgoing: &mut Outgoing,
         gesture: Gesture,
     ) -> Result<(Attempt, Outcome), Halt> {
         let mut attempt = Attempt::default();
         let mut opening = gesture.opening();
-        opening["binding"] = json!(errand.binding());
+        opening["binding"] = json!(outgoing.binding());
         let mut answer = self.reader.ask(gesture.frame, "begin", &opening, false);
         loop {
             let (document, step) = match answer {
@@ -133,7 +133,7 @@ impl PagePlugin {
                             mapped.ours
                         ));
                     }
-                    if !self.make_input(errand, &gesture, targets, is_last, &mut attempt)? {
+                    if !self.make_input(outgoing, &gesture, targets, is_last, &mut attempt)? {
                         _ = self.reader.ask::<Value>(gesture.frame, "cancel", &Value::Null, false);
                         return Ok((attempt, Outcome::default()));
                     }
@@ -146,13 +146,13 @@ impl PagePlugin {
     /// Says whether upstream could make it.
     fn make_input(
         &mut self,
-        errand: &mut Errand,
+        outgoing: &mut Outgoing,
         gesture: &Gesture,
         targets: Vec<String>,
         is_last: bool,
         attempt: &mut Attempt,
     ) -> Result<bool, Halt> {
-        let mut arguments = gesture.arguments.clone().unwrap_or_else(|| errand.arguments());
+        let mut arguments = gesture.arguments.clone().unwrap_or_else(|| outgoing.arguments());
         let pointers = gesture.pointer.into_iter().chain(gesture.end.map(|it| &*it.pointer));
         for (pointer, target) in pointers.zip(targets) {
             match arguments.pointer_mut(pointer) {
@@ -161,9 +161,9 @@ impl PagePlugin {
             }
         }
         let brief_wait_ms = gesture.brief_wait_ms.or((!is_last).then_some(BRIEF_WAIT_MS));
-        let reply = errand.send(&arguments, brief_wait_ms)?;
+        let reply = outgoing.send(&arguments, brief_wait_ms)?;
         let went_well = !reply.is_error();
-        attempt.follow(errand.call, Attempt::of(reply));
+        attempt.follow(outgoing.call, Attempt::of(reply));
         Ok(went_well)
     }
 
@@ -191,7 +191,7 @@ impl PagePlugin {
                 String::from("The call was cancelled or timed out, so it went no further.").into()
             }
             Failure::Stuck => {
-                self.camera.was_stuck = true;
+                self.current_tab.was_stuck = true;
                 String::from("Nothing was done.").into()
             }
             Failure::Absent if has_ref => gone(aim, None),

@@ -16,7 +16,7 @@ use pwproxy_sdk::{Call, Next, Reply, Result, Value, hints, json};
 pub use self::declined::Declined;
 use self::gesture::{Aim, Gesture};
 use crate::refs::{Element, Node};
-use crate::targets::{self, Mapped};
+use crate::targets::{self, MappedRef};
 use crate::{PagePlugin, tools};
 
 /// What came of a call, before the page is read.
@@ -57,15 +57,15 @@ impl Attempt {
 }
 
 /// A call on its way to upstream.
-pub struct Errand<'a> {
+pub struct Outgoing<'a> {
     pub call: &'a Call,
     pub next: &'a mut dyn Next,
-    pub mapped: &'a [Mapped],
+    pub mapped: &'a [MappedRef],
     /// Whether this plugin reads the page afterwards, in upstream's place.
     pub takes_snapshot: bool,
 }
 
-impl Errand<'_> {
+impl Outgoing<'_> {
     /// Its arguments as upstream takes them.
     fn arguments(&self) -> Value {
         targets::for_upstream(
@@ -130,32 +130,32 @@ impl From<pwproxy_sdk::Error> for Halt {
 }
 
 impl PagePlugin {
-    pub fn attempt(&mut self, errand: &mut Errand) -> Result<Attempt> {
-        let attempt = match errand.call.tool().strip_prefix("browser_").unwrap_or_default() {
-            "scroll" => self.scroll(errand),
-            "wait_for" => self.wait(errand),
-            "fill_form" => self.fill_form(errand),
-            "press_key" => self.press_key(errand),
-            "type" => self.type_text(errand),
-            "take_screenshot" => self.take_picture(errand),
-            "drag" => self.drag(errand),
-            "mouse_click_xy" if errand.binding().is_some() => self.press_at_point(errand),
-            tool => self.act_on_target(tool, errand),
+    pub fn attempt(&mut self, outgoing: &mut Outgoing) -> Result<Attempt> {
+        let attempt = match outgoing.call.tool().strip_prefix("browser_").unwrap_or_default() {
+            "scroll" => self.scroll(outgoing),
+            "wait_for" => self.wait(outgoing),
+            "fill_form" => self.fill_form(outgoing),
+            "press_key" => self.press_key(outgoing),
+            "type" => self.type_text(outgoing),
+            "take_screenshot" => self.take_picture(outgoing),
+            "drag" => self.drag(outgoing),
+            "mouse_click_xy" if outgoing.binding().is_some() => self.press_at_point(outgoing),
+            tool => self.act_on_target(tool, outgoing),
         };
         match attempt {
             Ok(attempt) => Ok(attempt),
             Err(Halt::With(attempt)) => Ok(*attempt),
-            Err(Halt::NoReader) => errand.send_as_it_came(),
+            Err(Halt::NoReader) => outgoing.send_as_it_came(),
             Err(Halt::Fault(error)) => Err(error),
         }
     }
 
     /// The reader's node for the target at a pointer, if there is a target.
-    fn aim(&mut self, errand: &Errand, pointer: &str) -> Result<Option<Aim>, Halt> {
-        let target = errand.call.arguments().pointer(pointer).and_then(Value::as_str);
+    fn aim(&mut self, outgoing: &Outgoing, pointer: &str) -> Result<Option<Aim>, Halt> {
+        let target = outgoing.call.arguments().pointer(pointer).and_then(Value::as_str);
         let Some(target) = target.filter(|it| !it.trim().is_empty()) else { return Ok(None) };
         let pointer = pointer.to_owned();
-        if let Some(mapped) = errand.mapped.iter().find(|it| it.pointer == pointer) {
+        if let Some(mapped) = outgoing.mapped.iter().find(|it| it.pointer == pointer) {
             let Element::Reader(node) = mapped.element.clone() else { return Err(Halt::NoReader) };
             return Ok(Some(Aim { pointer, node, mapped: Some(mapped.clone()) }));
         }
@@ -167,29 +167,29 @@ impl PagePlugin {
         }
     }
 
-    fn act_on_target(&mut self, tool: &str, errand: &mut Errand) -> Result<Attempt, Halt> {
-        let arguments = errand.call.arguments();
+    fn act_on_target(&mut self, tool: &str, outgoing: &mut Outgoing) -> Result<Attempt, Halt> {
+        let arguments = outgoing.call.arguments();
         let intent = match tool {
             "click" | "hover" => {
                 json!({ "gesture": tool, "offset": tools::offset(arguments, "offset")? })
             }
             "select_option" => json!({ "gesture": "select", "values": arguments["values"] }),
-            _ if errand.binding().is_some() && tool != "drop" => return Err(Halt::NoReader),
+            _ if outgoing.binding().is_some() && tool != "drop" => return Err(Halt::NoReader),
             // Any other tool finds a selector by itself.
-            _ if errand.mapped.is_empty() && errand.binding().is_none() => {
+            _ if outgoing.mapped.is_empty() && outgoing.binding().is_none() => {
                 return Err(Halt::NoReader);
             }
             _ => json!({ "gesture": "name", "isExact": tool == "generate_locator" }),
         };
-        let aim = self.aim(errand, "/target")?.ok_or(Halt::NoReader)?;
+        let aim = self.aim(outgoing, "/target")?.ok_or(Halt::NoReader)?;
         if matches!(tool, "click" | "hover") {
-            self.reach_frame_of(errand, &aim)?;
+            self.reach_frame_of(outgoing, &aim)?;
         }
-        Ok(self.perform(errand, Gesture::on(&aim, intent))?.0)
+        Ok(self.perform(outgoing, Gesture::on(&aim, intent))?.0)
     }
 
     /// A frame's reader cannot see what covers the frame, so the one around it is asked.
-    fn reach_frame_of(&mut self, errand: &mut Errand, aim: &Aim) -> Result<(), Halt> {
+    fn reach_frame_of(&mut self, outgoing: &mut Outgoing, aim: &Aim) -> Result<(), Halt> {
         let owner = self.refs.latest().and_then(|document| {
             document.frames.iter().find_map(|(&frame, it)| {
                 let child = it.children.iter().find(|child| child.frame == Some(aim.node.frame))?;
@@ -198,8 +198,9 @@ impl PagePlugin {
         });
         let Some(node) = owner else { return Ok(()) };
         let owner = Aim { pointer: aim.pointer.clone(), node, mapped: None };
-        self.reach_frame_of(errand, &owner)?;
-        match self.perform(errand, Gesture::on(&owner, json!({ "gesture": "reach" })))?.0.declined {
+        self.reach_frame_of(outgoing, &owner)?;
+        match self.perform(outgoing, Gesture::on(&owner, json!({ "gesture": "reach" })))?.0.declined
+        {
             Some(Declined::Unready { pointer, frame, reason, .. }) => {
                 let reference = aim.mapped.as_ref().map(|it| it.ours.clone());
                 Err(Declined::Unready { pointer, reference, frame, reason }.into())
@@ -208,25 +209,25 @@ impl PagePlugin {
         }
     }
 
-    fn drag(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
-        let arguments = errand.call.arguments();
+    fn drag(&mut self, outgoing: &mut Outgoing) -> Result<Attempt, Halt> {
+        let arguments = outgoing.call.arguments();
         let (from, to) =
             (tools::offset(arguments, "startOffset")?, tools::offset(arguments, "endOffset")?);
-        let start = self.aim(errand, "/startTarget")?.ok_or(Halt::NoReader)?;
-        let end = self.aim(errand, "/endTarget")?.ok_or(Halt::NoReader)?;
+        let start = self.aim(outgoing, "/startTarget")?.ok_or(Halt::NoReader)?;
+        let end = self.aim(outgoing, "/endTarget")?.ok_or(Halt::NoReader)?;
         if (start.node.frame, &start.node.instance) == (end.node.frame, &end.node.instance) {
             let ending =
                 json!({ "id": end.node.id, "isChecked": end.mapped.is_some(), "offset": to });
             let gesture =
                 Gesture::on(&start, json!({ "gesture": "drag", "offset": from, "end": ending }));
-            return Ok(self.perform(errand, Gesture { end: Some(&end), ..gesture })?.0);
+            return Ok(self.perform(outgoing, Gesture { end: Some(&end), ..gesture })?.0);
         }
         // No one reader sees both ends, so each is checked, and Playwright does the rest.
-        let mut arguments = errand.arguments();
+        let mut arguments = outgoing.arguments();
         arguments["endTarget"] =
-            self.name(&end, json!({ "offset": to, "binding": errand.binding() }))?.into();
+            self.name(&end, json!({ "offset": to, "binding": outgoing.binding() }))?.into();
         let gesture = Gesture::on(&start, json!({ "gesture": "name", "offset": from }));
-        Ok(self.perform(errand, Gesture { arguments: Some(arguments), ..gesture })?.0)
+        Ok(self.perform(outgoing, Gesture { arguments: Some(arguments), ..gesture })?.0)
     }
 }
 

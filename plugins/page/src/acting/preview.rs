@@ -6,7 +6,7 @@ use pwproxy_sdk::{Call, Next, Reply, Result, Value, hints, json, serde_json};
 use serde::Serialize;
 
 use super::gesture::Gesture;
-use super::{Attempt, Errand, Halt};
+use super::{Attempt, Halt, Outgoing};
 use crate::{PagePlugin, tools};
 
 pub const UNCHECKED: &str = "Nothing was done: the target fits nothing on the page as the policy saw it. Look at the page, and use a ref.";
@@ -73,7 +73,7 @@ fn may_press(call: &Call) -> bool {
     !only_leaves && !tool_arguments::presses_nothing(call.tool(), call.arguments())
 }
 
-impl Errand<'_> {
+impl Outgoing<'_> {
     pub(super) fn binding(&self) -> Option<Binding> {
         let marks = serde_json::from_str(&self.call.hint(hints::BOUND)?).unwrap_or_default();
         may_press(self.call).then(|| Binding { marks, keys: Keys::of(self.call) })
@@ -141,15 +141,15 @@ impl PagePlugin {
         let (reply, mut preview) =
             (Reply::new(""), Preview { is_complete: true, ..Preview::default() });
         if may_press(&call) {
-            preview.page = self.camera.status().map(|status| status.url).unwrap_or_default();
+            preview.page = self.current_tab.status().map(|status| status.url).unwrap_or_default();
             match (gestures_of(&call), self.map_targets(&call)) {
                 (None, _) => preview.is_complete = false,
                 (_, Err(_)) => {}
                 (Some(gestures), Ok(mapped)) => {
-                    let errand =
-                        Errand { call: &call, next, mapped: &mapped, takes_snapshot: false };
+                    let outgoing =
+                        Outgoing { call: &call, next, mapped: &mapped, takes_snapshot: false };
                     gestures.into_iter().for_each(|(pointer, intent)| {
-                        self.foresee(&errand, &pointer, intent, &mut preview)
+                        self.foresee(&outgoing, &pointer, intent, &mut preview)
                     });
                 }
             }
@@ -161,13 +161,13 @@ impl PagePlugin {
     /// A target that is no good adds nothing, and the bound call is then refused in the usual words.
     fn foresee(
         &mut self,
-        errand: &Errand,
+        outgoing: &Outgoing,
         pointer: &str,
         mut intent: Value,
         preview: &mut Preview,
     ) {
-        intent["keys"] = json!(Keys::of(errand.call));
-        let asked = self.aim(errand, pointer).and_then(|aim| {
+        intent["keys"] = json!(Keys::of(outgoing.call));
+        let asked = self.aim(outgoing, pointer).and_then(|aim| {
             let gesture = match &aim {
                 Some(aim) => Gesture::on(aim, intent),
                 None if intent["gesture"] == "point" => Gesture::in_frame(TOP, intent),
@@ -193,8 +193,8 @@ impl PagePlugin {
         }
     }
 
-    pub(super) fn press_at_point(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
-        let intent = at_point(errand.call.arguments());
-        Ok(self.perform(errand, Gesture::in_frame(TOP, intent))?.0)
+    pub(super) fn press_at_point(&mut self, outgoing: &mut Outgoing) -> Result<Attempt, Halt> {
+        let intent = at_point(outgoing.call.arguments());
+        Ok(self.perform(outgoing, Gesture::in_frame(TOP, intent))?.0)
     }
 }

@@ -4,7 +4,7 @@ use pwproxy_sdk::script::{self, TOP};
 use pwproxy_sdk::{Value, browser, json};
 use serde::Deserialize;
 
-use super::{Attempt, Errand, Halt};
+use super::{Attempt, Halt, Outgoing};
 use crate::refs::Node;
 use crate::{PagePlugin, tools};
 
@@ -28,8 +28,8 @@ struct Progress {
 }
 
 impl PagePlugin {
-    pub(super) fn scroll(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
-        self.try_to_scroll(errand).map_err(|halt| match halt {
+    pub(super) fn scroll(&mut self, outgoing: &mut Outgoing) -> Result<Attempt, Halt> {
+        self.try_to_scroll(outgoing).map_err(|halt| match halt {
             Halt::NoReader => String::from(
                 "Nothing was scrolled: no page is open, the target fits nothing, or the page reader cannot run here. \
                  browser_press_key with PageDown may do.",
@@ -39,8 +39,8 @@ impl PagePlugin {
         })
     }
 
-    fn try_to_scroll(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
-        let given = errand.call.arguments();
+    fn try_to_scroll(&mut self, outgoing: &mut Outgoing) -> Result<Attempt, Halt> {
+        let given = outgoing.call.arguments();
         let direction = tool_arguments::optional_text(given, "direction")?;
         if direction.is_some_and(|it| !DIRECTIONS.contains(&it)) {
             return Err(format!("`direction` must be one of {}.", DIRECTIONS.join(", ")).into());
@@ -48,7 +48,7 @@ impl PagePlugin {
         let screens = tools::number(given, "screens", 0.05, MOST_SCREENS)?;
         let limit = tools::number(given, "gather", 1.0, MOST_ROWS)?;
         let mut wishes = json!({ "direction": direction.or(screens.map(|_| "down")), "screens": screens.unwrap_or(1.0), "limit": limit });
-        let aim = self.aim(errand, "/target")?;
+        let aim = self.aim(outgoing, "/target")?;
         let frame = match aim.as_ref().map(|it| (&it.node, self.frame_in(&it.node))) {
             None => TOP,
             Some((_, Some(inner))) => inner,
@@ -62,7 +62,7 @@ impl PagePlugin {
             .ask(frame, "scroll", &wishes, true)
             .map_err(|it| self.halt(it, aim.as_ref()))?
         {
-            (_, Some(true)) => _ = browser::wait(WAIT_MS.min(errand.call.time_left() / 2)),
+            (_, Some(true)) => _ = browser::wait(WAIT_MS.min(outgoing.call.time_left() / 2)),
             (status, _) => {
                 return Err(aim.map_or(Halt::NoReader, |it| it.gone(Some(&status.document)).into()));
             }
@@ -71,7 +71,7 @@ impl PagePlugin {
         if limit.is_none() {
             return Ok(attempt);
         }
-        let (said, rows) = self.gather(errand, frame)?;
+        let (said, rows) = self.gather(outgoing, frame)?;
         Ok(Attempt { lines: vec![said], gathered: (rows > 0).then_some(frame), ..attempt })
     }
 
@@ -81,8 +81,8 @@ impl PagePlugin {
         children.iter().find(|child| child.id == node.id)?.frame
     }
 
-    fn gather(&mut self, errand: &Errand, frame: u32) -> Result<(String, usize), Halt> {
-        let reserve = RESERVE_MS.min(errand.call.time_left() / 3);
+    fn gather(&mut self, outgoing: &Outgoing, frame: u32) -> Result<(String, usize), Halt> {
+        let reserve = RESERVE_MS.min(outgoing.call.time_left() / 3);
         let (mut rows, mut was_idle) = (0, false);
         let mut ending = "and there was no time for more";
         for _ in 0..MOST_STEPS {
@@ -98,10 +98,10 @@ impl PagePlugin {
                 };
                 break;
             }
-            if errand.call.time_left() <= reserve {
+            if outgoing.call.time_left() <= reserve {
                 break;
             }
-            _ = browser::wait(WAIT_MS.min(errand.call.time_left() - reserve));
+            _ = browser::wait(WAIT_MS.min(outgoing.call.time_left() - reserve));
             if is_idle {
                 _ = script::pause(LAST_CHANCE_MS);
             }

@@ -5,7 +5,7 @@ use pwproxy_sdk::{browser, json, script, session};
 use serde::Deserialize;
 use tool_arguments::optional_text;
 
-use super::{Attempt, Errand, Halt};
+use super::{Attempt, Halt, Outgoing};
 use crate::{PagePlugin, tools};
 
 /// Upstream's defaults, and its limit on `time`.
@@ -31,36 +31,36 @@ struct Seen {
 }
 
 impl PagePlugin {
-    pub(super) fn wait(&mut self, errand: &mut Errand) -> Result<Attempt, Halt> {
-        let given = errand.call.arguments();
+    pub(super) fn wait(&mut self, outgoing: &mut Outgoing) -> Result<Attempt, Halt> {
+        let given = outgoing.call.arguments();
         let texts = [optional_text(given, "text")?, optional_text(given, "textGone")?];
         let timeout = tools::number(given, "timeout", 0.001, LONGEST_TIMEOUT)?;
         let wants_quiet = tools::is_given(&given["quiet"]);
         let time = given["time"].as_f64().filter(|it| *it > 0.0).map(|it| it.min(LONGEST_TIME));
         if texts != [None, None] || wants_quiet {
             let seconds = timeout.or(time).unwrap_or(USUAL_SECONDS);
-            match self.watch(errand, texts, wants_quiet, seconds) {
+            match self.watch(outgoing, texts, wants_quiet, seconds) {
                 Err(Halt::NoReader) if !wants_quiet => {}
                 watched => return watched,
             }
         }
-        let mut arguments = errand.arguments();
+        let mut arguments = outgoing.arguments();
         if let Some(timeout) = timeout.filter(|_| time.is_none() || texts != [None, None]) {
             arguments["time"] = timeout.into();
         }
-        Ok(Attempt::of(errand.send(&arguments, None)?))
+        Ok(Attempt::of(outgoing.send(&arguments, None)?))
     }
 
     fn watch(
         &mut self,
-        errand: &Errand,
+        outgoing: &Outgoing,
         texts: [Option<&str>; 2],
         wants_quiet: bool,
         seconds: f64,
     ) -> Result<Attempt, Halt> {
         let wanted = (seconds * 1000.0) as u64;
         let (began, limit) =
-            (session::now(), wanted.min(time_for_waiting(errand.call.time_left())));
+            (session::now(), wanted.min(time_for_waiting(outgoing.call.time_left())));
         let left = || (began + limit).saturating_sub(session::now());
         let [text, gone] = texts.map(|it| it.map(|it| clip(it, 200)));
         let (mut said, mut still_since) = ((texts == [None, None]).then(String::new), began);

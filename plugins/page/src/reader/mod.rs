@@ -9,7 +9,7 @@ use pwproxy_sdk::{Value, log};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-pub use self::read::{Read, Reading};
+pub use self::read::{PageRead, ReadOptions};
 
 const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/reader.js"));
 

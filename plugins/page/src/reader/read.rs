@@ -16,7 +16,7 @@ use crate::refs::{Child, Edit};
 const ATTEMPTS: usize = 4;
 
 #[derive(Clone, Copy, Default)]
-pub struct Reading {
+pub struct ReadOptions {
     /// Whether what has changed is the effect of the agent's own call.
     pub is_effect: bool,
     /// Whether the agent will be told of all that has changed.
@@ -28,7 +28,7 @@ pub struct Reading {
 }
 
 /// The tree itself is kept with the refs.
-pub struct Read {
+pub struct PageRead {
     pub status: Status,
     pub screen: Screen,
     /// Whether nothing had changed, and nothing was read again for its age.
@@ -38,7 +38,7 @@ pub struct Read {
 }
 
 #[derive(Deserialize)]
-struct Said {
+struct FrameAnswer {
     instance: String,
     version: u64,
     edits: Vec<Edit>,
@@ -51,35 +51,35 @@ struct Said {
 }
 
 impl PagePlugin {
-    pub fn read(&mut self, reading: Reading) -> Result<Read, Failure> {
+    pub fn read(&mut self, options: ReadOptions) -> Result<PageRead, Failure> {
         for _ in 0..ATTEMPTS {
-            if let Some(read) = self.read_once(reading)? {
+            if let Some(read) = self.read_once(options)? {
                 return Ok(read);
             }
         }
         Err(Failure::Failed("the page keeps loading new documents".into()))
     }
 
-    fn argument(&mut self, frame: u32, reading: Reading) -> Value {
+    fn argument(&mut self, frame: u32, options: ReadOptions) -> Value {
         let known = self.refs.latest().and_then(|it| it.frames.get(&frame));
         json!({
             "instance": known.map(|it| &it.instance),
             "version": known.and_then(|it| it.version),
-            "isEffect": reading.is_effect,
-            "isTold": reading.is_told,
-            "maxAgeMs": reading.max_age_ms,
-            "boxes": reading.with_boxes,
-            "gathered": reading.gathered == Some(frame),
+            "isEffect": options.is_effect,
+            "isTold": options.is_told,
+            "maxAgeMs": options.max_age_ms,
+            "boxes": options.with_boxes,
+            "gathered": options.gathered == Some(frame),
         })
     }
 
     /// Nothing if it has to be done again.
-    fn read_once(&mut self, reading: Reading) -> Result<Option<Read>, Failure> {
+    fn read_once(&mut self, options: ReadOptions) -> Result<Option<PageRead>, Failure> {
         let (mut due, mut screens) = (vec![TOP], BTreeMap::new());
-        let mut read: Option<Read> = None;
+        let mut read: Option<PageRead> = None;
         for _ in 0..MAX_FRAME_DEPTH {
             let question = |frame| {
-                script::question(Place::Frame(frame), "read", &self.argument(frame, reading))
+                script::question(Place::Frame(frame), "read", &self.argument(frame, options))
             };
             let questions: Vec<_> = std::mem::take(&mut due).into_iter().map(question).collect();
             let answers = self.reader.call(&questions, false)?;
@@ -88,9 +88,9 @@ impl PagePlugin {
             }
             self.refs.enter(&answers.status.document, answers.status.tabs.len());
             let (status, screen) = (answers.status, Screen::default());
-            let read = read.get_or_insert(Read { status, screen, is_reused: true, list: None });
+            let read = read.get_or_insert(PageRead { status, screen, is_reused: true, list: None });
             for answer in answers.items {
-                let said: Said = match script::value(&answer) {
+                let said: FrameAnswer = match script::value(&answer) {
                     Ok(said) => said,
                     Err(reason) if answer.frame == TOP => return Err(Failure::Failed(reason)),
                     Err(reason) => {

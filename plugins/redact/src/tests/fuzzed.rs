@@ -129,8 +129,8 @@ fn a_password_is_masked_in_its_field_and_its_cell_and_the_rest_of_the_page_stays
         let (call, mut passwords) =
             (testing::call("browser_snapshot", json!({})), Passwords::default());
         let next = &mut |_: &Call| Reply::new("");
-        let probe = &mut Probe { call: &call, next, passwords: &mut passwords };
-        let masked = tree::mask(&page.snapshot(), probe).unwrap().unwrap();
+        let lookup = &mut FieldLookup { call: &call, next, passwords: &mut passwords };
+        let masked = tree::mask(&page.snapshot(), lookup).unwrap().unwrap();
         assert!(!masked.contains(MARK), "{masked}");
         let tree = Tree::parse(&masked);
         assert_eq!(tree.len(), page.elements.len());

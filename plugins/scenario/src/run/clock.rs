@@ -108,12 +108,12 @@ impl Clock {
 }
 
 /// Time left to wait. Tries are counted too, so that a clock that was set back cannot prolong it.
-pub struct Patience {
+pub struct WaitBudget {
     deadline: u64,
     tries: u64,
 }
 
-impl Patience {
+impl WaitBudget {
     pub fn new(wait_ms: u64) -> Self {
         Self { deadline: session::now() + wait_ms, tries: wait_ms.div_ceil(PAUSE_MS) }
     }

@@ -16,7 +16,7 @@ use page_tree::count;
 use pwproxy_sdk::parts::Typed;
 use pwproxy_sdk::{Call, Next, Reply, Result, log};
 pub use toolbox::Toolbox;
-pub use values::{Reader, Values};
+pub use values::{Audience, Values};
 
 use self::outcome::Outcome;
 use self::plan::{Planned, Source};

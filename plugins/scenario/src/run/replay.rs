@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Toolbox;
 use super::plan::{Planned, Replayed, Source};
-use super::values::{Reader, Values};
+use super::values::{Audience, Values};
 use crate::scenario::{Lines, Scenario, Step, UNIQUE};
 use crate::{address, arguments, library};
 
@@ -63,20 +63,20 @@ impl Replay {
         }
         let values = Values::new(&self.scenario, &self.asked.parameters, &self.unique)?;
         let unique = self.check_values(&values)?;
-        let base = self.base(&values, Reader::Browser);
+        let base = self.base(&values, Audience::Browser);
         let base = base.as_deref().map(address::base).transpose()?.map(String::from);
 
         let steps = self.scenario.steps.iter().zip(&self.lines).zip(1..).skip(self.skipped());
         let planned = steps.map(|((written, lines), number): (_, usize)| {
-            let step = toolbox.prepare(&self.fill(written, &values, Reader::Browser));
+            let step = toolbox.prepare(&self.fill(written, &values, Audience::Browser));
             let step =
                 step.map_err(|problem| format!("Line {}: Step {number}: {problem}", lines.step))?;
-            let kept = self.fill(written, &values, Reader::History).arguments;
+            let kept = self.fill(written, &values, Audience::History).arguments;
             Ok(Planned {
                 label: number.to_string(),
                 kept: if kept.is_null() { json!({}) } else { kept },
                 step,
-                shown: values.fill_step(written, Reader::Reply),
+                shown: values.fill_step(written, Audience::Reply),
                 source: Source::Scenario(Replayed {
                     number,
                     lines: lines.clone(),
@@ -111,15 +111,15 @@ impl Replay {
         Ok(unique)
     }
 
-    fn base(&self, values: &Values, reader: Reader) -> Option<String> {
-        let recorded = || Some(values.fill(self.scenario.base_url.as_ref()?, reader));
+    fn base(&self, values: &Values, audience: Audience) -> Option<String> {
+        let recorded = || Some(values.fill(self.scenario.base_url.as_ref()?, audience));
         self.asked.base_url.clone().or_else(recorded)
     }
 
     /// The step with its parameters' values, and its URL under the base.
-    fn fill(&self, step: &Step, values: &Values, reader: Reader) -> Step {
-        let mut step = values.fill_step(&self.scenario.rebased(step), reader);
-        if let Some(base) = self.base(values, reader)
+    fn fill(&self, step: &Step, values: &Values, audience: Audience) -> Step {
+        let mut step = values.fill_step(&self.scenario.rebased(step), audience);
+        if let Some(base) = self.base(values, audience)
             && let Some(url) = step.url()
         {
             step.arguments["url"] = address::resolve(url, base.trim().trim_end_matches('/')).into();

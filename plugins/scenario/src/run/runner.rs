@@ -6,7 +6,7 @@ use pwproxy_sdk::{Call, Next, Reply, Result, Value, hints, history, json, sessio
 use tool_arguments::{only_reads, withhold};
 
 use super::Toolbox;
-use super::clock::{ACTION_MS, Clock, Fit, PAUSE_MS, Patience};
+use super::clock::{ACTION_MS, Clock, Fit, PAUSE_MS, WaitBudget};
 use super::expect::{self, Unmet};
 use super::outcome::{Answered, Cause, Outcome, Stop};
 use super::plan::Planned;
@@ -120,7 +120,7 @@ impl<'a> Runner<'a> {
         wants_tree: bool,
     ) -> Result<Option<Cause>> {
         let step = &planned.step;
-        let mut patience = Patience::new(planned.replayed().map_or(0, |_| self.wait_ms));
+        let mut wait_budget = WaitBudget::new(planned.replayed().map_or(0, |_| self.wait_ms));
         let (call, reply, pause) = loop {
             let call = self.derive(step.tool(), arguments, wants_tree)?;
             if planned.replayed().is_some() {
@@ -133,7 +133,7 @@ impl<'a> Runner<'a> {
                 && reply.get::<Refused>().is_some_and(|it| {
                     matches!(it.reason, Refusal::NoMatch | Refusal::Stale | Refusal::Unready)
                 });
-            let pause = if is_late { self.pause(&mut patience, false)? } else { Pause::GivenUp };
+            let pause = if is_late { self.pause(&mut wait_budget, false)? } else { Pause::GivenUp };
             if pause != Pause::Taken {
                 break (call, reply, pause);
             }
@@ -173,7 +173,7 @@ impl<'a> Runner<'a> {
         if self.outcome.latest.is_none() || (wanted.needs_tree() && self.owes_tree) {
             self.look()?;
         }
-        let mut patience = Patience::new(self.wait_ms);
+        let mut wait_budget = WaitBudget::new(self.wait_ms);
         loop {
             let Some(page) = self.page() else {
                 return diverged(
@@ -185,7 +185,7 @@ impl<'a> Runner<'a> {
             let Some(unmet) = expect::unmet(wanted, shown, base, &page, tree.as_deref()) else {
                 return Ok(None);
             };
-            match self.pause(&mut patience, true)? {
+            match self.pause(&mut wait_budget, true)? {
                 Pause::Taken => {}
                 Pause::GivenUp => return Ok(Some(Cause::Unmet(unmet))),
                 Pause::OutOfTime => return Ok(Some(Cause::StillUnmet(unmet))),
@@ -193,8 +193,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn pause(&mut self, patience: &mut Patience, wants_tree: bool) -> Result<Pause> {
-        if !patience.allows() {
+    fn pause(&mut self, wait_budget: &mut WaitBudget, wants_tree: bool) -> Result<Pause> {
+        if !wait_budget.allows() {
             return Ok(Pause::GivenUp);
         }
         if self.clock.room() <= PAUSE_MS {

@@ -13,7 +13,7 @@ const MAX_MADE_BYTES: usize = 10_000;
 
 /// Who a step is filled in for.
 #[derive(Clone, Copy)]
-pub enum Reader {
+pub enum Audience {
     Browser,
     /// It gets a mask for what may be a secret.
     History,
@@ -60,17 +60,17 @@ impl<'a> Values<'a> {
         Ok(Self { references: references.collect(), ordered, given, real, public })
     }
 
-    pub fn fill(&self, text: &str, reader: Reader) -> String {
-        template::fill(text, |name| match (reader, self.public.get(name)) {
-            (Reader::Browser, _) => self.real.get(name).map_or("", String::as_str),
+    pub fn fill(&self, text: &str, audience: Audience) -> String {
+        template::fill(text, |name| match (audience, self.public.get(name)) {
+            (Audience::Browser, _) => self.real.get(name).map_or("", String::as_str),
             (_, Some(value)) => value,
-            (Reader::History, None) => WITHHELD,
-            (Reader::Reply, None) => self.references.get(name).map_or("", String::as_str),
+            (Audience::History, None) => WITHHELD,
+            (Audience::Reply, None) => self.references.get(name).map_or("", String::as_str),
         })
     }
 
-    pub fn fill_step(&self, step: &Step, reader: Reader) -> Step {
-        step.map_strings(&mut |_, text| self.fill(text, reader))
+    pub fn fill_step(&self, step: &Step, audience: Audience) -> Step {
+        step.map_strings(&mut |_, text| self.fill(text, audience))
     }
 
     /// The parameters that `used` depends on, that must be given, and that were not.

@@ -6,7 +6,7 @@ use pwproxy_sdk::parts::{Page, TREE};
 use pwproxy_sdk::{Call, Next, Result, hints, history, json};
 
 use crate::address;
-use crate::run::{Reader, Values, unmet};
+use crate::run::{Audience, Values, unmet};
 use crate::scenario::{Scenario, Step};
 
 /// How far back history is searched for a sign that a page is open.
@@ -34,7 +34,8 @@ pub fn verdict(
     let reply = next.run(&look);
     let Some(page) = reply.get::<Page>() else { return unchecked("the page cannot be read") };
 
-    let [wanted, shown] = [Reader::Browser, Reader::Reply].map(|it| values.fill_step(check, it));
+    let [wanted, shown] =
+        [Audience::Browser, Audience::Reply].map(|it| values.fill_step(check, it));
     let base = scenario.base_url.as_deref().and_then(|base| address::base(base).ok());
     Ok(match unmet(&wanted.expect, &shown.expect, base, &page, reply.part(TREE).as_deref()) {
         None => "`expect` holds on the open page.".into(),

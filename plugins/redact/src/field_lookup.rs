@@ -8,13 +8,13 @@ use crate::page_text::PageText;
 use crate::passwords::Passwords;
 
 /// What one call has at hand.
-pub struct Probe<'a> {
+pub struct FieldLookup<'a> {
     pub call: &'a Call,
     pub next: &'a mut dyn Next,
     pub passwords: &'a mut Passwords,
 }
 
-impl Probe<'_> {
+impl FieldLookup<'_> {
     /// Asks about the page and about targets that may be pwproxy's refs, and notes every password.
     /// The answer has an entry for each target; what cannot be learned is missing from it.
     pub fn fields(&mut self, wanted: &[FieldQuery]) -> Result<Fields> {

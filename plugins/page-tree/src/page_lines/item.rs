@@ -1,9 +1,9 @@
-//! One entry of an outline.
+//! One of a page's lines.
 
 use std::ops::Deref;
 
 use super::Zone;
-use crate::layout::Sight;
+use crate::layout::Visibility;
 use crate::{Node, roles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub(crate) struct Content<'t> {
     pub is_detail: bool,
 }
 
-/// [`Content`] at its place in an outline.
+/// [`Content`] at its place among a page's lines.
 pub(crate) struct Item<'t> {
     pub content: Content<'t>,
     pub zone: Zone,
@@ -59,8 +59,8 @@ impl Content<'_> {
         self.kind != Kind::Group
     }
 
-    pub fn sight(&self) -> Sight {
-        self.node.sight()
+    pub fn visibility(&self) -> Visibility {
+        self.node.visibility()
     }
 
     pub fn reference(&self) -> Option<&str> {

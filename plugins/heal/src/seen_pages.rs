@@ -12,7 +12,7 @@ const MAX_KEPT: usize = 64;
 const MAX_KEPT_BYTES: usize = 3 << 20;
 const MAX_FROM_HISTORY: u32 = 20;
 
-pub struct Sighting {
+pub struct SeenPage {
     pub page: Page,
     pub tree: String,
     /// Otherwise it is upstream's snapshot.
@@ -22,14 +22,14 @@ pub struct Sighting {
 }
 
 #[derive(Default)]
-pub struct Sightings {
+pub struct SeenPages {
     /// The latest first.
-    kept: VecDeque<Rc<Sighting>>,
+    kept: VecDeque<Rc<SeenPage>>,
     /// Whether an action has run that no tree has followed yet.
     has_acted_blind: bool,
 }
 
-impl Sighting {
+impl SeenPage {
     /// The line of each place where the tree has this text.
     pub fn lines_with<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> {
         self.tree.match_indices(text).filter_map(|(at, _)| {
@@ -43,13 +43,13 @@ impl Sighting {
     }
 }
 
-impl Sightings {
-    pub fn latest(&self) -> Option<Rc<Sighting>> {
+impl SeenPages {
+    pub fn latest(&self) -> Option<Rc<SeenPage>> {
         self.kept.front().cloned()
     }
 
     /// Keeps the page on a reply, if it has one.
-    pub fn note(&mut self, reply: &Reply, is_told: bool) -> Option<Rc<Sighting>> {
+    pub fn note(&mut self, reply: &Reply, is_told: bool) -> Option<Rc<SeenPage>> {
         let page = reply.get::<Page>()?;
         let Some(tree) = reply.part(TREE) else {
             self.has_acted_blind = true;
@@ -61,7 +61,7 @@ impl Sightings {
         {
             is_told |= same.is_told;
         }
-        self.kept.push_front(Rc::new(Sighting {
+        self.kept.push_front(Rc::new(SeenPage {
             page,
             tree,
             is_by_reader: reply.has_part(Screen::NAME),
@@ -79,11 +79,11 @@ impl Sightings {
 
     /// The last tree that the agent was told of with this ref, or failing that any. History is searched
     /// only within the current document.
-    pub fn last_with(&self, reference: &str, document: &str) -> Option<Rc<Sighting>> {
+    pub fn last_with(&self, reference: &str, document: &str) -> Option<Rc<SeenPage>> {
         let entries = std::iter::once_with(|| history::recent(Some(TREE), MAX_FROM_HISTORY));
         let stored = entries.flatten().flatten().filter_map(|entry| {
             let page = entry.get::<Page>().ok()?.filter(|it| it.document == document)?;
-            Some(Rc::new(Sighting {
+            Some(Rc::new(SeenPage {
                 page,
                 tree: entry.part(TREE).ok()??,
                 is_by_reader: false,

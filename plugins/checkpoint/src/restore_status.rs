@@ -9,7 +9,7 @@ const KEY: &str = "standing@1";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Standing {
+pub enum RestoreStatus {
     /// The next browser starts blank, as it should.
     #[default]
     New,
@@ -39,7 +39,7 @@ impl Loss {
     }
 }
 
-impl Standing {
+impl RestoreStatus {
     pub fn load() -> Self {
         kv::load(Scope::Session, KEY).ok().flatten().unwrap_or_default()
     }
@@ -47,7 +47,7 @@ impl Standing {
     /// Browsing goes on while the store is off.
     pub fn store(&self) {
         if let Err(reason) = kv::save(Scope::Session, KEY, self) {
-            log::warn(format!("the browser's standing was not stored: {reason}"));
+            log::warn(format!("whether a restore is due was not stored: {reason}"));
         }
     }
 

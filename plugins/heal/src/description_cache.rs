@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use element_identity::Description;
 use page_tree::Tree;
 
-use crate::sightings::Sighting;
+use crate::seen_pages::SeenPage;
 
 const MAX_ENTRIES: usize = 512;
 
@@ -17,11 +17,11 @@ pub struct Question<'a> {
 
 /// The role and name that each question came to.
 #[derive(Default)]
-pub struct Remembered(BTreeMap<String, Description>);
+pub struct DescriptionCache(BTreeMap<String, Description>);
 
-impl Remembered {
+impl DescriptionCache {
     /// Notes an answer, if its role and exact name alone identify the element.
-    pub fn keep(&mut self, current: &Sighting, question: &Question, found: Option<Description>) {
+    pub fn keep(&mut self, current: &SeenPage, question: &Question, found: Option<Description>) {
         let asked = question.description;
         let is_plain = |it: &Description| {
             it.within.is_empty() && asked.within.is_empty() && it.name == asked.name
@@ -36,7 +36,7 @@ impl Remembered {
 
     /// The ref and description of the remembered element, if it is certainly still the only fit:
     /// a word of its name is on its line and nowhere else in the page.
-    pub fn check(&self, current: &Sighting, question: &Question) -> Option<(String, Description)> {
+    pub fn check(&self, current: &SeenPage, question: &Question) -> Option<(String, Description)> {
         let found = self.0.get(&key(current, question))?;
         let (role, name) = (found.role.as_ref()?, found.name.as_ref()?);
         let words = name.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
@@ -50,7 +50,7 @@ impl Remembered {
     }
 }
 
-fn key(current: &Sighting, Question { description, types }: &Question) -> String {
+fn key(current: &SeenPage, Question { description, types }: &Question) -> String {
     let site = url_parts::Url::split(&current.page.url).origin;
     format!("{site} {types} {description}")
 }

@@ -21,16 +21,16 @@ pub(crate) use label::{Style, TextRefs};
 pub(crate) use zones::Zone;
 
 use crate::Tree;
-use crate::layout::Sight;
+use crate::layout::Visibility;
 
 /// The items of a page or a part of one, in document order.
-pub struct Outline<'t> {
+pub struct PageLines<'t> {
     pub(crate) items: Vec<Item<'t>>,
     /// How many lines stand before each item, and before the end.
     lines_before: Vec<usize>,
 }
 
-impl<'t> Outline<'t> {
+impl<'t> PageLines<'t> {
     pub fn of(tree: &'t Tree<'t>) -> Self {
         Self::within(tree, 0..tree.len())
     }
@@ -148,7 +148,7 @@ fn drop_skip_link(drafts: &mut Vec<Draft>) {
 
 fn keep_in_view(drafts: &mut Vec<Draft>) {
     drafts.retain_mut(|draft| {
-        let is_in_view = matches!(draft.sight(), Sight::InView | Sight::InFront);
+        let is_in_view = matches!(draft.visibility(), Visibility::InView | Visibility::InFront);
         if draft.kind != Kind::Row || !is_in_view {
             keep_in_view(&mut draft.children);
         }
@@ -160,8 +160,8 @@ fn take_urgent<'t>(drafts: &mut Vec<Draft<'t>>, urgent: &mut Vec<Draft<'t>>) {
     for mut draft in std::mem::take(drafts) {
         if draft.kind == Kind::Region
             && zones::interrupts(draft.node)
-            && draft.node.sight() != Sight::Covered
-            || draft.node.sight() == Sight::InFront
+            && draft.node.visibility() != Visibility::Covered
+            || draft.node.visibility() == Visibility::InFront
         {
             urgent.push(draft);
         } else {

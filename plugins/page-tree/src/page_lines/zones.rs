@@ -1,6 +1,6 @@
 //! Which part of the page each node is in.
 
-use crate::layout::Sight;
+use crate::layout::Visibility;
 use crate::{Node, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +39,8 @@ pub(super) fn of(tree: &Tree) -> Vec<Zone> {
     for node in tree.nodes() {
         let around = node.parent().map_or(outermost, |parent| zones[parent.index()]);
         zones.push(match (node.role(), around) {
-            _ if node.sight() == Sight::Covered => Zone::Covered,
-            _ if interrupts(node) || node.sight() == Sight::InFront => Zone::Urgent,
+            _ if node.visibility() == Visibility::Covered => Zone::Covered,
+            _ if interrupts(node) || node.visibility() == Visibility::InFront => Zone::Urgent,
             (_, Zone::Urgent | Zone::Covered) => around,
             _ if is_covered(node) => Zone::Covered,
             ("status", _) => Zone::Urgent,

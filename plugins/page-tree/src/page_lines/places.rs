@@ -1,11 +1,11 @@
 //! Finds the lines that tell where another line is.
 
-use super::{Item, Kind, Outline};
+use super::{Item, Kind, PageLines};
 
 /// A wrapper with more lines than this is too large for its first line to name all of it.
 const MAX_CARD_LINES: usize = 12;
 
-impl Outline<'_> {
+impl PageLines<'_> {
     /// The line that names the small wrapper around an item: a card's title, or a field's label.
     pub(crate) fn card_title(&self, index: usize) -> Option<usize> {
         let is_card = |&outer: &usize| {
