@@ -65,8 +65,8 @@ const ASKED = [
   ],
   ['evaluate', { function: '() => first.click()' }, 'first.click()'],
   ['navigate', { url: 'javascript:first.click()' }, 'first.click()'],
-  ['press_key', { key: 'Tab+Enter' }, 'cannot be told'],
-  ['mouse_down', {}, 'cannot be told'],
+  ['press_key', { key: 'Tab+Enter' }, 'not known beforehand'],
+  ['mouse_down', {}, 'not known beforehand'],
 ];
 
 for (const [tool, given, expected] of ASKED)
@@ -88,13 +88,13 @@ test('all else goes through unasked, and a bad target is refused as ever', async
   await proxy.ok('fill_form', field('Words'));
   await proxy.ok('click', { target: 'link "Remove" in row "Bob"' });
   assert.match(await proxy.refused('click', { target: 'button "Absent"' }), /No element is/);
-  assert.match(await proxy.refused('click', { target: '#absent' }), /fits nothing/);
+  assert.match(await proxy.refused('click', { target: '#absent' }), /matched nothing/);
   assert.deepEqual(proxy.questions, []);
   assert.deepEqual(sent.splice(0), ['GET /search', 'GET /search', 'GET /search', 'GET /bob']);
 });
 
 test('a button that turns into another under the pointer is not pressed', async () => {
-  assert.match(await proxy.refused('click', { target: '#turncoat' }), /other than what the policy was shown/);
+  assert.match(await proxy.refused('click', { target: '#turncoat' }), /other than what the policy checked/);
   assert.match(await proxy.refused('click', { target: '#twice', doubleClick: true }), /the rest was held back/);
   assert.deepEqual(sent, []);
 });

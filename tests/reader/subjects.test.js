@@ -351,7 +351,7 @@ describe('failures say what to do', () => {
   test("a timeout is told without Playwright's internals", async () => {
     await open(`<style>@keyframes slide { to { margin-left: 600px } }</style>
       <button id=hidden hidden>Hidden</button><button style="animation: slide 0.3s infinite linear">Runaway</button>`);
-    has(await refused('click', { target: '#hidden' }), /not on the screen|hidden|visible/);
+    has(await refused('click', { target: '#hidden' }), /hidden|visible/);
     has(await refused('click', { target: '#absent' }), '#absent');
     lacks(
       (await attempt('click', { target: 'button "Runaway"' })).text,

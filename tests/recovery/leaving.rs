@@ -32,7 +32,7 @@ fn a_page_that_is_about_to_be_left_is_not_requested_again() {
     let home = Home::new();
     let mut proxy = home.proxy();
     add_then_crash(&mut proxy, &site, &home);
-    proxy.navigate(&site.url("/other")).has("add?id=7 was not loaded again").has("Page 3");
+    proxy.navigate(&site.url("/other")).has("add?id=7 was not loaded").has("Page 3");
     assert_eq!(site.hits(ADD), 1);
 
     proxy.ok("browser_session_save", json!({ "name": "shop" }));

@@ -38,7 +38,7 @@ fn a_stale_ref_presses_its_own_row_or_none() {
     let twins = [ALICE, ("a2", "Alice")];
     let refs = page.show(proxy, "table", &twins);
     page.draw("table", "replaced", &twins);
-    page.click(proxy, &refs[0]).0.has("cannot be told from another");
+    page.click(proxy, &refs[0]).0.has("looks the same as another");
 
     let refs = page.show(proxy, "table", &[ALICE]);
     proxy.navigate(&page.site.url("/"));

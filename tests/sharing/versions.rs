@@ -43,7 +43,7 @@ fn without_the_hook_that_the_reader_needs_upstreams_snapshot_serves_and_the_log_
     let pay = proxy.navigate(&site.url("/")).ref_of("button \"Pay\"");
     proxy.click(&pay).has("pressed");
     let offset = json!({ "target": pay, "offset": [2, 2] });
-    proxy.fails("browser_click", offset).has("Nothing was done.").has("cannot run here");
+    proxy.fails("browser_click", offset).has("Nothing was done.").has("not supported here");
     proxy.close();
     let why = "so upstream's snapshot serves: this Playwright MCP has no `targetLocators`";
     assert_eq!(home.log().matches(why).count(), 1, "{}", home.log());

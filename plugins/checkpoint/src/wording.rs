@@ -53,7 +53,7 @@ pub fn recovered(restored: &Restored, time: u64) -> String {
         sentences.push(format!("Found {} still open.", tabs(*survivors)));
     }
     if let Some(BlankTab { url, .. }) = left {
-        sentences.push(format!("{} was not loaded again, as this call leaves it.", line(url)));
+        sentences.push(format!("{} was not loaded: this call leaves that page.", line(url)));
     }
     match (written, borrowed) {
         (true, _) => {}

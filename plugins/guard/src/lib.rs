@@ -97,7 +97,7 @@ impl Guard {
                         subject,
                         "the page changed while the user was asked",
                     );
-                    return Ok(Some("The page changed while the user was asked, so their yes no longer holds. Look at it, and try again.".into()));
+                    return Ok(Some("The page changed while the user was asked, so the approval is void. Look at the page and try again.".into()));
                 }
             }
         }
@@ -117,7 +117,7 @@ impl Guard {
             Err(reason) => Some(reason.clone()),
             Ok(false) if self.patterns.is_empty() => None,
             _ if call.tool().starts_with("browser_run_code") => Some(format!(
-                "{} runs outside the browser, where no rule holds. Use the other tools.",
+                "{} could bypass the policy, so it is turned off. Use the other tools.",
                 call.tool()
             )),
             _ if is_browsers_own => {
@@ -140,7 +140,7 @@ impl Guard {
             Some((format!("It fits {} in confirm.", pattern.written), wording::elements(&elements)))
         };
         let is_unknown = !preview.is_complete && !self.patterns.is_empty();
-        let unknown = || ("What it would press cannot be told beforehand.".into(), String::new());
+        let unknown = || ("What it would press is not known beforehand.".into(), String::new());
         self.patterns.iter().find_map(fitting).or_else(|| is_unknown.then(unknown))
     }
 }

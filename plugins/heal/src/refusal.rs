@@ -79,7 +79,7 @@ pub fn what_became_of<'t>(
 ) -> String {
     let why = match search {
         _ if !is_same_document => "on an earlier page, another tab or an earlier browser",
-        Search::Ambiguous(_) => "which is stale and cannot be told from another just like it",
+        Search::Ambiguous(_) => "which is stale and looks the same as another element",
         _ => "which is gone or has changed",
     };
     let (reference, what) =

@@ -76,6 +76,9 @@ impl PagePlugin {
         };
         let mut lines = std::mem::take(&mut attempt.lines);
         lines.append(&mut outcome(&reply, &sections, mapped)?);
+        if lines.is_empty() && call.tool() == "browser_network_requests" {
+            lines.push("No requests to list.".into());
+        }
         if !attempt.code.is_empty() {
             attempt.code.extend(reply.part(CODE));
             reply.set_part(CODE, &attempt.code.join("\n"));
@@ -248,7 +251,7 @@ pub fn outcome(reply: &Reply, sections: &Sections, mapped: &[MappedRef]) -> Resu
     let lines = [sections.preamble.into(), said, defuse(sections.closed)];
     let mut lines: Vec<String> = lines.into_iter().filter(|it| !it.is_empty()).collect();
     if lines.is_empty() && reply.is_error() {
-        lines.push("The call failed, and upstream gave no reason.".into());
+        lines.push("The call failed, and gave no reason.".into());
     }
     Ok(lines)
 }

@@ -187,7 +187,7 @@ impl PagePlugin {
         }
         lines.extend(self.surroundings(call, status.as_ref(), &sections));
         reply.set_text(&if lines.is_empty() {
-            "Upstream gave no snapshot.".into()
+            "No snapshot was taken.".into()
         } else {
             lines.join("\n")
         });

@@ -52,7 +52,7 @@ pub fn find(call: &Call) -> Result<Reply> {
     let wanted = match (&asked.query, &asked.name) {
         (Some(query), None) if !query.trim().is_empty() => words(query, 1.0).collect(),
         (None, Some(name)) => words_of(&library::load(name)?),
-        _ => return Err("Give either `query`, words for the task, or `name`, a scenario.".into()),
+        _ => return Err("Give either `query` (the task in words) or a scenario's `name`.".into()),
     };
     let others: Vec<(Words, Scenario)> = (library::names()?.iter())
         .filter(|name| asked.name.as_deref().map(str::trim) != Some(name))
@@ -75,7 +75,7 @@ pub fn find(call: &Call) -> Result<Reply> {
     let scenarios: Vec<_> = ranked.iter().take(limit).map(|it| catalog::summarize(it.1)).collect();
     let mut lines: Vec<String> = scenarios.iter().map(catalog::line).collect();
     match ranked.len() {
-        0 => lines.push("No saved scenario is like that.".into()),
+        0 => lines.push("No saved scenario matches.".into()),
         found if found > limit => lines.push(format!("{} more; raise `limit`.", found - limit)),
         _ => {}
     }

@@ -55,7 +55,7 @@ impl Query {
                 .build()
                 .map(Matcher::Pattern)
                 .map_err(|error| {
-                    let source = quote(&clip(source, 60));
+                    let source = quote(&clip(&without_case_flag(source), 60));
                     format!("Invalid regex {source}: {error}. Fix it, or leave out the slashes to search for text.")
                 })?,
         };
@@ -106,8 +106,16 @@ impl Query {
 
     /// The query, quoted for a reply.
     pub(super) fn quoted(&self) -> String {
-        quote(&clip(&self.source, 40))
+        match self.matcher {
+            Matcher::Pattern(_) => quote(&clip(&without_case_flag(&self.source), 40)),
+            _ => quote(&clip(&self.source, 40)),
+        }
     }
+}
+
+/// A pattern as the agent wrote it: `browser_find` adds the `(?-i)`.
+fn without_case_flag(pattern: &str) -> String {
+    pattern.strip_prefix("/(?-i)").map_or(pattern.into(), |rest| format!("/{rest}"))
 }
 
 /// People put a phrase in quotes to say that they mean just those words.

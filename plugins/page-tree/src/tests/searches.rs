@@ -51,7 +51,7 @@ fn roles_urls_and_patterns_can_be_searched() {
     assert!(find("button \"save\"", &page).starts_with("1 match"));
     assert!(find("/menu/3", &page).contains("url: /menu/3"));
     assert!(find("/^person [12]/", &page).starts_with("2 matches"));
-    assert_eq!(find("/(?-i)person/", &page), "No matches for \"/(?-i)person/\".");
+    assert_eq!(find("/(?-i)person/", &page), "No matches for \"/person/\".");
 }
 
 #[test]

@@ -133,7 +133,7 @@ function* submit(given) {
   const { form } = /** @type {HTMLInputElement} */ (aimed.identity.entry.element);
   const button = senderOf(form);
   if (!button && aimed.identity.entry.tag !== 'input')
-    throw new Refusal('unsuited', { remark: 'is in a form with no submit button. Click the one that sends it' });
+    throw new Refusal('unsuited', { remark: 'is in a form with no submit button. Click what sends the form' });
   // It is pressed even so, since the browser then says what is wrong.
   const isHeldBack =
     form &&

@@ -135,18 +135,22 @@ impl Reason {
         };
         match (&*self.reason, &*self.remark) {
             ("changed", "interrupted") => format!(
-                "{target} came to be about something else in the middle of the input, so the rest was held back. Check the page."
+                "{target} may now act on another item: the page changed mid-input, so the rest was held back. Check the page."
             ),
             ("changed", _) => {
-                let way = self.selector.as_ref().map_or("If you still mean it, send the call again.".into(), |it| {
-                    format!("It keeps changing. To act whatever it is about then, use the target {}.", quote(&clip(it, 300)))
-                });
-                format!(
-                    "{target} may be about something else now: the page changed around it. {way}"
-                )
+                let way = self.selector.as_ref().map_or(
+                    "If you still mean it, send the call again.".into(),
+                    |it| {
+                        format!(
+                            "It keeps changing. To act on it regardless, use the target {}.",
+                            quote(&clip(it, 300))
+                        )
+                    },
+                );
+                format!("{target} may now act on another item: the page changed around it. {way}")
             }
             ("unforeseen", _) => format!(
-                "{target} would press something other than what the policy was shown. Send the call again, and it is checked anew."
+                "{target} would press something other than what the policy checked. Send the call again to have it checked."
             ),
             ("covered", _) => {
                 let cover =
@@ -173,10 +177,10 @@ impl Reason {
             ),
             ("read-only", _) => format!("{target} is read-only. Clicking it may open a picker."),
             ("hidden", _) => format!(
-                "{target} is not on the screen, and scrolling does not show it. Open what it is in first."
+                "{target} is hidden, even after scrolling. First open the menu or section that holds it."
             ),
             ("missed", _) => format!(
-                "{target} keeps moving from under the input. Call browser_wait_for with quiet, and try again."
+                "{target} keeps moving, so the input missed. Call browser_wait_for with quiet, and try again."
             ),
             ("no-option", remark) => {
                 let choices: Vec<_> = self.choices.iter().map(|it| quote(&clip(it, 60))).collect();

@@ -21,10 +21,10 @@ impl Outcome {
                 (format!("set to {value}"), true)
             }
             (Some("moved"), Some(value)) if value == "NaN" => {
-                ("moved, and does not tell its value".into(), true)
+                ("moved, but shows no value".into(), true)
             }
             (Some("moved"), Some(value)) => {
-                (format!("went to {value}, the nearest that it would take"), false)
+                (format!("went to {value}, the nearest value it accepts"), false)
             }
             (did, _) => (did.unwrap_or("filled").into(), true),
         }

@@ -129,7 +129,7 @@ impl PagePlugin {
                     {
                         pwproxy_sdk::log::count("healed", 1);
                         attempt.lines.push(format!(
-                            "Healed stale ref {}: its element was drawn anew.",
+                            "Healed stale ref {}: its element was redrawn.",
                             mapped.ours
                         ));
                     }

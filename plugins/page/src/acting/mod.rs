@@ -96,7 +96,7 @@ impl Outgoing<'_> {
         }
         match tools::first_added(self.call.tool(), self.call.arguments()) {
             Some(name) => Ok(Attempt::failed(format!(
-                "Nothing was done. Either the target fits nothing on an open page, or pwproxy's page reader, which `{name}` needs, cannot run here."
+                "Nothing was done. Either no page is open, the target matches nothing, or `{name}` is not supported here."
             ))),
             None => self.send(&self.arguments(), None).map(Attempt::of),
         }

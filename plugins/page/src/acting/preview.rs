@@ -9,7 +9,7 @@ use super::gesture::Gesture;
 use super::{Attempt, Halt, Outgoing};
 use crate::{PagePlugin, tools};
 
-pub const UNCHECKED: &str = "Nothing was done: the target fits nothing on the page as the policy saw it. Look at the page, and use a ref.";
+pub const UNCHECKED: &str = "Nothing was done: the target matched nothing when the policy checked it. Look at the page, and use a ref.";
 
 /// As `reader/acting/foresee.js` takes them.
 #[derive(Serialize)]

@@ -31,8 +31,8 @@ impl PagePlugin {
     pub(super) fn scroll(&mut self, outgoing: &mut Outgoing) -> Result<Attempt, Halt> {
         self.try_to_scroll(outgoing).map_err(|halt| match halt {
             Halt::NoReader => String::from(
-                "Nothing was scrolled: no page is open, the target fits nothing, or the page reader cannot run here. \
-                 browser_press_key with PageDown may do.",
+                "Nothing was scrolled: no page is open, the target matches nothing, or it is not supported here. \
+                 Try browser_press_key with PageDown.",
             )
             .into(),
             other => other,
@@ -111,7 +111,7 @@ impl PagePlugin {
             0 => ("No list was found there. Give the list or its pane as `target`.".into(), 0),
             _ => (
                 format!(
-                    "Gathered {}, {ending}. get_content searches and pages them.",
+                    "Gathered {}, {ending}. Read or search them: get_content.",
                     page_tree::count(rows, "row")
                 ),
                 rows,

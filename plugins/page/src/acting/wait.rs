@@ -122,7 +122,7 @@ impl PagePlugin {
             _ => "The page did not go quiet".into(),
         };
         let advice = if limit < wanted {
-            "That is all the time that a call has. Call again to go on."
+            "One call can wait no longer. Call again to keep waiting."
         } else {
             "For longer, give a `timeout` in seconds."
         };

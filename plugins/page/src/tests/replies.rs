@@ -41,6 +41,15 @@ fn a_plain_read_does_not_ask_the_browser() {
 }
 
 #[test]
+fn an_empty_list_of_requests_says_so() {
+    let mut bench = Bench::showing(BUTTON);
+    for upstreams in ["", "### Result\n"] {
+        let reply = bench.answered("browser_network_requests", json!({}), upstreams);
+        assert_eq!(reply.text(), "No requests to list.");
+    }
+}
+
+#[test]
 fn closing_the_browser_does_not_start_another() {
     let closed = "### Result\nNo open tabs. Navigate to a URL to create one.";
     let mut bench = Bench::without_channel();

@@ -79,7 +79,7 @@ pub fn how_to_go_on(plan: &[Planned], stop: &Stop) -> Option<String> {
         text += " Do not repeat the steps that ran.";
     }
     if matches!(stop.cause, Cause::StillUnmet(_)) && plan[stop.index].step.tool.is_some() {
-        text += &format!(" First see on the page that step {} worked.", plan[stop.index].label);
+        text += &format!(" First check that step {} worked.", plan[stop.index].label);
     }
     if let Cause::NoTime { needed, budget, .. } = stop.cause
         && needed >= budget

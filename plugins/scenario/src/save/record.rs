@@ -109,7 +109,7 @@ fn durable(entry: &Entry) -> Result<Step> {
         let Some(target) = description.and_then(|it| it.description.clone()).or_else(locator)
         else {
             return Err(format!(
-                "the element of {} (ref_id {}) cannot be told from another, except by position. \
+                "the element of {} (ref_id {}) differs from another only by its position. \
                  Give `steps` with a selector for it, or leave it out with `from` and `to`.",
                 step.tool(),
                 entry.ref_id()
