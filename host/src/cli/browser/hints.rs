@@ -20,7 +20,7 @@ const PHRASES: &[(&str, &str, &str)] = &[
     ("Open ", "Clear it with browser_handle_dialog.", "Clear it with `$ dialog accept` (or dismiss)."),
     ("A file chooser is open. ", "with browser_file_upload.", "with `$ upload FILE`."),
     ("Other requests that failed: ", "See browser_network_requests.", "See `$ browser_network_requests`."),
-    ("Gathered ", "get_content searches and pages them.", "`$ read` pages them, and takes --search TEXT."),
+    ("Gathered ", "Read or search them: get_content.", "`$ read` pages them, and takes --search TEXT."),
     ("The page is still busy ", "Use browser_wait_for to", "Use `$ wait` to"),
     ("The page could not be read", "Try browser_snapshot.", "Try `$ look`."),
     ("Nothing was done: ", "Try browser_snapshot.", "Try `$ look`."),
@@ -45,11 +45,11 @@ const ENDINGS: &[(&str, &str)] = &[
         "To close its tab, run `$ tabs close`. To give it longer, run `$ wait --time 10`.",
     ),
     (
-        "keeps moving from under the input. Call browser_wait_for with quiet, and try again.",
-        "keeps moving from under the input. Run `$ wait`, and try again.",
+        "keeps moving, so the input missed. Call browser_wait_for with quiet, and try again.",
+        "keeps moving, so the input missed. Run `$ wait`, and try again.",
     ),
     ("or restart pwproxy to do without it.", "or run `$ close --all` to do without it."),
-    ("browser_press_key with PageDown may do.", "`$ press PageDown` may do."),
+    ("Try browser_press_key with PageDown.", "Try `$ press PageDown`."),
 ];
 
 /// What comes before a call that ends a line, without its digits.
