@@ -104,7 +104,7 @@ fn a_failed_wait_does_not_fail_the_action() {
 
 #[test]
 fn a_cap_longer_than_a_call_is_refused() {
-    let error = Settle::new(Config { cap_ms: 60_000 }).err().unwrap();
+    let error = Settle::new(Config { cap_ms: 60_000, ..Config::default() }).err().unwrap();
     assert_eq!(error.to_string(), "`cap_ms` is 60000, but can be at most 30000");
 }
 
