@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pwproxy_sdk::secrets::MASK;
 
-use crate::pairs::{self, Pair};
+use crate::pairs::Pair;
 use crate::passwords::{self, Passwords};
 
 /// A name this long, with no password beside it, is a token.
@@ -33,7 +33,7 @@ pub fn learn(text: &str, passwords: &Passwords) {
                         login.into()
                     });
                 }
-                passwords.conceal_now(&pairs::decode(password));
+                passwords.conceal_now(&url_parts::decode(password));
             }
             None if login.len() >= SHORTEST_TOKEN && login.contains(char::is_numeric) => {
                 passwords.conceal_now(login);

@@ -50,7 +50,10 @@ fn encoded(
         let start =
             equals - text[..equals].bytes().rev().take(MAX_NAME_BYTES).take_while(in_name).count();
         let is_new = pairs.last().is_none_or(|last| last.value.end <= start);
-        if is_new && may_follow(&text[..start]) && is_secret(&decode(&text[start..equals])) {
+        if is_new
+            && may_follow(&text[..start])
+            && is_secret(&url_parts::decode(&text[start..equals]))
+        {
             let rest = &text[equals + 1..];
             let length = rest.find(ends_value).unwrap_or(rest.len());
             if length > 0 && !rest.starts_with(MASK) {
@@ -59,18 +62,6 @@ fn encoded(
         }
     }
     pairs
-}
-
-pub fn decode(name: &str) -> String {
-    let mut pieces = name.split('%');
-    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        match piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-            Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
-            None => bytes.extend(piece.bytes()),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into()
 }
 
 /// `"name": "value"` or `"name": 1234`.

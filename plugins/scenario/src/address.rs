@@ -1,6 +1,6 @@
 //! URLs in scenarios: relative to a base, and compared by pattern.
 
-use url_parts::{Url, without_query};
+use url_parts::{Url, decode, without_query};
 
 /// `scheme://host:port`, and the rest. The first is empty if the URL has no host, or a scheme such as
 /// `chrome-error`: the pattern `/` must not fit the browser's error page.
@@ -96,10 +96,6 @@ pub fn matches(pattern: &str, url: &str, base: Option<&str>) -> bool {
 fn sections(rest: &str) -> (&str, &str, &str) {
     let (path, Url { query, fragment, .. }) = (without_query(rest), Url::split(rest));
     (if path.is_empty() { "/" } else { path }, query, fragment)
-}
-
-pub fn decode(text: &str) -> String {
-    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into()
 }
 
 fn glob(pattern: &str, text: &str) -> bool {

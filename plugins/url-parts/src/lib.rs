@@ -78,6 +78,11 @@ pub fn shortened<'a>(url: &'a str, page: &str) -> &'a str {
     url.strip_prefix(Url::split(page).origin).filter(|rest| rest.starts_with('/')).unwrap_or(url)
 }
 
+/// Undoes percent-encoding. A `%` that starts no escape stays.
+pub fn decode(text: &str) -> String {
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into()
+}
+
 /// Resolves a path, a query or a fragment as a link on `base` would be. The origin stays that of `base`.
 pub fn join(base: &str, relative: &str) -> String {
     // After a dot segment, nothing can be taken for a scheme or a host.

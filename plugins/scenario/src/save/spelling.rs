@@ -60,7 +60,7 @@ impl<'a> Sought<'a> {
 
     /// Whether the text has the value in any spelling, even inside a longer word.
     pub fn is_suspected_in(&self, text: &str) -> bool {
-        let letters = |text: &str| Form::Slug.of(&address::decode(text)).replace(['-', '_'], "");
+        let letters = |text: &str| Form::Slug.of(&url_parts::decode(text)).replace(['-', '_'], "");
         let wanted = letters(self.value);
         // A shorter one is inside too many words.
         if wanted.len() < 5 {
