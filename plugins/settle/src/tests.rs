@@ -28,6 +28,18 @@ fn run(config: Value, tool: &str, arguments: Value, answer: Answer<Value>) -> (V
     (steps.take(), reply)
 }
 
+fn wait_with_cap(cap_ms: u64) -> String {
+    let request = json!({
+        "cap_ms": cap_ms,
+        "timer_ms": 500,
+        "debounce_ms": 1000,
+        "navigation_timer_ms": 300,
+        "navigation_request_ms": 1000,
+        "departure_ms": 1000,
+    });
+    format!("wait {request}")
+}
+
 fn busy_with(busy: Value) -> Answer<Value> {
     Ok(Some(json!({ "waited_ms": 6012, "busy": busy })))
 }
@@ -40,7 +52,7 @@ fn text_after_click(answer: Answer<Value>) -> String {
 fn an_action_is_followed_by_a_wait_instead_of_the_sleep() {
     for tool in ["browser_click", "browser_type", "browser_navigate", "a_tool_of_the_page"] {
         let (steps, reply) = run(json!({}), tool, json!({}), busy_with(json!([])));
-        assert_eq!(steps, ["call", r#"wait {"cap_ms":6000}"#], "{tool}");
+        assert_eq!(steps, ["call", &wait_with_cap(6000)], "{tool}");
         assert_eq!(reply.text(), "Done.");
     }
 }
@@ -58,7 +70,7 @@ fn a_failed_call_is_waited_for_and_stays_failed() {
     let config = json!({ "cap_ms": 250 });
     let (steps, reply) =
         run(config, "browser_evaluate", json!({ "fails": true }), busy_with(json!([])));
-    assert_eq!(steps, ["call", r#"wait {"cap_ms":250}"#]);
+    assert_eq!(steps, ["call", &wait_with_cap(250)]);
     assert!(reply.is_error());
 }
 

@@ -50,7 +50,7 @@ fn a_bad_one_is_named_and_nothing_reaches_upstream() {
 fn one_that_needs_the_reader_is_refused_without_it_unless_it_is_blank() {
     let mut bench = Bench::showing("- button [ref=e1]");
     let reply = bench.call("browser_click", json!({ "target": "#a", "offset": [0, 0] }));
-    assert!(reply.is_error() && reply.text().contains("which `offset` needs"));
+    assert!(reply.is_error() && reply.text().contains("`offset` is not supported here"));
     bench.call("browser_click", json!({ "target": "#a", "offset": [] }));
     bench.call("browser_press_key", json!({ "key": "a", "target": "", "repeat": 0 }));
     let sent: Vec<_> = bench.calls.into_iter().map(|it| it.1).collect();
