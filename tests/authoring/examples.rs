@@ -40,6 +40,38 @@ fn the_rust_policy_passes_its_unit_tests() {
 }
 
 #[test]
+fn the_rust_pager_stands_in_for_shrink() {
+    let row =
+        |number| format!("<p>Bolt {number} <button onclick='this.after(6 * 7)'>Order</button>");
+    let site = Site::pages(&[("/", &String::from_iter((0..100).map(row)))]);
+    let default = std::fs::read_to_string(repository("host/src/pipeline/default.toml")).unwrap();
+    let shrink = "[[interceptor]]\nname = \"shrink\"\n";
+    let home = checked(&default.replace(shrink, &entry("pager", "max_bytes = 1000")));
+    let mut proxy = home.proxy();
+
+    let mut reply = proxy.navigate(&site.url("/"));
+    reply.has("Next: read_more(page=2)").lacks("Bolt 99");
+    let mut page = 1;
+    while reply.text.contains("Next: read_more") {
+        assert!(reply.text.len() <= 1000, "{}", reply.text);
+        page += 1;
+        reply = proxy.ok("read_more", json!({ "page": page }));
+    }
+    reply.has("Bolt 99");
+    proxy.fails("read_more", json!({ "page": page + 1 })).has("There is no page");
+
+    proxy.click("button >> nth=7").has("+ text: 42").lacks("read_more");
+    proxy.ok("browser_find", json!({ "text": "Bolt 77" })).has("1 match").lacks("read_more");
+    // `diff` has heard the budget, so its pages need no second cut.
+    proxy.ok("get_content", json!({ "page": 1 })).has("Next: get_content").lacks("read_more");
+}
+
+#[test]
+fn the_rust_pager_passes_its_unit_tests() {
+    assert_has(&cargo_test(&Home::new(), repository("examples/pager")), "2 passed");
+}
+
+#[test]
 fn the_javascript_guard_refuses_a_call_that_keeps_failing() {
     let guard =
         |pause| entry("repeat-guard", &format!("max_failures = 2, pause_seconds = {pause}"));

@@ -21,8 +21,8 @@ fn succeeds(command: &mut Command) -> String {
 fn example(name: &str) -> PathBuf {
     let folder = format!("examples/{name}");
     let is_rust = repository(&folder).join("Cargo.toml").exists();
-    let inputs = [&folder, "wit", "plugins/sdk"];
-    built_once(name, &inputs[..if is_rust { 3 } else { 2 }], |home| {
+    let inputs = [&folder, "wit", "plugins/sdk", "plugins/page-tree", "plugins/reply-budget"];
+    built_once(name, if is_rust { &inputs[..] } else { &inputs[..2] }, |home| {
         succeeds(&mut home.program(repository(&folder).join("build")));
         repository(&folder).join(format!("{name}.wasm"))
     })
