@@ -57,6 +57,47 @@ fn a_new_project_is_tested_built_and_rebuilt_into_a_running_proxy() {
     hears("Goodbye from greeter.");
 }
 
+/// The tutorial's commands as one script, in which each other block of code is written to its file.
+fn tutorial_script() -> String {
+    let tutorial = fs::read_to_string(repository("docs/writing-plugins.md")).unwrap();
+    let mut files = ["src/lib.rs", "plugin.toml", "src/tests.rs"].into_iter();
+    let blocks = tutorial.split("```").skip(1).step_by(2);
+    let commands = blocks.map(|block| match block.split_once('\n').unwrap() {
+        ("console", _) => String::new(),
+        ("sh", commands) => commands.to_owned(),
+        (_, text) => format!("cat > {} <<'END'\n{text}END\n", files.next().unwrap()),
+    });
+    commands.collect()
+}
+
+#[test]
+fn the_tutorial_works_as_written() {
+    // As in the other tests, the dependencies are those that have been built already.
+    let prelude = r#"
+        cargo() {
+            cp "$LOCK" .
+            CARGO_PROFILE_DEV_DEBUG=false CARGO_TARGET_DIR=$NATIVE command cargo "$@"
+        }
+        pwproxy() {
+            if [ "$2" = build ]; then PATH=$WASM_PATH "$BIN" "$@"; else "$BIN" "$@"; fi
+        }
+    "#;
+    let home = Home::new();
+    let mut bash = home.program("bash");
+    bash.args(["-ec", &format!("{prelude}\n{}", tutorial_script())]);
+    bash.env("BIN", env!("CARGO_BIN_EXE_pwproxy")).env("LOCK", repository("plugins/Cargo.lock"));
+    bash.env("NATIVE", build_folder("plugins")).env("CARGO_TARGET_DIR", build_folder("wasm"));
+    let printed = succeeds(bash.env("WASM_PATH", wasm_path()));
+    for line in [
+        "\nHello from lookout.",
+        "+ Hello from lookout.",
+        "Ask the user before you press Delete.",
+        "Refused so far: 1",
+    ] {
+        assert_has(&printed, line);
+    }
+}
+
 #[test]
 fn the_page_libraries_come_ready_to_use() {
     let home = Home::new();
