@@ -3,8 +3,10 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 import { after, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { scratchFolder, startProcess, undoAll } from '../../bench/lib/cleanup.js';
 import {
@@ -30,6 +32,7 @@ const { origin, noted } = await site({
     for (let count = 0; count < 600; count++) count ? console.info('chatter') : console.error(new Error('broke with Tr0ub4dor-x'));
   }, 50)</script>`,
   '/go': () => (mayLog ? 'go' : ''),
+  '/moving': '<p id="clock"></p><script>setInterval(() => (clock.textContent = Date.now()), 50)</script>',
   '/remote': `<button onclick="note('remote'); this.append('!')">Press</button>`,
 });
 let mayLog = false;
@@ -135,12 +138,17 @@ test('on a terminal a browser is opened, at an address that has no key and works
   assert.equal((await visit()).status, 410);
 });
 
-test('a browser that is reached over CDP is streamed and taken over', async (t) => {
+/** Gives its CDP port. */
+function startBrowser() {
   const profile = scratchFolder();
   const flags = ['--headless', '--remote-debugging-port=0', `--user-data-dir=${profile}`, ...SANDBOX_FLAGS];
   startProcess(browserPath(), [...flags, 'about:blank']).stderr.resume();
   const note = path.join(profile, 'DevToolsActivePort');
-  const port = await eventually('its port', () => fs.existsSync(note) && parseInt(fs.readFileSync(note, 'utf8')));
+  return eventually('its port', () => fs.existsSync(note) && parseInt(fs.readFileSync(note, 'utf8')));
+}
+
+test('a browser that is reached over CDP is streamed and taken over', async (t) => {
+  const port = await startBrowser();
   const proxy = await startProxy({ home, flags: ['--cdp-endpoint', `http://127.0.0.1:${port}`] });
   t.after(() => proxy.close());
   await proxy.mustCall('browser_navigate', { url: `${origin}/remote` });
@@ -154,4 +162,37 @@ test('a browser that is reached over CDP is streamed and taken over', async (t) 
   await view.screen((it) => it.jpeg !== before.jpeg);
   await person.handBack();
   has((await proxy.mustCall('browser_snapshot')).text, 'A person used the browser', 'Press!');
+});
+
+test('the browser makes pictures only while somebody looks at them', async (t) => {
+  const port = await startBrowser();
+  let pictures = 0;
+  const tap = net.createServer((client) => {
+    const browser = net.connect(port, '127.0.0.1');
+    // Without this header nothing is compressed, so what the browser sends can be read.
+    client.on('data', (sent) =>
+      browser.write(sent.toString('latin1').replace(/^Sec-WebSocket-Extensions:.*\r\n/im, ''), 'latin1'),
+    );
+    browser.on('data', (said) => (pictures += Number(said.includes('"data":"/9j/')))).pipe(client);
+    client.on('error', () => {}).on('close', () => browser.destroy());
+    browser.on('error', () => client.destroy());
+  });
+  await once(tap.listen(0, '127.0.0.1'), 'listening');
+  const proxy = await startProxy({ home, flags: ['--cdp-endpoint', `http://127.0.0.1:${tap.address().port}`] });
+  t.after(() => proxy.close().then(() => tap.close()));
+  await proxy.mustCall('browser_navigate', { url: `${origin}/moving` });
+  const all = await follow(watch, watch.viewingKey);
+  const { session_id: id } = await all.session((it) => it.url?.endsWith('/moving'));
+  await follow(watch, watch.controlKey, `session=${id}`);
+  await sleep(1500);
+  assert.equal(pictures, 0);
+
+  const view = await follow(watch, watch.viewingKey, `session=${id}&screen=1`);
+  await eventually('pictures come', () => pictures > 5);
+  view.close();
+  await eventually('they stop', async () => {
+    const before = pictures;
+    await sleep(1500);
+    return pictures === before;
+  });
 });
