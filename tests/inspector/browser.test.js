@@ -1,6 +1,7 @@
 // The inspector beside an agent that works in a real browser.
 
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
@@ -21,6 +22,8 @@ const pages = {
   '/blue': () => '<body style="background: blue">',
   '/held': () => new Promise((resolve) => (release = () => resolve('Released'))),
   '/tall': () => '<body style="height: 9000px; margin: 0; background: linear-gradient(white, teal)"><h1>Tall</h1>',
+  '/far': () => `<style>body > * { margin-top: 2000px }</style><button id="press">Far</button>
+    <input id="field" aria-label="Farther"><select id="choice" aria-label="Farthest"><option>a<option>b</select>`,
   '/markup': () =>
     `<h1></h1><script>document.querySelector('h1').append(document.title = '${MARKUP}'); console.error('${MARKUP}')</script>`,
   '/noisy': () => `<button onclick="breakDown(); ">Break</button><script>
@@ -91,6 +94,48 @@ test('the live view follows the page, marks what is touched, and never shows ano
   release();
   await busy;
   assert.deepEqual(await page.evaluate(() => [...globalThis.seen]), [agent.session.slice(0, 8)]);
+});
+
+test('an element that has to be scrolled to is marked where it ends up, and only on its page', async () => {
+  await visit('/far');
+  const page = await open({ session: agent.session });
+  await expect(page.locator('canvas')).toBeVisible();
+  const mark = page.locator('.mark');
+  for (const [id, tool, given] of [
+    ['press', 'click', { target: 'button "Far"' }],
+    ['field', 'type', { target: 'textbox "Farther"', text: 'bolt' }],
+    ['choice', 'select_option', { target: 'combobox "Farthest"', values: ['b'] }],
+    ['press', 'hover', { target: '#press' }],
+  ]) {
+    await call(tool, given);
+    const place = await call('evaluate', { function: `() => 'at ' + ${id}.getBoundingClientRect().y` });
+    await expect(mark, tool).toHaveAttribute('y', /at (-?[\d.]+)/.exec(place)[1]);
+  }
+  await visit('/blue');
+  await expect(mark).toHaveCount(0);
+});
+
+test('a browser that has hibernated is taken over, and a paste that is refused says so', async (t) => {
+  const idle = await startAgent({ env: { PWPROXY_SESSION_IDLE_TIMEOUT: '3' } });
+  t.after(() => idle.close());
+  await idle.mustCall('browser_navigate', { url: `${site}/red` });
+  const page = await open({ session: idle.session });
+  await expect(page.live).toContainText('No browser is running');
+  await page.button('Take over').click();
+  await expect(page.live).toContainText('You have the browser');
+  await expect.poll(() => colourOf(page)).toBe('red');
+
+  await page.locator('.surface').click();
+  await page.evaluate(() => navigator.clipboard.writeText('long '.repeat(4000)));
+  await page.keyboard.press('ControlOrMeta+v');
+  await expect(page.live.getByRole('alert')).toContainText('Paste it in parts.');
+  const moved = page.waitForResponse((response) => response.request().postData()?.includes('move'));
+  await page.mouse.move(300, 300);
+  await (await moved).finished();
+  await audit(page, 'refused-paste');
+  await expect(page.live.getByRole('alert')).toBeVisible();
+  await page.keyboard.press('a');
+  await expect(page.live.getByRole('alert')).toHaveCount(0);
 });
 
 test('errors come first, by call and with stacks, and one between calls is seen at once', async () => {
@@ -174,9 +219,10 @@ test('a person who is asked for signs in, and the agent goes on signed in', asyn
   await clickRow(2);
   await expect(page.live).toContainText('Remember you?');
   await audit(page, 'taken-over');
-  await page.button('OK').click();
+  await expect(page.button('OK')).toBeFocused();
+  await page.keyboard.press('Enter');
   await expect(page.getByRole('form')).toHaveCount(0);
-  await surface.click();
+  await expect(page.getByLabel('Keyboard of the page')).toBeFocused();
   await page.keyboard.press('Escape');
   await page.keyboard.press('Escape');
   await page.button('Hand back').click();
@@ -216,6 +262,33 @@ test('a question is answered with No or Yes, beside what guard blocked', async (
   await page.button('Yes').click();
   assert.match((await allowed).text, /Deleted 1 times/);
   await expect(question).toHaveCount(0);
+});
+
+test('connections that no page asked for are folded away, and mark no call', async () => {
+  const { text } = await agent.mustCall('browser_snapshot');
+  // Whether and when Chromium calls home depends on its build, so these are written into history.
+  const insert = `import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as database:
+    database.execute("""INSERT INTO decisions (session_id, call_id, at, plugin, verdict, subject, reason)
+        SELECT session_id, id, at, 'guard', 'blocked', ?, 'not allowed' FROM requests WHERE ref_id = ?""", sys.argv[2:])`;
+  const block = (subject) =>
+    execFileSync('python3', ['-c', insert, join(home, 'proxy.db'), subject, /ref_id: (\S+)/.exec(text)[1]]);
+  const page = await open({ session: agent.session });
+  const policy = page.getByRole('region', { name: 'Questions' });
+  await expect(page.current).toContainText('browser_snapshot');
+  block('https://updates.test/');
+  await page.reload();
+  await expect(policy).toContainText('1 connection that no page asked for');
+  await expect(policy.getByText('https://updates.test/')).toBeHidden();
+  await expect(page.current).not.toContainText('policy');
+
+  block('GET https://tracker.test/');
+  await page.reload();
+  await expect(policy.getByText('GET https://tracker.test/')).toBeVisible();
+  await expect(page.current).toContainText('policy');
+  await policy.getByText('1 connection').click();
+  await expect(policy.getByText('https://updates.test/')).toBeVisible();
+  await audit(page, 'folded');
 });
 
 test('a stretch of calls becomes a scenario that replays, also once its session has ended', async () => {

@@ -145,6 +145,23 @@ test('a reload and a shared link show the same call, and the link cannot control
   await expect(shared.button(/Save as scenario|Take over/)).toHaveCount(0);
 });
 
+test('whoever follows a session that has ended is shown the next, and whoever reads a call is not', async () => {
+  const first = await startAgent({ server });
+  const [following, reading] = [await open({ session: first.session }), await open({ session: first.session })];
+  await reading.rows.first().click();
+  await first.close();
+  for (const page of [following, reading]) await expect(page.live).toContainText('This session is not running.');
+
+  const next = await startAgent({ server });
+  await expect(following).toHaveURL(new RegExp(next.session));
+  await expect(reading.button(new RegExp(next.session.slice(0, 8)))).toHaveAttribute('aria-current', 'false');
+  const third = await startAgent({ server });
+  for (const page of [following, reading])
+    await expect(page.button(new RegExp(third.session.slice(0, 8)))).toHaveAttribute('aria-current', 'false');
+  await expect(reading).toHaveURL(new RegExp(first.session));
+  await Promise.all([next.close(), third.close()]);
+});
+
 test('a call is found only under its own session', async () => {
   const call = refIdOf(await agent.call('echo', { word: 'private' }));
   const [other] = JSON.parse(proxyCommand(home, ['sessions', 'list', '--json'])).filter(

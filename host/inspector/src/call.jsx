@@ -4,7 +4,7 @@ import { inWords, ofSession } from './api.js';
 import { asText, classes, count, duration, gist, indented, time, tokens } from './format.js';
 import { useJson } from './hooks.js';
 import { Elapsed, Picture, TextBox } from './parts.jsx';
-import { DecisionLine } from './policy.jsx';
+import { Decisions } from './policy.jsx';
 import { findings, Steps } from './steps.jsx';
 
 /** @import { Call, Row, Running, Stored } from './types.js' */
@@ -108,9 +108,7 @@ export function CallDetails({
               History has no arguments or reply of this call. They were pruned, or no plugin stored them.
             </p>
           )}
-          {call.decisions.map((it) => (
-            <DecisionLine key={it.seq} decision={it} />
-          ))}
+          <Decisions decisions={call.decisions} />
         </>
       )}
     </article>

@@ -6,7 +6,7 @@ import { inWords } from './api.js';
 import { CallList } from './call-list.jsx';
 import { count, number, tokens } from './format.js';
 import { useCalls, useSettled } from './hooks.js';
-import { hasStopped } from './policy.jsx';
+import { hasStopped, isBrowsersOwn } from './policy.jsx';
 import { SaveScenario } from './scenario.jsx';
 import { Timeline } from './timeline.jsx';
 
@@ -66,6 +66,7 @@ export function Calls({
   /** @type {(call: string, extend?: boolean) => void} */
   const pick = (call, extend) => go({ call, from: extend ? place.from || shown : '' });
 
+  const stops = decisions.filter((it) => hasStopped(it.verdict) && !isBrowsersOwn(it));
   const isNarrowed = Boolean(search) || onlyFailures;
   let summary = isNarrowed
     ? `${number(listed.length)} of ${count(rows.length, 'call')}`
@@ -109,7 +110,7 @@ export function Calls({
         narrowing={`${onlyFailures} ${search}`}
         running={isNarrowed ? undefined : running}
         follows={!place.call}
-        blocked={new Set(decisions.flatMap((it) => (hasStopped(it.verdict) && it.call_id) || []))}
+        blocked={new Set(stops.flatMap((it) => it.call_id ?? []))}
         ifEmpty={summary.endsWith('…') ? '' : isNarrowed ? 'No call fits.' : 'No calls yet.'}
       />
       {mayControl && (

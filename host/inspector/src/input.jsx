@@ -1,6 +1,6 @@
 // A person's mouse and keyboard, on their way to the page.
 
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 
 import { useAction } from './action.js';
 import { inWords, ofSession, post } from './api.js';
@@ -28,18 +28,20 @@ function sender(session, report) {
   return async (event) => {
     if (event.type === 'move' && waiting.at(-1)?.type === 'move') waiting.pop();
     waiting.push(event);
+    // A problem stays until the next try, or the key's own release would wipe it.
+    if (['down', 'keydown', 'text'].includes(event.type)) report('');
     if (isSending) return;
     isSending = true;
     while (waiting.length) {
       const events = waiting.splice(0, MOST_EVENTS_AT_ONCE);
-      report(await post(ofSession(session, 'input'), { events }).then(() => '', inWords));
+      await post(ofSession(session, 'input'), { events }).catch((error) => report(inWords(error)));
     }
     isSending = false;
   };
 }
 
-/** @param {{session: string, viewport: string, onLeave: () => void}} props */
-export function Controls({ session, viewport, onLeave }) {
+/** @param {{session: string, viewport: string, hasDialog: boolean, onLeave: () => void}} props */
+export function Controls({ session, viewport, hasDialog, onLeave }) {
   const [problem, setProblem] = useState('');
   const send = useMemo(() => sender(session, setProblem), [session]);
   const surface = useRef(/** @type {SVGSVGElement | null} */ (null));
@@ -54,7 +56,7 @@ export function Controls({ session, viewport, onLeave }) {
     for (const key of held.values()) void send({ type: 'keyup', key });
     held.clear();
   };
-  useEffect(() => field.current?.focus(), []);
+  useEffect(() => void (hasDialog || field.current?.focus()), [hasDialog]);
 
   /** @param {MouseEvent} event */
   const pointOf = ({ clientX, clientY }) => {
@@ -153,11 +155,15 @@ export function Controls({ session, viewport, onLeave }) {
 export function PageDialog({ session, dialog: { kind, message }, mayAnswer }) {
   const { run, isBusy, problem } = useAction();
   const [text, setText] = useState('');
+  const form = useRef(/** @type {HTMLFormElement | null} */ (null));
+  // The page takes no keys until this is answered.
+  useLayoutEffect(() => /** @type {HTMLElement | undefined} */ (form.current?.elements[0])?.focus(), [mayAnswer]);
   /** @param {boolean} accept */
   const answer = (accept) =>
     run(ofSession(session, 'input'), { events: [{ type: 'dialog', accept, ...(kind === 'prompt' && { text }) }] });
   return (
     <form
+      ref={form}
       class="form page-dialog"
       aria-label="The page’s dialog"
       onSubmit={(event) => (event.preventDefault(), answer(true))}

@@ -59,7 +59,7 @@ function useScreen(session) {
       }
     };
   }, [session]);
-  return { canvas, viewport, absence, mark };
+  return { canvas, viewport, absence, mark, unmark: () => setMark(undefined) };
 }
 
 /**
@@ -73,7 +73,7 @@ function useScreen(session) {
  * @param {(wanted: boolean) => void} props.setWantsScreen
  */
 export function LiveView({ session, live, stored, mayControl, isStale, wantsScreen, setWantsScreen }) {
-  const { canvas, viewport, absence, mark } = useScreen(session);
+  const { canvas, viewport, absence, mark, unmark } = useScreen(session);
   const [isFull, setIsFull] = useState(false);
   const { run, isBusy, problem } = useAction();
   const mainButton = useRef(/** @type {HTMLButtonElement | null} */ (null));
@@ -82,6 +82,9 @@ export function LiveView({ session, live, stored, mayControl, isStale, wantsScre
   const isOpen = Boolean(live) && wantsScreen;
   const hasPicture = Boolean(live?.has_browser && viewport);
   const fills = isFull && isOpen;
+
+  // On another page a mark would frame something that nobody touched.
+  useLayoutEffect(unmark, [live?.url, isOpen]);
 
   // What the view covers is out of a keyboard's reach too.
   useEffect(() => {
@@ -99,6 +102,7 @@ export function LiveView({ session, live, stored, mayControl, isStale, wantsScre
   if (hasControl)
     note = `You have the browser, and the agent waits. What you type is not stored. Esc twice leaves the page.${note ? ` ${note}` : ''}`;
   else if (isTaken) note = 'A person has the browser, and the agent waits.';
+  const waitingFor = live?.has_browser ? 'Waiting for the agent…' : 'Starting the browser…';
   const over =
     stored?.state === 'active' ? 'This session’s proxy gives no live view.' : 'This session is not running.';
   return (
@@ -116,11 +120,11 @@ export function LiveView({ session, live, stored, mayControl, isStale, wantsScre
           <button
             ref={mainButton}
             class={classes((isTaken || live.wants_person) && 'primary')}
-            disabled={isStale || !(isTaken || live.has_browser)}
+            disabled={isStale}
             aria-disabled={isBusy}
             onClick={toggleControl}
           >
-            {isTaken ? 'Hand back' : isBusy ? 'Waiting for the agent…' : 'Take over'}
+            {isTaken ? 'Hand back' : isBusy ? waitingFor : 'Take over'}
           </button>
         )}
         {isOpen && (
@@ -145,7 +149,8 @@ export function LiveView({ session, live, stored, mayControl, isStale, wantsScre
         {hasPicture ? (
           <svg viewBox={viewport} aria-hidden="true">
             <rect class="edge" width="100%" height="100%" />
-            {mark && <rect class="mark" rx={3} {...mark} />}
+            {/* An inner picture cuts off what is outside the page. */}
+            <svg>{mark && <rect class="mark" rx={3} {...mark} />}</svg>
           </svg>
         ) : (
           <p class="nothing">
@@ -156,7 +161,11 @@ export function LiveView({ session, live, stored, mayControl, isStale, wantsScre
           </p>
         )}
         {hasControl && hasPicture && (
-          <Controls session={session} viewport={viewport} onLeave={() => mainButton.current?.focus()} />
+          <Controls
+            {...{ session, viewport }}
+            hasDialog={Boolean(live?.dialog)}
+            onLeave={() => mainButton.current?.focus()}
+          />
         )}
         {live?.dialog && (
           <PageDialog key={live.dialog.message} session={session} dialog={live.dialog} mayAnswer={hasControl} />

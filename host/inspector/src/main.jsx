@@ -8,7 +8,7 @@ import { classes } from './format.js';
 import { Header } from './header.jsx';
 import { useIsVisible, useJson, useNow } from './hooks.js';
 import { SessionView } from './session.jsx';
-import { Sessions, Welcome } from './sessions.jsx';
+import { Sessions, useNewSession, Welcome } from './sessions.jsx';
 import { useStream } from './stream.js';
 
 /** @import { Overview, Session } from './types.js' */
@@ -51,6 +51,10 @@ function App() {
   }, [waiting]);
 
   const live = running.find((session) => session.session_id === place.session);
+  // A client that restarts has a new session, and whoever followed its last wants to see that.
+  useNewSession(overview && state && sessions, (session) => {
+    if (place.session && !live && !place.call && !document.querySelector('dialog')) go({ session });
+  });
   const problems = [...new Set([...(overview?.problems ?? []), ...(live?.problems ?? [])])];
   const isStale = link.status === 'lost' || link.status === 'refused';
   return (

@@ -3,7 +3,7 @@
 import { useEffect, useState } from 'preact/hooks';
 
 import { useAction } from './action.js';
-import { asText, short, time } from './format.js';
+import { asText, count, short, time } from './format.js';
 
 /** @import { Place } from './address.js' */
 /** @import { Decision, Question } from './types.js' */
@@ -13,6 +13,10 @@ const UNARMED_MS = 600;
 
 /** @param {string} verdict */
 export const hasStopped = (verdict) => ['blocked', 'refused', 'no'].includes(verdict);
+
+/** @param {Decision} decision Its subject is only an origin if no page was seen to ask for the connection. */
+export const isBrowsersOwn = ({ verdict, subject }) =>
+  ['blocked', 'noted'].includes(verdict) && /^\w+:\/\/[^/\s]+\/?$/.test(subject);
 
 /** @param {string} verdict */
 const tone = (verdict) => (hasStopped(verdict) ? 'bad' : ['allowed', 'yes'].includes(verdict) ? 'good' : 'warn');
@@ -30,7 +34,6 @@ export function Policy({ session, questions, decisions, mayAnswer, go, open }) {
   if (!questions.length && !decisions.length) return null;
   // A question is listed while it is open, and then its answer is.
   const settled = decisions.filter(({ verdict }) => verdict !== 'asked');
-  const alike = Map.groupBy(settled, ({ plugin, verdict, subject }) => `${plugin} ${verdict} ${subject}`);
   return (
     <section class="policy" aria-label="Questions and decisions" tabindex={0}>
       <div aria-live="polite">
@@ -43,10 +46,33 @@ export function Policy({ session, questions, decisions, mayAnswer, go, open }) {
         ))}
       </div>
       {settled.length > 0 && <h2>Decisions</h2>}
-      {[...alike.values()].map(([newest, ...earlier]) => (
-        <DecisionLine key={newest.seq} decision={newest} times={earlier.length + 1} open={open} />
-      ))}
+      <Decisions decisions={settled} open={open} />
     </section>
+  );
+}
+
+/**
+ * Those that are alike share a line. Chromium's calls home are folded away, or they would bury the rest.
+ * @param {{decisions: Decision[], open?: (id: string) => void}} props
+ */
+export function Decisions({ decisions, open }) {
+  const alike = Map.groupBy(decisions, ({ plugin, verdict, subject }) => `${plugin} ${verdict} ${subject}`);
+  const { ofPages, ofBrowser } = Object.groupBy(alike.values(), ([first]) =>
+    isBrowsersOwn(first) ? 'ofBrowser' : 'ofPages',
+  );
+  const line = (/** @type {Decision[]} */ same) => (
+    <DecisionLine key={same[0].seq} decision={same[0]} times={same.length} open={open} />
+  );
+  return (
+    <div>
+      {ofPages?.map(line)}
+      {ofBrowser && (
+        <details class="folded">
+          <summary>{count(ofBrowser.length, 'connection')} that no page asked for</summary>
+          {ofBrowser.map(line)}
+        </details>
+      )}
+    </div>
   );
 }
 
@@ -103,12 +129,8 @@ function Asked({ question: { id, session_id, plugin, text, page, element, reques
   );
 }
 
-/** @param {{decision: Decision, times?: number, open?: (id: string) => void}} props */
-export function DecisionLine({
-  decision: { call_id, at, plugin, verdict, subject, reason, answered_by },
-  times = 1,
-  open,
-}) {
+/** @param {{decision: Decision, times: number, open?: (id: string) => void}} props */
+function DecisionLine({ decision: { call_id, at, plugin, verdict, subject, reason, answered_by }, times, open }) {
   return (
     <div class="decision">
       <p>

@@ -1,5 +1,7 @@
 // The list of sessions, and what stands in its place before there is one.
 
+import { useEffect, useRef } from 'preact/hooks';
+
 import { classes, date, short } from './format.js';
 import { Problems } from './parts.jsx';
 
@@ -13,6 +15,22 @@ function standing({ session_id: id, state: stored }, state) {
   if (live?.wants_person || state?.questions.some((it) => it.session_id === id)) return ['needs you', 'warn'];
   if (live?.running) return ['working', 'good'];
   return [stored, stored === 'active' ? 'good' : 'quiet'];
+}
+
+/**
+ * Tells of a session that starts after the list was first known.
+ * @param {Session[] | undefined} sessions
+ * @param {(id: string) => void} onStart
+ */
+export function useNewSession(sessions, onStart) {
+  const known = useRef(/** @type {Set<string> | undefined} */ (undefined));
+  useEffect(() => {
+    if (!sessions) return;
+    const before = known.current;
+    known.current = new Set([...(before ?? []), ...sessions.map((it) => it.session_id)]);
+    const started = before && sessions.find((it) => it.state === 'active' && !before.has(it.session_id));
+    if (started) onStart(started.session_id);
+  }, [sessions]);
 }
 
 /** @param {{sessions: Session[], state?: State, current: string, go: (change: Partial<Place>) => void}} props */
