@@ -157,6 +157,16 @@ test('errors come first, by call and with stacks, and one between calls is seen 
   await expect(page.details.getByRole('heading', { level: 2 })).toHaveText('browser_click');
 });
 
+test('a tool that was called through more_tools has its own name', async () => {
+  await agent.mustCall('more_tools', { name: 'browser_resize', arguments: { width: 1280, height: 720 } });
+  const page = await open({ session: agent.session });
+  await expect(page.box('Arguments')).toContainText('"width": 1280');
+  await expect(page.current.locator('strong')).toHaveText('browser_resize');
+  await expect(page.details.getByRole('heading', { level: 2 })).toHaveText('browser_resize');
+  await page.tab('Plugins');
+  await expect(page.locator('tbody tr').first()).toContainText('more_tools');
+});
+
 test('text from a page stays text', async () => {
   await visit('/markup');
   const page = await open({ session: agent.session });

@@ -208,8 +208,10 @@ fn read_calls(
     from: i64,
     words: &[String],
 ) -> Result<CallPage> {
+    // The arguments are those of the stored tool, which the client may have called through another.
     let mut select = connection.prepare_cached(
-        "SELECT turns.seq, turns.id, turns.tool, arguments, turns.is_error, turns.at, raw_bytes, delivered_bytes, steps
+        "SELECT turns.seq, turns.id, coalesce(requests.tool, turns.tool), arguments, turns.is_error, turns.at,
+             raw_bytes, delivered_bytes, steps
          FROM turns LEFT JOIN requests USING (id)
          WHERE turns.session_id = ?1 AND turns.seq >= ?2 ORDER BY turns.seq LIMIT ?3",
     )?;

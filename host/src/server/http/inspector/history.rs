@@ -64,6 +64,7 @@ pub async fn call(api: State, Path((session, id)): Path<(String, String)>) -> An
         }
     };
     if let Some(request) = &request {
+        described["tool"] = json!(request.tool);
         described["stored"] = stored(store, request).await?;
     }
     let (session_id, call_id) = (Some(session), Some(id.clone()));
