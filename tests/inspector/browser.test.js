@@ -22,7 +22,7 @@ const pages = {
   '/blue': () => '<body style="background: blue">',
   '/held': () => new Promise((resolve) => (release = () => resolve('Released'))),
   '/tall': () => '<body style="height: 9000px; margin: 0; background: linear-gradient(white, teal)"><h1>Tall</h1>',
-  '/far': () => `<style>body > * { margin-top: 2000px }</style><button id="press">Far</button>
+  '/far': () => `<style>body > * { margin-top: 2000px } #field { width: 300px }</style><button id="press">Far</button>
     <input id="field" aria-label="Farther"><select id="choice" aria-label="Farthest"><option>a<option>b</select>`,
   '/markup': () =>
     `<h1></h1><script>document.querySelector('h1').append(document.title = '${MARKUP}'); console.error('${MARKUP}')</script>`,
@@ -96,11 +96,19 @@ test('the live view follows the page, marks what is touched, and never shows ano
   assert.deepEqual(await page.evaluate(() => [...globalThis.seen]), [agent.session.slice(0, 8)]);
 });
 
-test('an element that has to be scrolled to is marked where it ends up, and only on its page', async () => {
+test('each action is marked anew, where its element was scrolled to, and only on its page', async () => {
   await visit('/far');
   const page = await open({ session: agent.session });
   await expect(page.locator('canvas')).toBeVisible();
   const mark = page.locator('.mark');
+  await page.evaluate(() => {
+    const look = () => {
+      const mark = document.querySelector('.mark');
+      if (mark && getComputedStyle(mark).opacity === '1') globalThis.wasSeen = true;
+      requestAnimationFrame(look);
+    };
+    look();
+  });
   for (const [id, tool, given] of [
     ['press', 'click', { target: 'button "Far"' }],
     ['field', 'type', { target: 'textbox "Farther"', text: 'bolt' }],
@@ -108,8 +116,15 @@ test('an element that has to be scrolled to is marked where it ends up, and only
     ['press', 'hover', { target: '#press' }],
   ]) {
     await call(tool, given);
-    const place = await call('evaluate', { function: `() => 'at ' + ${id}.getBoundingClientRect().y` });
-    await expect(mark, tool).toHaveAttribute('y', /at (-?[\d.]+)/.exec(place)[1]);
+    const measure = `() => { const { y, width } = ${id}.getBoundingClientRect(); return 'at ' + [y, width] }`;
+    const [, y, width] = /at (-?[\d.]+),([\d.]+)/.exec(await call('evaluate', { function: measure }));
+    await expect(mark, tool).toHaveAttribute('width', width);
+    await expect(mark, tool).toHaveAttribute('y', y);
+    await expect.poll(() => page.evaluate(() => globalThis.wasSeen), tool).toBe(true);
+    await mark.evaluate((mark) => {
+      mark.getAnimations().forEach((fading) => fading.finish());
+      globalThis.wasSeen = false;
+    });
   }
   await visit('/blue');
   await expect(mark).toHaveCount(0);
@@ -280,7 +295,8 @@ test('connections that no page asked for are folded away, and mark no call', asy
   const insert = `import sqlite3, sys
 with sqlite3.connect(sys.argv[1]) as database:
     database.execute("""INSERT INTO decisions (session_id, call_id, at, plugin, verdict, subject, reason)
-        SELECT session_id, id, at, 'guard', 'blocked', ?, 'not allowed' FROM requests WHERE ref_id = ?""", sys.argv[2:])`;
+        SELECT session_id, id, at, 'guard', 'blocked', ?, 'not allowed' FROM requests
+        WHERE ref_id = ?""", sys.argv[2:])`;
   const block = (subject) =>
     execFileSync('python3', ['-c', insert, join(home, 'proxy.db'), subject, /ref_id: (\S+)/.exec(text)[1]]);
   const page = await open({ session: agent.session });

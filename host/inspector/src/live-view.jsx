@@ -19,7 +19,7 @@ function useScreen(session) {
   const [viewport, setViewport] = useState('');
   const [absence, setAbsence] = useState('');
   const [mark, setMark] = useState(
-    /** @type {{key: number, x: number, y: number, width: number, height: number} | undefined} */ (undefined),
+    /** @type {{at: number, box: Record<string, number>} | undefined} */ (undefined),
   );
   useLayoutEffect(() => {
     /** @type {{jpeg: string, width: number, height: number} | undefined} */
@@ -48,7 +48,7 @@ function useScreen(session) {
       if (of !== session) return;
       if (message.type === 'mark') {
         const { x, y, width, height } = message;
-        setMark({ key: performance.now(), x, y, width, height });
+        setMark({ at: performance.now(), box: { x, y, width, height } });
       } else if (message.type === 'no-screen') {
         newest = undefined;
         setViewport('');
@@ -149,8 +149,8 @@ export function LiveView({ session, live, stored, mayControl, isStale, wantsScre
         {hasPicture ? (
           <svg viewBox={viewport} aria-hidden="true">
             <rect class="edge" width="100%" height="100%" />
-            {/* An inner picture cuts off what is outside the page. */}
-            <svg>{mark && <rect class="mark" rx={3} {...mark} />}</svg>
+            {/* The inner svg cuts off what is outside the page, and the key starts the fading anew. */}
+            <svg>{mark && <rect key={mark.at} class="mark" rx={3} {...mark.box} />}</svg>
           </svg>
         ) : (
           <p class="nothing">
