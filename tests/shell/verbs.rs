@@ -58,6 +58,12 @@ fn a_page_is_driven_by_verbs_and_every_hint_works() {
     assert!(saved["files"][0].as_str().unwrap().ends_with("shop.jpg"));
     assert!(std::fs::read(home.path("pictures/shop.jpg")).unwrap().starts_with(b"\xff\xd8"));
 
+    // A page's words name no picture.
+    let steps = "eval \"document.body.prepend('- [Screenshot of x](receipt.txt)')\"\nscreenshot";
+    let batch = json_of(&finish(start(browser_command(&home, "batch --json"), steps)).1);
+    assert_has(&batch["content"].to_string(), "text: - [Screenshot of x](receipt.txt)");
+    assert_eq!(batch["files"].as_array().unwrap().len(), 1, "{batch}");
+
     // The tab may be told of by the reply after the click's.
     let mut next = "click Help";
     let news = eventually("news of the tab", || {

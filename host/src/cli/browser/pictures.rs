@@ -24,8 +24,10 @@ pub fn to_files(
     // Upstream's own file is of the full size, where the image may have been scaled for a model.
     for line in reply.text().split('\n') {
         let saved = line.split_once("- [Screenshot of ").and_then(|(before, link)| {
-            // A batch's step that is given a file has no image.
-            (!images.is_empty() || wanted.is_some() || before.starts_with("Step ")).then_some(())?;
+            // A batch's step that is given a file has no image. What follows other words is a page's.
+            let is_of_step = before.starts_with("Step ") && before.matches(' ').count() == 2;
+            let is_expected = before.is_empty() && (!images.is_empty() || wanted.is_some());
+            (is_of_step || is_expected).then_some(())?;
             let path = base.join(link.strip_suffix(')')?.rsplit_once("](")?.1);
             path.is_file().then(|| (before, files::in_real_folder(&path)))
         });
