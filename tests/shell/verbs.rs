@@ -116,6 +116,8 @@ fn mistakes_are_explained_before_anything_starts() {
         ("back\nclick", "line 2: TARGET is missing"),
         ("type e1 'a\nback", "line 1: a quote is not closed"),
         ("read", "cannot be a step"),
+        ("pwproxy browser --session two look", "to `batch` itself"),
+        ("back --json", "--json is not a flag here.\nUsage"),
         ("[{", "not valid JSON"),
     ] {
         let (success, printed) = finish(start(browser_command(&home, "batch"), steps));

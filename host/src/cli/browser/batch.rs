@@ -51,6 +51,10 @@ fn step(words: &[String]) -> Result<Option<Step>> {
     if ["batch", "close", "read", "tools"].contains(&verb.as_str()) {
         bail!("{verb} cannot be a step. Run it by itself. `look` and `find` can be steps.");
     }
+    ensure!(
+        !verb.starts_with("--"),
+        "a step starts with its verb. Give --session and --json to `batch` itself."
+    );
     let (mut step, _) = words::parse(verb, rest, &|_| None)?;
     if let Some(file) = super::take_file(&mut step) {
         step.arguments.insert("filename".into(), file.into());

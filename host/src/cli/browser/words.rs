@@ -84,8 +84,15 @@ fn sort(
             (None, Some(true)) => sorted.other_flags.push(format!("{flag}={}", value()?)),
             (None, Some(false)) => sorted.other_flags.push(word.clone()),
             (None, None) => {
-                let ours = parts.iter().map(|(name, ..)| *name).chain(["--session", "--json"]);
-                bail!("{} is not a flag here.{}", clip(flag, 60), did_you_mean(flag, ours));
+                // A batch's step has only its verb's flags.
+                let shared = ["--session", "--json"].into_iter();
+                let shared = shared.filter(|it| others(&it[2..]).is_some());
+                let ours = parts.iter().map(|(name, ..)| *name).chain(shared);
+                let mut advice = did_you_mean(flag, ours);
+                if parts.iter().any(|(name, ..)| *name == "[TEXT]") {
+                    advice += " If it is the text, put `--` before it.";
+                }
+                bail!("{} is not a flag here.{advice}", clip(flag, 60));
             }
         }
     }
@@ -223,6 +230,7 @@ mod tests {
             ("click", "TARGET is missing.\nUsage: pwproxy browser click TARGET"),
             ("type e3 two words", "\"words\" is one word too many"),
             ("type e3 a --sumbit", "Did you mean `--submit`?"),
+            ("dialog accept --force", "put `--` before it"),
             ("read --page two", "--page takes a number"),
             ("clik e3", "Did you mean `click`?"),
             ("screenshot e3", "--target"),
