@@ -1,5 +1,6 @@
 //! `required = true`: a pipeline file that no call may go without.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -36,7 +37,9 @@ pub fn check(settings: &Settings, origin: &Origin) -> Result<()> {
 
 /// A slip, such as `required = "yes"` or the line put below an entry, must not switch it off.
 fn says_so(path: &Path) -> bool {
-    let Ok(source) = text::read_file(path) else { return false };
+    let Ok(source) = text::read_file(path).or_else(|_| read_start_lossily(path)) else {
+        return false;
+    };
     let is_on = |item: Option<&Item>| item.is_some_and(|it| it.as_bool() != Some(false));
     match source.parse::<DocumentMut>() {
         Ok(document) => {
@@ -48,5 +51,27 @@ fn says_so(path: &Path) -> bool {
             .lines()
             .filter_map(|line| line.split_once('='))
             .any(|(key, value)| key.trim() == "required" && !value.trim().starts_with("false")),
+    }
+}
+
+/// One accent in a comment, saved in a Windows code page, makes a file unreadable as text.
+fn read_start_lossily(path: &Path) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(1 << 20).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_in_a_code_page_is_still_required() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("pipeline.toml");
+        std::fs::write(&path, b"# Caf\xe9\nrequired = true\n").unwrap();
+        assert!(says_so(&path));
+        std::fs::write(&path, b"# Caf\xe9\nrequired = false\n").unwrap();
+        assert!(!says_so(&path));
     }
 }
