@@ -61,6 +61,10 @@ impl Patterns {
 }
 
 fn compile(pattern: &str) -> Result<Regex, String> {
+    // It would compile, and mask nothing.
+    if pattern.contains('\u{8}') {
+        return Err(r"has a backspace, which \b is in double quotes. Use single quotes".into());
+    }
     let compiled =
         RegexBuilder::new(pattern).size_limit(MOST_COMPILED_BYTES).build().map_err(|error| {
             let said = error.to_string();
@@ -97,7 +101,7 @@ mod tests {
 
     #[test]
     fn a_broken_or_greedy_pattern_is_refused() {
-        for pattern in ["(", "(?<=a)b", r"\d+", "x*", "", r"(\w{500}){500}"] {
+        for pattern in ["(", "(?<=a)b", r"\d+", "x*", "", r"(\w{500}){500}", "\u{8}id[0-9]"] {
             let given = ["a@b".into(), pattern.into()];
             assert_eq!(
                 Patterns::compile(&given).err().map(|(index, _)| index),
