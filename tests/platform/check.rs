@@ -57,8 +57,9 @@ fn what_works_but_is_unlikely_to_be_meant_is_a_warning() {
     build(&home, "p.wasm", "first");
     let printed = home.run(&["pipeline", "check"]);
     assert!(printed.success);
-    assert_eq!(printed.stderr.lines().count(), 3, "{}", printed.stderr);
+    assert_eq!(printed.stderr.lines().count(), 4, "{}", printed.stderr);
     assert_has(&printed.stderr, "wants history:read, which");
+    assert_has(&printed.stderr, "has no `redact`");
     assert_has(&printed.stderr, "`shrink` is below `storage`");
     assert_has(&printed.stderr, "matches no tool. Did you mean `browser_navigate`?");
     home.fails(&["pipeline", "check", "--strict"]);

@@ -17,6 +17,13 @@ fn project_with_plugin() -> Home {
     home
 }
 
+#[track_caller]
+fn assert_only_lacks_redact(home: &Home) {
+    let Printed { success, stderr, .. } = home.run(&["pipeline", "check"]);
+    assert!(success && stderr.lines().count() == 1, "{stderr}");
+    assert_has(&stderr, "has no `redact`");
+}
+
 #[test]
 fn every_kind_of_folder_can_be_packed_inspected_added_checked_loaded_and_tested() {
     let home = project_with_plugin();
@@ -29,7 +36,7 @@ fn every_kind_of_folder_can_be_packed_inspected_added_checked_loaded_and_tested(
     let grant = format!("dir:{}", absolute.display());
     home.ok(&["plugins", "update", "audit", "--allow", &grant, "--yes"]);
     home.ok(&["plugins", "add", "storage"]);
-    home.ok(&["pipeline", "check", "--strict"]);
+    assert_only_lacks_redact(&home);
     let mut folders = Vec::from(["audit", "logs/2026/calls", "../beside"].map(|it| home.path(it)));
     folders.extend([home.data("user/pwproxy audit"), absolute]);
 
@@ -78,5 +85,5 @@ fn a_folder_does_not_hide_what_a_glob_beside_it_grants() {
     let home = project(SHORT);
     pack(&home, "p.wasm", "name = 'audit'\nversion = '1'\ncapabilities = ['call:echo']");
     home.ok(&["plugins", "add", "p.wasm", "--allow", "call:*", "--allow", "dir:audit"]);
-    home.ok(&["pipeline", "check", "--strict"]);
+    assert_only_lacks_redact(&home);
 }

@@ -84,8 +84,19 @@ fn routes() {
 
 #[test]
 fn file_formats() {
-    let pipeline = Home::new().ok(&["pipeline", "schema"]);
-    assert_unchanged("pipeline_schema", &without_descriptions(&pipeline));
+    let mut pipeline: Value =
+        serde_json::from_str(&Home::new().ok(&["pipeline", "schema"])).unwrap();
+    // What 0.1.0 lacked goes last in its list, so that the lines before it keep their numbers.
+    for (list, name, later) in [
+        ("properties/name/anyOf", "/const", &["guard"][..]),
+        ("allOf", "/if/properties/name/const", &["guard", "redact"]),
+    ] {
+        let list = pipeline.pointer_mut(&format!("/definitions/entry/{list}")).unwrap();
+        let place =
+            |it: &Value| later.iter().position(|late| it.pointer(name) == Some(&json!(late)));
+        list.as_array_mut().unwrap().sort_by_key(place);
+    }
+    assert_unchanged("pipeline_schema", &without_descriptions(&pipeline.to_string()));
     let scenario = read("plugins/scenario/scenario.schema.json");
     assert_unchanged("scenario_schema", &without_descriptions(&scenario));
 }

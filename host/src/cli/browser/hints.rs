@@ -218,6 +218,10 @@ mod tests {
             ),
             ("(9 bytes in all: get_content(ref_id=\"ab\"))", "9 bytes in all: $ read --ref-id ab"),
             (
+                "Other requests that failed: 2. See browser_network_requests.",
+                "Other requests that failed: 2. See `$ browser_network_requests`.",
+            ),
+            (
                 "2 lines left out: get_content(reset_cursor=true)",
                 "2 lines left out: $ read --again",
             ),
@@ -265,7 +269,9 @@ mod tests {
         let phrases = PHRASES.iter().map(|it| it.1).chain(ENDINGS.iter().map(|it| it.0));
         // These are put together from parts.
         let is_whole = |it: &&str| !it.contains("with browser_") && !it.starts_with("more_tools");
-        for phrase in phrases.filter(is_whole).chain([OTHER_SESSION]) {
+        // Two spaces stand where a number was.
+        let openings = PHRASES.iter().flat_map(|it| it.0.split("  "));
+        for phrase in phrases.filter(is_whole).chain(openings).chain([OTHER_SESSION]) {
             assert!(said.contains(&bare(phrase.trim_start_matches("left out: "))), "{phrase}");
         }
     }
