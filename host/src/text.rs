@@ -13,9 +13,18 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Reads a file that a person may have saved, in UTF-8 or UTF-16, with or without a byte order mark.
 pub fn read_file(path: &Path) -> Result<String> {
+    decode(&read_bytes(path)?).with_context(|| path.display().to_string())
+}
+
+/// The same, with U+FFFD for what is not text.
+pub fn read_file_leniently(path: &Path) -> Result<String> {
+    Ok(UTF_8.decode(&read_bytes(path)?).0.into())
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let size = fs_err::metadata(path)?.len();
     ensure!(size <= MAX_FILE_BYTES, "{} is larger than the limit of 16 MiB", path.display());
-    decode(&fs_err::read(path)?).with_context(|| path.display().to_string())
+    Ok(fs_err::read(path)?)
 }
 
 fn decode(bytes: &[u8]) -> Result<String> {

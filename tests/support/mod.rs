@@ -26,7 +26,9 @@ pub use serde_json::{Value, json};
 
 #[cfg(unix)]
 pub use self::guests::{build_folder, built_once, wasm_path};
-pub use self::home::{Home, Printed};
+pub use self::home::Home;
+#[cfg(unix)]
+pub use self::home::Printed;
 #[cfg(unix)]
 pub use self::processes::{Process, descendants, running, signal};
 pub use self::proxy::{Proxy, Reply};

@@ -1,6 +1,5 @@
 //! `required = true`: a pipeline file that no call may go without.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -35,11 +34,9 @@ pub fn check(settings: &Settings, origin: &Origin) -> Result<()> {
     }
 }
 
-/// A slip, such as `required = "yes"` or the line put below an entry, must not switch it off.
+/// A slip, such as `required = "yes"`, the line put below an entry or a wrong encoding, must not switch it off.
 fn says_so(path: &Path) -> bool {
-    let Ok(source) = text::read_file(path).or_else(|_| read_start_lossily(path)) else {
-        return false;
-    };
+    let Ok(source) = text::read_file_leniently(path) else { return false };
     let is_on = |item: Option<&Item>| item.is_some_and(|it| it.as_bool() != Some(false));
     match source.parse::<DocumentMut>() {
         Ok(document) => {
@@ -52,13 +49,6 @@ fn says_so(path: &Path) -> bool {
             .filter_map(|line| line.split_once('='))
             .any(|(key, value)| key.trim() == "required" && !value.trim().starts_with("false")),
     }
-}
-
-/// One accent in a comment, saved in a Windows code page, makes a file unreadable as text.
-fn read_start_lossily(path: &Path) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(1 << 20).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 #[cfg(test)]
