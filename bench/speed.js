@@ -1,97 +1,84 @@
-// How long an action and the look after it take, through pwproxy and with upstream's defaults.
+// How long an action and the look after it take, through pwproxy and through three peers.
 
-import { benchmark, number } from './lib/report.js';
-import { interleave, median, sum } from './lib/statistics.js';
+import { benchmark } from './lib/report.js';
+import { interleave } from './lib/statistics.js';
 import { breakdown } from './speed/breakdown.js';
 import { lateCases, timeToEffect } from './speed/late.js';
+import { medianRatio, tabulate } from './speed/ratios.js';
+import { bySide, PEERS, startSides } from './speed/sides.js';
 import { compareSteps } from './speed/steps.js';
-import { proxy, upstreamWhole } from './tasks/playwright.js';
 import { TASKS } from './tasks/workload.js';
 
 /** @typedef {import('./lib/report.js').Report} Report */
 /** @typedef {import('./lib/report.js').Options} Options */
-/** @typedef {import('./speed/steps.js').Pair} Pair */
-/** @typedef {Awaited<ReturnType<typeof startBoth>>} Drivers */
+/** @typedef {import('./speed/ratios.js').Timed} Timed */
+/** @typedef {import('./speed/sides.js').Drivers} Drivers */
+/** @typedef {[string, Timed[]]} Group */
 
 const TARGET_RATIO = 0.6;
-const HEADER = ['Steps', 'Upstream ms', 'pwproxy ms', 'Median ratio'];
 
-/** @param {Pair[]} pairs */
-const medianRatio = (pairs) => median(pairs.map(({ direct, proxied }) => proxied / direct));
-
-/**
- * @param {string} label
- * @param {Pair[]} pairs
- */
-const row = (label, pairs) => [
-  label,
-  number(pairs.length),
-  number(sum(pairs.map(({ direct }) => direct))),
-  number(sum(pairs.map(({ proxied }) => proxied))),
-  number(medianRatio(pairs), 2),
-];
-
-/** Both browsers are started before anything is timed. */
-async function startBoth() {
-  const drivers = { direct: await upstreamWhole(), proxied: await proxy() };
-  for (const driver of Object.values(drivers)) {
-    await driver.send({ name: 'browser_navigate', args: { url: 'about:blank' } });
-  }
-  return drivers;
+/** @type {(report: Report, where: string, steps: Timed[]) => void} */
+function judge(report, where, steps) {
+  const what = `Median ratio on ${where}, against ${PEERS.upstream}`;
+  report.atMost(what, medianRatio(steps, ['upstream']), TARGET_RATIO, { digits: 2 });
 }
+
+/** @type {(steps: Timed[], options: Options) => Group[]} */
+const singly = (steps, options) =>
+  options.isSet('each') ? steps.map((step) => [`- ${step.name}`, [step]]) : [];
 
 /** @type {(report: Report, drivers: Drivers, options: Options) => Promise<void>} */
 async function tasks(report, drivers, options) {
-  const [steps, rows] = [/** @type {Pair[]} */ ([]), /** @type {string[][]} */ ([])];
+  const [steps, groups] = [/** @type {Timed[]} */ ([]), /** @type {Group[]} */ ([])];
   for (const [name, start] of options.pick('tasks', TASKS)) {
-    const pairs = await compareSteps(await start(), drivers, options.count('rounds'));
-    steps.push(...pairs);
-    rows.push(row(name, pairs));
-    if (options.isSet('each')) rows.push(...pairs.map((pair) => row(`- ${pair.name}`, [pair])));
+    const own = await compareSteps(await start(), drivers, options.count('rounds'));
+    steps.push(...own);
+    groups.push([name, own], ...singly(own, options));
   }
   for (const tool of new Set(steps.map(({ name }) => name))) {
-    const ofTool = steps.filter(({ name }) => name === tool);
-    rows.push(row(`every \`${tool}\``, ofTool));
+    groups.push([`every \`${tool}\``, steps.filter(({ name }) => name === tool)]);
   }
-  report.atMost('Median ratio on the tasks', medianRatio(steps), TARGET_RATIO, { digits: 2 });
-  report.table(['Task', ...HEADER], [...rows, row('all', steps)]);
-  breakdown(report, drivers.proxied.home);
+  judge(report, 'the tasks', steps);
+  tabulate(report, 'Tasks', [...groups, ['all', steps]]);
+  breakdown(report, drivers.pwproxy.home);
 }
 
 /** @type {(report: Report, drivers: Drivers, options: Options) => Promise<void>} */
 async function late(report, drivers, options) {
-  const { effects, noises } = await lateCases(drivers.direct);
-  const cases = [...effects, ...noises];
-  const { direct, proxied } = await interleave(cases.length, {
-    direct: (at) => timeToEffect(cases[at], drivers.direct),
-    proxied: (at) => timeToEffect(cases[at], drivers.proxied),
-  });
-  const pairs = cases.map(({ name }, at) => ({
-    name,
-    direct: direct[at].ms,
-    proxied: proxied[at].ms,
-  }));
-  const [onEffects, onNoises] = [pairs.slice(0, effects.length), pairs.slice(effects.length)];
+  const known = await lateCases(drivers.upstream);
+  const cases = (
+    options.values.pages === 'all' ? Object.entries(known) : options.pick('pages', known)
+  ).map(([, lateCase]) => lateCase);
+  const samples = await interleave(
+    cases.length,
+    bySide(drivers, (driver) => (/** @type {number} */ at) => timeToEffect(cases[at], driver)),
+  );
+  const steps = cases.map(({ name }, at) => ({ name, ms: bySide(samples, (own) => own[at].ms) }));
+  const onEffects = steps.filter((_, at) => !cases[at].noisy);
+  const onNoises = steps.filter((_, at) => cases[at].noisy);
 
-  // Upstream's reply never shows an effect, so it has one snapshot in which to do so.
-  const missedDirect = cases.filter((_, at) => direct[at].looks > 1).map(({ name }) => name);
-  const missedProxied = cases.filter((_, at) => proxied[at].looks > 0).map(({ name }) => name);
+  const missed = bySide(samples, (own) => cases.filter((_, at) => own[at].missed));
+  const unseen = bySide(samples, (own) => cases.filter((_, at) => own[at].ms === Infinity));
+  /** @param {{name: string}[]} some */
+  const names = (some) => some.map(({ name }) => name).join(', ') || 'none';
 
-  report.atMost('Median ratio on late effects', medianRatio(onEffects), TARGET_RATIO, {
-    digits: 2,
-  });
-  report.atMost("Effects missing from the action's reply", missedProxied.length, 0);
+  judge(report, 'late effects', onEffects);
+  report.atMost("Effects missing from the action's reply", missed.pwproxy.length, 0);
+  tabulate(report, 'Pages', [
+    ['late effects', onEffects],
+    ['pages that are never still', onNoises],
+    ...singly(steps, options),
+  ]);
+  const labels = /** @type {[keyof Drivers, string][]} */ (
+    Object.entries({ pwproxy: 'pwproxy', ...PEERS })
+  );
   report.table(
-    ['Pages', ...HEADER],
-    [
-      row('late effects', onEffects),
-      row('pages that are never still', onNoises),
-      ...(options.isSet('each') ? pairs.map((pair) => row(`- ${pair.name}`, [pair])) : []),
-    ],
+    [`Effects, of ${cases.length}`, 'Missed at first sight', 'Never seen'],
+    labels.map(([side, label]) => [label, String(missed[side].length), names(unseen[side])]),
   );
   report.paragraph(
-    `Missed by pwproxy's reply: ${missedProxied.join(', ') || 'none'}. ` +
-      `Missed by upstream's first snapshot: ${missedDirect.join(', ') || 'none'}.`,
+    `Missed by pwproxy's reply: ${names(missed.pwproxy)}. ` +
+      `Missed by default upstream's first snapshot: ${names(missed.upstream)}.`,
   );
 }
 
@@ -99,15 +86,16 @@ const PARTS = { tasks, late };
 
 const OPTIONS = {
   parts: { help: 'which parts to run', default: Object.keys(PARTS).join(',') },
-  tasks: { help: 'which tasks to run', default: Object.keys(TASKS).join(',') },
-  rounds: { help: 'how often each side does each task', default: '5' },
+  tasks: { help: 'tasks: which to run', default: Object.keys(TASKS).join(',') },
+  rounds: { help: 'tasks: how often each side does each, after a warm-up', default: '2' },
+  pages: { help: 'late: which effects and noises of tests/pages/late', default: 'all' },
   each: { help: 'list every step and page' },
 };
 
 await benchmark('speed', OPTIONS, async (report, options) => {
   for (const [name, measure] of options.pick('parts', PARTS)) {
     console.error(`Measuring ${name}`);
-    const drivers = await startBoth();
+    const drivers = await startSides();
     await measure(report, drivers, options);
     for (const driver of Object.values(drivers)) await driver.close();
   }

@@ -8,7 +8,7 @@ import { sum } from './lib/statistics.js';
 import { countTokens } from './lib/tokens.js';
 import { agentBrowserGrep, agentBrowserWhole } from './tasks/agent-browser.js';
 import { APPLICATION_TASKS } from './tasks/applications.js';
-import { attempt, cost, total, transcript } from './tasks/attempt.js';
+import { attempt, CACHE_PRICE, cost, total, transcript } from './tasks/attempt.js';
 import { barChart } from './tasks/chart.js';
 import { proxy, proxyBatching, upstreamExpert, upstreamWhole } from './tasks/playwright.js';
 import { replayed } from './tasks/replay.js';
@@ -96,7 +96,7 @@ async function measure(key, tasks, printsTranscript) {
   const totals =
     finished.size === tasks.length
       ? total([...finished.values()])
-      : { read: NaN, calls: NaN, billed: NaN };
+      : { read: NaN, calls: NaN, billed: NaN, cached: NaN };
   const instructions = countTokens(driver.instructions);
   return { label, toolList, instructions, finished, attempted: tasks.length, refused, ...totals };
 }
@@ -140,12 +140,42 @@ function judge(report, rows, inApplications, allTasks) {
  * @param {Row[]} rows
  */
 function tabulateTotals(report, rows) {
+  report.paragraph(
+    'The agent is a script, not a model: it knows what to look for and takes no wrong turn. ' +
+      `With prompt caching, a token costs ${CACHE_PRICE.write} when it is first sent ` +
+      `and ${CACHE_PRICE.read} each time after.`,
+  );
   report.table(
-    ['Tool', 'Read', 'Calls', 'Tool list', 'Billed', 'Instructions'],
-    rows.map(({ label, read, calls, toolList, billed, instructions }) => [
+    ['Tool', 'Read', 'Calls', 'Tool list', 'Billed', 'Billed with caching', 'Instructions'],
+    rows.map(({ label, read, calls, toolList, billed, cached, instructions }) => [
       label,
-      ...[read, calls, toolList, billed, instructions].map((value) => number(value)),
+      ...[read, calls, toolList, billed, cached, instructions].map((value) => number(value)),
     ]),
+  );
+}
+
+/**
+ * Each way of using pwproxy against whichever peer does best by each figure.
+ * @param {Report} report
+ * @param {Row[]} rows Those that finished every task.
+ */
+function tabulateAgainstBest(report, rows) {
+  const [ours, peers] = [rows.filter(isOurs), rows.filter((row) => !isOurs(row))];
+  if (ours.length === 0 || peers.length === 0) return;
+  /** @type {[string, (row: Row) => number][]} */
+  const figures = [
+    ['Read', (row) => row.read],
+    ['Calls', (row) => row.calls],
+    ['Billed', (row) => row.billed],
+    ['Billed with caching', (row) => row.cached],
+    ['Billed, less the tool list', (row) => row.billed - row.toolList * (row.calls + row.attempted)],
+  ];
+  report.table(
+    ['Ratio to the best peer', 'That peer', ...ours.map(({ label }) => label)],
+    figures.map(([name, of]) => {
+      const [best] = peers.toSorted((a, b) => of(a) - of(b));
+      return [name, best.label, ...ours.map((row) => number(of(row) / of(best), 2))];
+    }),
   );
 }
 
@@ -169,12 +199,12 @@ function tabulateTasks(report, rows, tasks) {
 
 /** @param {Row[]} rows */
 function writeChart(rows) {
-  const bars = rows.map(({ label, billed, calls, read }) => ({
+  const bars = rows.map(({ label, billed, cached, calls, read }) => ({
     label,
     ours: isOurs({ label }),
-    values: [billed, calls, read],
+    values: [billed, cached, calls, read],
   }));
-  const chart = barChart(['Tokens billed', 'Calls', 'Tokens read'], bars);
+  const chart = barChart(['Tokens billed', 'With caching', 'Calls', 'Tokens read'], bars);
   fs.writeFileSync(path.join(DOCS, 'benchmark-tasks.svg'), chart);
 }
 
@@ -201,15 +231,15 @@ await benchmark('tasks', OPTIONS, async (report, options) => {
 
   judge(report, rows, inApplications, tasks.length === Object.keys(TASKS).length);
   const names = (/** @type {Tasks} */ some) => some.map(([name]) => name);
+  const complete = Object.values(rows).filter(({ finished }) => finished.size === tasks.length);
   if (tasks.length > 0) {
     tabulateTotals(report, Object.values(rows));
+    tabulateAgainstBest(report, complete);
     tabulateTasks(report, Object.values(rows), names(tasks));
   }
   if (inApplications.length > 0) {
     report.paragraph('In full applications, which are not part of the totals:');
     tabulateTasks(report, inApplications, names(applications));
   }
-  if (options.isSet('write')) {
-    writeChart(Object.values(rows).filter(({ finished }) => finished.size === tasks.length));
-  }
+  if (options.isSet('write')) writeChart(complete);
 });

@@ -14,7 +14,7 @@ export const SIDES = {
 };
 
 const RELEASE_COMMIT = '290d83d';
-const TUNING = ['--timeout-settle', '0', '--snapshot-mode', 'none', '--codegen', 'none'];
+export const TUNING = ['--timeout-settle', '0', '--snapshot-mode', 'none', '--codegen', 'none'];
 
 /** Upstream with no sleep after an action, and no snapshot but those that are asked for. */
 export const startTunedUpstream = () => startUpstream(TUNING);

@@ -121,7 +121,7 @@ export async function speed(report, options) {
       lines.push([`${number(rows)} rows: ${step} and see`, ...cells]);
     }
     if (options.isSet('breakdown') && visitors.pwproxy?.home) {
-      report.paragraph(`pwproxy at ${number(rows)} rows, with the warm-up:`);
+      report.paragraph(`pwproxy at ${number(rows)} rows:`);
       breakdown(report, visitors.pwproxy.home);
     }
   }

@@ -13,7 +13,7 @@ export function breakdown(report, home) {
   const { plugins } = JSON.parse(proxyCommand(home, ['stats', '--json']));
   const total = sum(plugins.map(({ micros }) => micros));
   report.table(
-    ['Time in the tasks, all rounds', 'Calls', 'ms', 'Share'],
+    ["pwproxy's time, with the warm-up", 'Calls', 'ms', 'Share'],
     plugins.map(({ plugin, calls, micros }) => [
       plugin,
       number(calls),

@@ -112,6 +112,25 @@ async function driver(grepFor) {
 
 export const agentBrowserWhole = () => driver(() => undefined);
 
+/**
+ * Its quickest way: a step is one `batch`, which starts the program once. The last of several steps
+ * takes a snapshot too, since the agent reads next.
+ * @returns {Promise<Driver>}
+ */
+export async function agentBrowserBatching() {
+  /** @param {Call} call */
+  const line = ({ args }) => args.words.map((/** @type {string} */ word) => `"${word}"`).join(' ');
+  return {
+    ...(await agentBrowserWhole()),
+    actionsLook: true,
+    callsFor: (steps) =>
+      steps.map((step, at) => {
+        const look = at === steps.length - 1 ? ['snapshot'] : [];
+        return command(['batch', '--bail', ...callsFor(step).map(line), ...look]);
+      }),
+  };
+}
+
 export const agentBrowserGrep = () =>
   driver(({ pattern, linesBefore }) => [
     ...(linesBefore ? ['-B', String(linesBefore)] : []),

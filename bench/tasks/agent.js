@@ -43,6 +43,7 @@ const EARLY_LOOK_PAUSE_MS = 100;
  * @property {(expression: string) => Promise<string>} evaluate For checking outcomes, never the agent.
  * @property {() => Promise<void>} close
  * @property {() => Promise<void>} [beforeTask]
+ * @property {boolean} [actionsLook] An action's reply shows the page.
  * @property {boolean} [bullets] A `-` before a line is a bullet, and does not say that it is gone.
  * @property {boolean} [earlyLooksAreFree] A look that came before the page was ready is made again,
  *   and only the last is charged.

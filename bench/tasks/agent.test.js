@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { medianRatio } from '../speed/ratios.js';
+import { pausing } from '../speed/steps.js';
 import { Agent } from './agent.js';
-import { cost } from './attempt.js';
+import { cost, total } from './attempt.js';
 import { checkboxBeside, enclosingRef, isShown, phrase, ref, refAfter, refUnder, runTogether } from './reading.js';
 
 /** A driver that answers with the given replies, in order. */
@@ -107,5 +109,38 @@ test('a signature is joined up', () => {
 });
 
 test('every turn is billed for the list and all replies so far', () => {
-  assert.deepEqual(cost([10, 5], 100), { read: 15, calls: 2, billed: 100 + 110 + 115 });
+  const { read, calls, billed } = cost([10, 5], 100);
+  assert.deepEqual({ read, calls, billed }, { read: 15, calls: 2, billed: 100 + 110 + 115 });
+});
+
+test('with a cache, a turn writes what is new at 1.25 and reads the rest at 0.1', () => {
+  const task = cost([40, 20], 1000);
+  assert.equal(task.cached, 1250 + (100 + 50) + (104 + 25));
+  assert.equal(total([task, cost([], 1000)]).cached, 1529 + 1250);
+});
+
+test('the pause comes before an action, not before a look, and is not timed', async () => {
+  const order = [];
+  const send = async ({ name }) => {
+    order.push(name);
+    setImmediate(() => order.push('later'));
+    return { text: name === 'look' ? 'button "Save" [ref=e2]' : '', isError: false, ms: 1 };
+  };
+  const agent = new Agent(pausing(scripted([], { send }), 50));
+  await agent.act(click, click);
+  await needSave(agent);
+  assert.deepEqual(order, ['click', 'later', 'click', 'look']);
+  assert.deepEqual(
+    agent.turns.map(({ ms }) => ms),
+    [1, 1, 1],
+  );
+});
+
+test("the best peer is each step's fastest, and a step that a peer never finished is left out", () => {
+  const steps = [
+    { ms: { pwproxy: 10, tuned: 20, agentBrowser: 5 } },
+    { ms: { pwproxy: 10, tuned: 10, agentBrowser: Infinity } },
+  ];
+  assert.equal(medianRatio(steps, ['tuned', 'agentBrowser']), 1.5);
+  assert.equal(medianRatio(steps, ['agentBrowser']), 2);
 });

@@ -6,7 +6,10 @@ import { Agent } from './agent.js';
 
 /** @typedef {import('./agent.js').Turn} Turn */
 /** @typedef {{turns: Turn[], failure?: string}} Outcome */
-/** @typedef {{read: number, calls: number, billed: number}} Cost */
+/** @typedef {{read: number, calls: number, billed: number, cached: number}} Cost */
+
+/** What a prompt cache charges for a token, where one that is not cached costs 1. */
+export const CACHE_PRICE = { read: 0.1, write: 1.25 };
 
 /**
  * @param {import('./workload.js').Task} task
@@ -27,17 +30,19 @@ export async function attempt(task, driver) {
 
 /**
  * A model is sent the tool list and every reply so far before each call, and once more to answer.
+ * With a cache, which is empty when a task starts, it writes what is new and reads the rest.
  * @param {number[]} replies The tokens of each reply of one task.
  * @param {number} toolList
  * @returns {Cost}
  */
 export function cost(replies, toolList) {
-  let [read, billed] = [0, toolList];
+  let [read, billed, cached] = [0, toolList, CACHE_PRICE.write * toolList];
   for (const tokens of replies) {
+    cached += CACHE_PRICE.read * (toolList + read) + CACHE_PRICE.write * tokens;
     read += tokens;
     billed += toolList + read;
   }
-  return { read, calls: replies.length, billed };
+  return { read, calls: replies.length, billed, cached };
 }
 
 /**
@@ -49,6 +54,7 @@ export function total(costs) {
     read: sum(costs.map(({ read }) => read)),
     calls: sum(costs.map(({ calls }) => calls)),
     billed: sum(costs.map(({ billed }) => billed)),
+    cached: sum(costs.map(({ cached }) => cached)),
   };
 }
 

@@ -3,7 +3,7 @@
 import { number } from '../lib/report.js';
 
 const LABEL_WIDTH = 230;
-const PANEL_WIDTH = 215;
+const PANEL_WIDTH = 175;
 const VALUE_WIDTH = 70;
 const ROW_HEIGHT = 28;
 const BAR_HEIGHT = 16;

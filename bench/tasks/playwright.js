@@ -64,12 +64,13 @@ async function driving(client) {
 }
 
 /**
- * Upstream with its defaults, reading whole pages.
+ * Upstream reading whole pages.
+ * @param {string[]} [flags] Without any, it has its defaults.
  * @returns {Promise<Driver>}
  */
-export async function upstreamWhole() {
+export async function upstreamWhole(flags) {
   return {
-    ...(await driving(await startUpstream())),
+    ...(await driving(await startUpstream(flags))),
     bullets: true,
     earlyLooksAreFree: true,
     looksFor: ({ inConsole }) => [
@@ -108,6 +109,7 @@ export async function proxy(options) {
     ...(await driving(client)),
     home: client.home,
     pid: client.pid,
+    actionsLook: true,
     send: ({ name, args }) =>
       client.call(name, name === 'browser_wait_for' ? { ...args, timeout: WAIT_SECONDS } : args),
     looksFor({ pattern, inConsole }) {
