@@ -31,7 +31,6 @@ async function filled(count) {
     env: { PWPROXY_MAX_LIVE_SESSIONS: String(1 + count * LIVE_SHARE) },
   });
   const ids = [(await addSession(proxy)).id];
-  // The proxy gives back its start-up code after the first call, and reads part of it in again.
   for (let call = 0; call < WARM_UP_CALLS; call++) await openList(proxy, 1, ROWS);
   const sharedMb = residentMb(proxy.pid);
   while (ids.length <= count) ids.push((await addSession(proxy)).id);
