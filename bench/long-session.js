@@ -36,7 +36,8 @@ async function homeWith(calls) {
  * @param {number} frames
  */
 async function scroll(frames) {
-  const list = /** @type {HTMLElement} */ (document.querySelector('.list'));
+  const { document, requestAnimationFrame } = /** @type {any} */ (globalThis);
+  const list = document.querySelector('.list');
   const frame = () => new Promise(requestAnimationFrame);
   const times = [];
   for (let index = 0, last = await frame(); index < frames; index++) {
@@ -53,7 +54,8 @@ async function scroll(frames) {
  * @param {string} word
  */
 async function search(word) {
-  const field = /** @type {HTMLInputElement} */ (document.querySelector('[type=search]'));
+  const { document, requestAnimationFrame } = /** @type {any} */ (globalThis);
+  const field = document.querySelector('[type=search]');
   const started = performance.now();
   field.value = word;
   field.dispatchEvent(new Event('input'));
@@ -72,7 +74,9 @@ async function measure(browser, calls) {
   const watch = await startWatch(await homeWith(calls));
   const page = await browser.newPage({ viewport: { width: 1400, height: 860 } });
   await page.goto(watch.link.href);
-  await page.waitForFunction(() => document.querySelector('.row.current'));
+  await page.waitForFunction(() =>
+    /** @type {any} */ (globalThis).document.querySelector('.row.current'),
+  );
   const opening = await page.evaluate(() => performance.now());
   const frames = await page.evaluate(scroll, FRAMES);
   const searches = [];
