@@ -73,7 +73,7 @@ fn a_database_of_format_1_is_migrated_keeps_its_rows_and_takes_edits() {
     let (format, rows) = state();
     assert_eq!(format, 1);
     home.ok(&["history", "list"]);
-    assert_eq!(state(), (2, rows));
+    assert_eq!(state(), (3, rows));
 
     let (site, mut proxy) = (long_list(), home.proxy());
     let more = proxy.navigate(&site.url("/")).ref_of("button \"More\"");

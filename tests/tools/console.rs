@@ -15,7 +15,8 @@ console.log('half a pair: \ud83d');
 </script>"#;
 
 const NOISE: &str = "() => {
-  for (let n = 0; n < 50000; n++) {
+  for (let count = 0; count < 10000; count++) {
+    const n = self.logged = (self.logged ?? -1) + 1;
     if (n === 20000) console.error('the real problem'); else console.log(`frame ${n} drawn`);
   }
 }";
@@ -73,8 +74,9 @@ fn one_real_error_is_found_among_fifty_thousand_lines() {
     let mut proxy = home.proxy();
     proxy.navigate(&site.url("/"));
 
-    // Playwright takes many seconds over so many entries, and a script is not timed out as a load is.
-    proxy.ok("browser_evaluate", json!({ "function": NOISE })).has("[error] the real problem");
+    // Playwright takes seconds over each burst, and a page that is silent for ten counts as stuck.
+    let bursts = [(); 5].map(|()| proxy.ok("browser_evaluate", json!({ "function": NOISE })));
+    bursts[2].has("[error] the real problem");
 
     let all = read(&mut proxy, json!({}));
     all.has("Console: 1 error, 49999 info.").has("[info x49999 similar] frame 0 drawn");

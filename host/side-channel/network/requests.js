@@ -12,11 +12,8 @@ const { createHash } = require('node:crypto');
  */
 
 /** A denied page is stopped here too, so that the tab keeps the one that it has. */
-const KINDS = {
-  none: ['Document'],
-  writes: ['Document', 'XHR', 'Fetch', 'Ping', 'CSPViolationReport', 'Other'],
-  all: [undefined],
-};
+const PAGES = /** @type {const} */ (['Document']);
+const WRITERS = /** @type {const} */ (['Document', 'XHR', 'Fetch', 'Ping', 'CSPViolationReport', 'Other']);
 const MAX_BODY_BYTES = 20_000;
 
 /** @param {any} request As CDP has it. */
@@ -39,7 +36,7 @@ function contentOf({ method, url, headers, postDataEntries = [] }) {
 /**
  * @param {import('playwright-core').Browser} browser
  * @param {(request: Request) => boolean | Promise<boolean>} admits
- * @returns {Promise<(needs: keyof typeof KINDS) => Promise<unknown>>} Says which requests are to be stopped.
+ * @returns {Promise<(needs: import('./rules').Needs) => Promise<unknown>>} Says which requests are to be stopped.
  */
 async function stopRequests(browser, admits) {
   const session = await browser.newBrowserCDPSession();
@@ -54,9 +51,12 @@ async function stopRequests(browser, admits) {
     // The page may have called it off meanwhile.
     await sent.catch(() => {});
   });
-  return (needs) =>
+  return ({ writes, addresses }) =>
     session.send('Fetch.enable', {
-      patterns: KINDS[needs].map((kind) => ({ resourceType: /** @type {any} */ (kind) })),
+      patterns: [
+        ...(writes ? WRITERS : PAGES).map((resourceType) => ({ resourceType })),
+        ...addresses.map((urlPattern) => ({ urlPattern })),
+      ],
     });
 }
 

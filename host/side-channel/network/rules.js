@@ -16,11 +16,14 @@ const { unescape } = require('node:querystring');
  * @property {string} reason
  *
  * @typedef {{owner: string, rules: Rule[]}} List
+ * @typedef {{writes: boolean, addresses: string[]}} Needs Whatever may write, and any request to such an address.
  * @typedef {{verdict: Verdict, owner: string, reason: string}} Ruling
  */
 
 const SEVERITY = ['allow', 'note', 'hold', 'deny'];
 const SOCKET = 'WEBSOCKET';
+/** Each letter doubles the number of globs. */
+const MOST_LETTERS = 4;
 
 /**
  * Without a regular expression, which a page's long address could make slow.
@@ -65,6 +68,25 @@ function fitsPath({ path }, { pathname, search }) {
 
 /** @param {Rule} rule */
 const isNarrow = ({ methods, path }) => methods.length > 0 || path !== '';
+
+/** @param {Rule} rule */
+const allowsEveryGet = (rule) =>
+  rule.verdict === 'allow' && fitsMethod(rule, 'GET') && rule.host === '*' && !rule.scheme && !rule.port && !rule.path;
+
+/**
+ * Globs of which one fits every address that a rule's path fits. The browser's own matching neither decodes
+ * nor ignores case, so they take any escape, and a piece of the path's longest word in each of its cases.
+ * @param {Rule} rule
+ */
+function addressGlobsOf({ path }) {
+  const [word] = (plain(path).match(/[a-z\d]+/g) ?? []).sort((one, other) => other.length - one.length);
+  if (!word) return ['*'];
+  const cases = [...word.slice(0, MOST_LETTERS)].reduce(
+    (starts, letter) => starts.flatMap((start) => [start + letter, start + letter.toUpperCase()]),
+    [''],
+  );
+  return ['%', ...cases].map((piece) => `*${piece}*`);
+}
 
 class Rules {
   /** @param {List[]} lists */
@@ -116,15 +138,18 @@ class Rules {
     });
   }
 
-  /** Which requests have to be looked at one by one, since their origin does not decide. */
+  /**
+   * Which requests have to be looked at one by one, since their origin does not decide.
+   * @returns {Needs}
+   */
   get needs() {
     const open = this.lists.filter(({ rules }) => rules.some((rule) => isNarrow(rule) || rule.verdict === 'hold'));
-    const allowsEveryGet = (/** @type {List} */ { rules }) => {
-      const decides = (/** @type {Rule} */ rule) =>
-        rule.verdict !== 'allow' || (rule.host === '*' && !rule.scheme && !rule.port && !rule.path);
-      return (rules.find((rule) => fitsMethod(rule, 'GET') && decides(rule))?.verdict ?? 'allow') === 'allow';
-    };
-    return open.length === 0 ? 'none' : open.every(allowsEveryGet) ? 'writes' : 'all';
+    const stoppingGets = open.flatMap(({ rules }) => {
+      const end = rules.findIndex(allowsEveryGet);
+      const reached = end < 0 ? rules : rules.slice(0, end);
+      return reached.filter((rule) => rule.verdict !== 'allow' && fitsMethod(rule, 'GET'));
+    });
+    return { writes: open.length > 0, addresses: [...new Set(stoppingGets.flatMap(addressGlobsOf))] };
   }
 }
 
