@@ -67,9 +67,9 @@ test('a proxy that starts later is streamed: its state, screen, marks and consol
 
   const typed = { target: refOf(text, 'Password'), text: 'Tr0ub4dor-x', slowly: true };
   await proxy.mustCall('browser_type', typed);
-  const waiting = proxy.mustCall('browser_wait_for', { time: 1, text: 'Press' });
+  const waiting = proxy.call('browser_wait_for', { timeout: 4, text: 'Never there' });
   const { running } = await all.session((it) => it.running?.tool === 'browser_wait_for');
-  assert.deepEqual(JSON.parse(running.arguments), { time: 1, text: '[redacted]' });
+  assert.deepEqual(JSON.parse(running.arguments), { timeout: 4, text: '[redacted]' });
   await waiting;
 
   await proxy.mustCall('browser_tabs', { action: 'new', url: `${origin}/late` });

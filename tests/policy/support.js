@@ -64,7 +64,7 @@ export async function site(pages) {
     const { pathname } = new URL(request.url, 'http://127.0.0.1');
     const isPage = request.method === 'GET' && (pathname in pages || pathname === '/favicon.ico');
     if (!isPage) sent.push(`${request.method} ${request.url} ${await bodyOf(request)}`.trim());
-    response.writeHead(200, { 'content-type': 'text/html' }).end(pages[pathname] ?? '<h1>Received</h1>');
+    response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(pages[pathname] ?? '<h1>Received</h1>');
   });
   return { origin, sent };
 }
