@@ -63,8 +63,7 @@ fn a_bad_session_id_gets_an_error_that_says_what_to_do() {
         .has("active, recoverable, stale or closed");
     proxy.fails("create_new_session", json!({ "form": "x" })).has("It takes: from");
     assert_has(&home.fails(&["sessions", "close", &foreign]), "another running pwproxy");
-    let turn =
-        "INSERT INTO turns VALUES (NULL, 'x', 'abcd1', 'of_a_twin', 0, 9e12, 0, 0, '[]', '{}', NULL)";
+    let turn = "INSERT INTO turns VALUES (NULL, 'x', 'abcd1', 'of_a_twin', 0, 9e12, 0, 0, '[]', '{}', NULL)";
     home.database().execute(turn, []).unwrap();
     assert_has(&home.ok(&["stats"]), "of_a_twin");
     assert_has(&home.ok(&["sessions", "clear"]), "Deleted 2 sessions, and left 1");

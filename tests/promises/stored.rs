@@ -120,6 +120,8 @@ fn write_this_releases_fixture() {
     let home = Home::new();
     std::fs::write(home.data("config.toml"), CONFIG).unwrap();
     home.ok(&["pipeline", "init", "--user"]);
+    let (audit, confirm) = ("mode=audit", r#"confirm=['button "Add"']"#);
+    home.ok(&["plugins", "add", "guard", "--config", audit, "--config", confirm]);
     let shop = Shop::open(&home);
     let mut proxy = shop.proxy(&home);
     let page = proxy.navigate(&format!("{SHOP}/login"));
@@ -160,6 +162,7 @@ fn write_this_releases_fixture() {
         vec!["sessions", "logins", "--json"],
         vec!["sessions", "export", "shopper"],
         vec!["stats", "--json"],
+        vec!["history", "export"],
         // It is last because it makes a call, which the others would show.
         vec!["test", "list", "--json"],
     ]);

@@ -195,3 +195,11 @@ fn a_context_of_our_own_in_a_persons_browser_gets_everything_back() {
     recovery(&mut proxy).has("Restored cookies, storage and").has(&as_user("agent"));
     assert_eq!(person.visit(&site.url("/")), as_user("person"));
 }
+
+#[test]
+fn a_browser_that_is_not_running_is_named_with_the_fix() {
+    let unused = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let home = Home::new();
+    let mut proxy = home.proxy_with(&["--cdp-endpoint", &format!("http://{unused}")]);
+    proxy.fails("browser_snapshot", json!({})).has("start it with its debugging port");
+}

@@ -11,6 +11,8 @@ const VARIABLES = {
   profileDirName: 'PLAYWRIGHT_MCP_PROFILE_DIR_NAME',
 };
 
+const NOT_LISTENING = 'No browser listens at the CDP endpoint. Ask the user to start it with its debugging port.';
+
 const HELLO = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'pwproxy', version: '1' } };
 
 /**
@@ -45,8 +47,9 @@ function browserStarter(tools) {
         close: async () => {},
         async send(/** @type {any} */ { id, result, error }) {
           if (id === 1) ask(2, 'tools/call', { name: 'browser_tabs' });
-          if (id === 2)
-            fail(new Error(error?.message ?? result.content[0].text.replace(/^### Error\n(Error: )?/, '')));
+          if (id !== 2) return;
+          const said = error?.message ?? result.content[0].text.replace(/^### Error\n(Error: )?/, '');
+          fail(new Error(settings.cdpEndpoint && said.includes('ECONNREFUSED') ? `${NOT_LISTENING} ${said}` : said));
         },
       };
       /** @type {(id: number, method: string, params: object) => void} */

@@ -169,3 +169,49 @@ impl KeptQuestion {
         self.answer == Answer::Unanswered && self.until > Instant::now()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::advance;
+
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    fn ask(questions: &Arc<Questions>) -> (String, bool) {
+        questions.add("session", Question::default(), Box::new(|_| {}))
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_question_closes_after_ten_minutes() {
+        let (questions, start) = (Arc::default(), Instant::now());
+        let (id, _) = ask(&questions);
+        questions.closed(&id).await;
+        assert_eq!(start.elapsed(), 600 * SECOND);
+        assert!(questions.answer(&id, true, "Ada").is_err());
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_late_yes_holds_for_ten_minutes_from_then() {
+        for (waited, answer) in [(599, Answer::Yes("Ada".into())), (601, Answer::Unanswered)] {
+            let questions = Arc::default();
+            let (first, _) = ask(&questions);
+            advance(599 * SECOND).await;
+            questions.answer(&first, true, "Ada").unwrap();
+            advance(waited * SECOND).await;
+            let (again, _) = ask(&questions);
+            assert_eq!(questions.take(&again), answer);
+            assert_eq!(questions.take(&again), Answer::Unanswered);
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_look_counts_as_attention_for_a_minute() {
+        let questions = Questions::default();
+        questions.note_look();
+        advance(59 * SECOND).await;
+        assert!(questions.is_attended());
+        advance(2 * SECOND).await;
+        assert!(!questions.is_attended());
+    }
+}

@@ -120,4 +120,11 @@ mod tests {
         outbox.open();
         assert_eq!(outbox.next().await, "state\nframe 100\n");
     }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_quiet_stream_has_a_heartbeat_until_its_source_ends() {
+        let source = tokio::time::sleep(Duration::from_secs(17));
+        let body = Arc::new(Outbox::default()).respond(source).into_body();
+        assert_eq!(axum::body::to_bytes(body, 100).await.unwrap(), "\n\n\n");
+    }
 }

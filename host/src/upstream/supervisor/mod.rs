@@ -1,5 +1,6 @@
 //! One session's upstream. It is started when needed, watched, and started again when it dies.
 
+mod health;
 mod monitor;
 
 use std::path::PathBuf;

@@ -1,13 +1,13 @@
 //! The task that owns a supervisor's child, from its start until it is stopped or given up on.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rmcp::service::ClientInitializeError;
 use tokio::sync::oneshot;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
-use super::{State, Supervisor};
+use super::{State, Supervisor, health};
 use crate::chain::Replacement;
 use crate::upstream::START_TIMEOUT;
 use crate::upstream::child::Child;
@@ -16,9 +16,6 @@ use crate::upstream::entry::NoStart;
 use crate::upstream::process::Ending;
 use crate::upstream::restarts::{Restarts, Verdict};
 use crate::upstream::side_channel::Loss;
-
-/// One missed ping may only mean that the machine slept.
-const MISSED_PINGS: usize = 3;
 
 /// Why a child is of no more use.
 #[derive(Clone, Copy)]
@@ -131,17 +128,10 @@ async fn serve(supervisor: &Supervisor, child: &mut Child, discover: &mut bool) 
 }
 
 async fn stops_answering(supervisor: &Supervisor, connection: &Connection) {
-    let interval = supervisor.launcher.settings.health_check_interval;
-    let patience = interval.clamp(Duration::from_secs(2), Duration::from_secs(10));
-    let mut missed = 0;
-    while missed < MISSED_PINGS {
-        if missed == 0 {
-            sleep(interval).await;
-        }
-        // Any answer will do, even an error. A call in flight has a timeout of its own.
-        let answered = timeout(patience, connection.request("ping", None)).await.is_ok();
-        missed = if answered || supervisor.calling.try_lock().is_err() { 0 } else { missed + 1 };
-    }
+    // Any answer will do, even an error. A call in flight has a timeout of its own.
+    let ping = || connection.request("ping", None);
+    let is_excused = || supervisor.calling.try_lock().is_err();
+    health::fails(supervisor.launcher.settings.health_check_interval, ping, is_excused).await;
 }
 
 /// Keeps the tool list current, and the client told, until the connection closes.
