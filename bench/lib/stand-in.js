@@ -32,7 +32,7 @@ export function standingIn(script) {
 }
 
 /**
- * Speaks to the host as the entry does (docs/side-channel.md).
+ * Speaks to the host as the entry does (host/side-channel/README.md).
  * @param {(send: Send, outputFolder: string) => Played} play Makes one session.
  */
 export function serveSessions(play) {

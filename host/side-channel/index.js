@@ -1,5 +1,5 @@
 // The side channel of one session. The entry loads it anew for each context that it lends out.
-// docs/side-channel.md describes the operations and the lines exchanged with the host.
+// docs/side-channel.md describes the operations, and README.md the lines exchanged with the host.
 'use strict';
 
 const action = require('./action');

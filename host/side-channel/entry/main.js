@@ -1,5 +1,5 @@
 // The Node process that the host starts: `node main.js CLI SOCKET`. It loads the Playwright MCP whose
-// `cli.js` is CLI, and serves one session on each connection to SOCKET. See docs/side-channel.md.
+// `cli.js` is CLI, and serves one session on each connection to SOCKET. See ../README.md.
 'use strict';
 
 const net = require('node:net');
