@@ -4,7 +4,8 @@
 const { createHash, randomUUID } = require('node:crypto');
 
 const { action } = require('./action');
-const { BLOCKED, LATE, unlessBlocked, within } = require('./health/blocking');
+const { BLOCKED, unlessBlocked } = require('./health/blocking');
+const { LATE, within } = require('./shared/within');
 const { BRIEF_MS, askDocument, knownStatus, refreshSurroundings, wakeUnloadedFrames } = require('./document');
 const { host } = require('./host');
 const probe = require('./probe');

@@ -2,27 +2,11 @@
 
 import assert from 'node:assert/strict';
 import { text as bodyOf } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 
 import { serve } from '../../bench/lib/http.js';
+import { eventually } from '../support/checks.mjs';
 
-const PATIENCE_MS = 60_000;
-
-export async function eventually(what, check) {
-  for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(25)) {
-    const found = await check();
-    if (found) return found;
-  }
-  assert.fail(`It never happened: ${what}`);
-}
-
-export function has(text, ...wanted) {
-  for (const piece of wanted) assert.ok(text.includes(piece), `${piece} is not in:\n${text}`);
-}
-
-export function lacks(text, ...unwanted) {
-  for (const piece of unwanted) assert.ok(!text.includes(piece), `${piece} is in:\n${text.slice(0, 3000)}`);
-}
+export { eventually, has, lacks } from '../support/checks.mjs';
 
 export const refOf = (text, name) =>
   new RegExp(`"${name}".*?\\[ref=(e\\d+)\\]`).exec(text)?.[1] ?? assert.fail(`No ${name} in:\n${text}`);

@@ -5,24 +5,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
 import { after } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 
 import { scratchFolder, undoAll } from '../../bench/lib/cleanup.js';
 import { serve } from '../../bench/lib/http.js';
 import { chainWithGuard, proxyCommand, startProxy } from '../../bench/lib/servers.js';
+import { eventually } from '../support/checks.mjs';
+
+export { eventually };
 
 export const YES = { action: 'accept', content: { allow: true } };
 export const NO = { action: 'decline' };
 
 after(undoAll);
-
-export async function eventually(what, probe) {
-  for (const end = Date.now() + Number(process.env.PATIENCE_MS ?? 90_000); Date.now() < end; await sleep(50)) {
-    const found = await probe();
-    if (found) return found;
-  }
-  assert.fail(`gave up waiting for ${what}`);
-}
 
 /** `questions` has the text of each, and `answer` gives the result. Without `elicits` the client cannot ask. */
 export async function guarded(

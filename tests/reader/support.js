@@ -8,6 +8,9 @@ import { after } from 'node:test';
 import { undoAll } from '../../bench/lib/cleanup.js';
 import { serve } from '../../bench/lib/http.js';
 import { startProxy } from '../../bench/lib/servers.js';
+import { fits, lacks } from '../support/checks.mjs';
+
+export { has, lacks } from '../support/checks.mjs';
 
 const PAGE_TIMEOUT_MS = 30_000;
 
@@ -114,16 +117,6 @@ const withoutId = (text) => text.replace(/^ref_id: .*\n?/, '');
 
 export const click = (target, more) => call('click', { target, ...more });
 export const search = (words) => call('get_content', { search_for: words });
-
-const fits = (text, pattern) => (typeof pattern === 'string' ? text.includes(pattern) : pattern.test(text));
-
-export function has(text, ...patterns) {
-  for (const pattern of patterns) assert.ok(fits(text, pattern), `${pattern} is not in:\n${text}`);
-}
-
-export function lacks(text, ...patterns) {
-  for (const pattern of patterns) assert.ok(!fits(text, pattern), `${pattern} is in:\n${text}`);
-}
 
 /** The first line that fits. */
 export function lineOf(text, pattern) {

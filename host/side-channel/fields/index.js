@@ -2,7 +2,8 @@
 'use strict';
 
 const adapter = require('../adapter');
-const { unlessBlocked, within } = require('../health/blocking');
+const { unlessBlocked } = require('../health/blocking');
+const { within } = require('../shared/within');
 const inPage = require('./in-page');
 const keys = require('./typing');
 const nodes = require('../script/nodes');
@@ -21,8 +22,6 @@ const SUBFRAME_TIMEOUT_MS = 500;
 
 /** How many characters of a value are enough to find it in a snapshot. */
 const SHOWN_LENGTH = 100;
-
-const REF = /^(f\d+)?e\d+$/;
 
 /** @type {Set<string>} The names under which forms send the password fields seen so far. */
 const passwordNames = new Set();
@@ -51,8 +50,7 @@ async function describeTarget(page, { target, secret }) {
     const wanted = { script: node.script, id: node.id, secret: Boolean(secret) };
     return evaluate(nodes.frameOf(page, node), inPage.describeNode, wanted, inPage.callees);
   }
-  const locator =
-    (await adapter.locate(page, target)) ?? page.locator(REF.test(target) ? `aria-ref=${target}` : target);
+  const locator = await adapter.locate(page, target);
   return evaluateOn(locator, inPage.describe, Boolean(secret), inPage.callees);
 }
 

@@ -2,7 +2,6 @@
 'use strict';
 
 const adapter = require('../adapter');
-const { LATE, within } = require('../shared/within');
 
 /** @typedef {import('playwright-core').Page} Page */
 
@@ -50,4 +49,4 @@ async function unlessBlocked(page, ask) {
   }
 }
 
-module.exports = { BLOCKED, LATE, hasDialog, unlessBlocked, within };
+module.exports = { BLOCKED, hasDialog, unlessBlocked };

@@ -2,7 +2,7 @@
 // wait for ever, so this gives the browser up, and every session in it recovers as after any crash.
 'use strict';
 
-const { LATE, within } = require('./blocking');
+const { LATE, within } = require('../shared/within');
 const { host } = require('../host');
 const session = require('../session');
 

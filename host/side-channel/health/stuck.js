@@ -2,7 +2,8 @@
 // the waits that Playwright would not.
 'use strict';
 
-const { LATE, unlessBlocked, within } = require('./blocking');
+const { unlessBlocked } = require('./blocking');
+const { LATE, within } = require('../shared/within');
 
 /**
  * @typedef {import('playwright-core').Page} Page

@@ -1,7 +1,8 @@
 // What a person types, held in memory so that it can be kept out of everything that is stored.
 'use strict';
 
-const { unlessBlocked, within } = require('../health/blocking');
+const { unlessBlocked } = require('../health/blocking');
+const { within } = require('../shared/within');
 const { passwords } = require('../fields/in-page');
 const session = require('../session');
 const { evaluate } = require('../state/evaluate');

@@ -3,7 +3,8 @@
 
 const action = require('../action');
 const adapter = require('../adapter');
-const { unlessBlocked, within } = require('../health/blocking');
+const { unlessBlocked } = require('../health/blocking');
+const { within } = require('../shared/within');
 const { followCurrentTab } = require('../health/foreground');
 const typing = require('./person-typing');
 const { reportWithheld } = require('../reports');

@@ -4,7 +4,8 @@
 
 const { randomUUID } = require('node:crypto');
 
-const { unlessBlocked, within } = require('../health/blocking');
+const { unlessBlocked } = require('../health/blocking');
+const { within } = require('../shared/within');
 const { installProbe } = require('./main');
 
 /**

@@ -4,7 +4,7 @@
 const { randomUUID } = require('node:crypto');
 
 const adapter = require('../adapter');
-const { within } = require('../health/blocking');
+const { within } = require('../shared/within');
 
 /** @typedef {import('playwright-core').Frame} Frame */
 

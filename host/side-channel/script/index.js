@@ -6,7 +6,8 @@ const { randomUUID } = require('node:crypto');
 
 const action = require('../action');
 const adapter = require('../adapter');
-const { BLOCKED, LATE, within } = require('../health/blocking');
+const { BLOCKED } = require('../health/blocking');
+const { LATE, within } = require('../shared/within');
 const { askDocument, knownStatus, refreshSurroundings, wakeUnloadedFrames } = require('../document');
 const { frameNumbered, introduceChildren, numberOf, OWNERS } = require('./frames');
 const { host } = require('../host');

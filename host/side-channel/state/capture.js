@@ -1,7 +1,7 @@
 // The `capture` operation: the agent's cookies, storage and tabs, as text.
 'use strict';
 
-const { LATE, within } = require('../health/blocking');
+const { LATE, within } = require('../shared/within');
 const { withoutSecrets } = require('../fields');
 const { host } = require('../host');
 const session = require('../session');

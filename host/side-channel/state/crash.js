@@ -4,7 +4,7 @@
 const { setTimeout: sleep } = require('node:timers/promises');
 
 const adapter = require('../adapter');
-const { LATE, within } = require('../health/blocking');
+const { LATE, within } = require('../shared/within');
 const { host } = require('../host');
 const session = require('../session');
 const { BLANK } = require('./tabs');

@@ -2,7 +2,8 @@
 'use strict';
 
 const { action } = require('../action');
-const { unlessBlocked, within } = require('../health/blocking');
+const { unlessBlocked } = require('../health/blocking');
+const { within } = require('../shared/within');
 const { areaOf, readAreas } = require('./areas');
 const { originsOf } = require('./origins');
 const { memoryOf, originOf } = require('./tabs');

@@ -1,7 +1,10 @@
 // Brings back one saved tab: loads it into a blank one, or takes up one that has survived.
 'use strict';
 
-const { BLOCKED, unlessBlocked, within } = require('../health/blocking');
+const { setTimeout: sleep } = require('node:timers/promises');
+
+const { BLOCKED, unlessBlocked } = require('../health/blocking');
+const { within } = require('../shared/within');
 const { withoutSecrets } = require('../fields');
 const session = require('../session');
 const { areaOf } = require('./areas');
@@ -85,7 +88,7 @@ async function scrollBack({ x, y, timeout }) {
   for (const end = Date.now() + timeout; Date.now() < end;) {
     scrollTo({ left: x, top: y, behavior: 'instant' });
     if (Math.abs(scrollX - x) <= 1 && Math.abs(scrollY - y) <= 1) return true;
-    await new Promise((resolve) => setTimeout(resolve, 25));
+    await sleep(25);
   }
   return false;
 }

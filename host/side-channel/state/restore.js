@@ -4,7 +4,7 @@
 
 const action = require('../action');
 const adapter = require('../adapter');
-const { within } = require('../health/blocking');
+const { within } = require('../shared/within');
 const { withoutSecrets } = require('../fields');
 const { host } = require('../host');
 const session = require('../session');

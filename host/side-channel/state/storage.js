@@ -1,7 +1,7 @@
 // Writes cookies, localStorage and IndexedDB, without any site hearing of it.
 'use strict';
 
-const { LATE, within } = require('../health/blocking');
+const { LATE, within } = require('../shared/within');
 const databases = require('./databases');
 const { evaluate } = require('./evaluate');
 const { valuesInWords } = require('./limit');

@@ -5,7 +5,8 @@ const { setTimeout: sleep } = require('node:timers/promises');
 
 const { action } = require('../action');
 const adapter = require('../adapter');
-const { BLOCKED, LATE, unlessBlocked, within } = require('../health/blocking');
+const { BLOCKED, unlessBlocked } = require('../health/blocking');
+const { LATE, within } = require('../shared/within');
 const { host } = require('../host');
 const probe = require('../probe');
 const { MAX_URL_BYTES, presentable } = require('../reports');
