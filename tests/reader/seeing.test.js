@@ -19,24 +19,11 @@ import {
   refused,
   search,
   times,
+  virtualList,
 } from './support.js';
 
 const NO_CHANGES = 'No changes';
 const ICONS = '<style>i, .icon { display: inline-block; width: 16px; height: 16px; background: gray }</style>';
-
-/** A pane of 30 px rows, of which only those in view are in the document. */
-const virtualList = (rows, attributes = '') => `
-  <div id=pane aria-label=Parcels ${attributes} style="height: 300px; overflow: auto">
-    <div id=rows style="height: ${rows * 30}px; position: relative"></div>
-  </div>
-  <script>
-    (pane.onscroll = () => {
-      const first = Math.floor(pane.scrollTop / 30) + 1;
-      rows.innerHTML = Array.from({ length: Math.min(11, ${rows} - first + 1) }, (_, index) => first + index).map((n) =>
-        '<div ${attributes && 'role=row'} style="position: absolute; height: 30px; top: ' + (n - 1) * 30 + 'px">' +
-        '<span ${attributes && 'role=gridcell'}>Parcel ' + n + ' sent <button onclick="note(' + n + ')">Track</button></span></div>').join('');
-    })();
-  </script>`;
 
 describe('all that can be operated has a ref', () => {
   test('a span with a listener, and no role or pointer cursor', async () => {

@@ -142,3 +142,17 @@ export const times = (count, make) => Array.from({ length: count }, (_, index) =
 export const batch = (...steps) => ({
   steps: steps.map(([tool, args]) => ({ tool: `browser_${tool}`, arguments: args })),
 });
+
+/** A pane of 30 px rows, of which only those in view are in the document. */
+export const virtualList = (rows, attributes = '') => `
+  <div id=pane aria-label=Parcels ${attributes} style="height: 300px; overflow: auto">
+    <div id=rows style="height: ${rows * 30}px; position: relative"></div>
+  </div>
+  <script>
+    (pane.onscroll = () => {
+      const first = Math.floor(pane.scrollTop / 30) + 1;
+      rows.innerHTML = Array.from({ length: Math.min(11, ${rows} - first + 1) }, (_, index) => first + index).map((n) =>
+        '<div ${attributes && 'role=row'} style="position: absolute; height: 30px; top: ' + (n - 1) * 30 + 'px">' +
+        '<span ${attributes && 'role=gridcell'}>Parcel ' + n + ' sent <button onclick="note(' + n + ')">Track</button></span></div>').join('');
+    })();
+  </script>`;
