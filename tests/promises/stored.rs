@@ -49,7 +49,8 @@ impl Shop {
 
 fn ask(home: &Home, command: &[&str]) -> Value {
     let printed = home.ok(command);
-    serde_json::from_str(&printed).unwrap_or(printed.into())
+    let json_lines = |_| printed.lines().map(serde_json::from_str::<Value>).collect();
+    serde_json::from_str(&printed).or_else(json_lines).unwrap_or(printed.as_str().into())
 }
 
 /// A later release may say more, but all that was said must still be.

@@ -1,6 +1,6 @@
 //! Puts the page into a reply's text, which `renders-page@1` has told the plugins further in not to do.
 
-use page_tree::{Folds, Outline, Query, Search, Tree, section, title_line, url_line};
+use page_tree::{Folds, PageLines, Query, Search, Tree, section, title_line, url_line};
 use pwproxy_sdk::Reply;
 use pwproxy_sdk::parts::{CHANGE, Look, Page, TREE};
 use reply_budget::{Budget, Size};
@@ -31,8 +31,8 @@ fn lines(tree: &Tree, look: Look, budget: Budget) -> Result<String, String> {
     let nodes = look.target.map_or(Ok(0..tree.len()), |target| section(tree, &target))?;
     let Some(text) = look.search else {
         let folds = Folds { depth: look.depth, ..Folds::default() };
-        return Ok(Outline::within(tree, nodes).view(UNLIMITED, folds).text);
+        return Ok(PageLines::within(tree, nodes).view(UNLIMITED, folds).text);
     };
     let search = Search { limit: look.max_results, ..Search::new(Query::parse(&text)?) };
-    Ok(search.in_page(&Outline::for_search(tree, nodes), budget)?.with_footer(&search.query, ""))
+    Ok(search.in_page(&PageLines::for_search(tree, nodes), budget)?.with_footer(&search.query, ""))
 }
