@@ -64,6 +64,33 @@ describe('never the wrong record', () => {
     });
   }
 
+  const SPLASH = 'position: fixed; inset: 0; background: white';
+  const ORDER = `<div id=title>Order 17</div><button onclick="note($('#title').textContent)">Delete</button>`;
+  for (const said of ['<div>Adding your orders</div>', '<h1>Shop</h1><p>Nearly there']) {
+    test(`a loading screen that lifts is no obstacle: ${said}`, async () => {
+      await open(`${ORDER}<div id=splash style="${SPLASH}">${said}</div>`);
+      const target = refOf(await search('Delete'), 'Delete');
+      await inPage(`$('#splash').hidden = true`);
+      await assertNotes(['Order 17'], await click(target));
+    });
+  }
+
+  for (const [how, body, change] of [
+    ['behind a loading screen', `${ORDER}<div id=splash style="${SPLASH}">Order 17</div>`, "$('#splash').remove()"],
+    [
+      'on a slide under its button',
+      `<p>The list</p><div id=title style="${SPLASH}">Order 17</div><button style="position: fixed" onclick="note('it')">Delete</button>`,
+      "$('#title').outerHTML = $('#title').outerHTML",
+    ],
+  ]) {
+    test(`the record changes ${how}`, async () => {
+      await open(body);
+      const target = refOf(await search('Delete'), 'Delete');
+      await inPage(`${change}; $('#title').textContent = 'Invoice of Omar'`);
+      await assertRefused(target);
+    });
+  }
+
   test('the same ref works once the change has been shown', async () => {
     const target = refOf(await open(MESSAGE), 'Delete');
     await inPage(`reuse('Omar')`);

@@ -1,6 +1,7 @@
 // What the layout says at a look: what is in view, what covers it, and what has scrolled.
 
 import { elementAt, holds, page, parentOf } from './dom/access.js';
+import { noteCurtains } from './identity/curtains.js';
 import { entries } from './tree/entry.js';
 import { placed } from './tree/model.js';
 import { areaOf, centreOf, entriesInView, overlap, viewport } from './tree/view.js';
@@ -128,6 +129,8 @@ export function screenOf(root, isTold, scrolled) {
   const spansWindow = (/** @type {Element} */ cover) =>
     cover.matches(':modal') ||
     areaOf(overlap(cover.getBoundingClientRect(), viewport())) > MODAL_SHARE * areaOf(viewport());
+  const curtains = [...new Set(covers.values())].filter(spansWindow);
+  if (isTold) noteCurtains(covers, curtains);
   const panes = [
     page(),
     ...[...inView.keys()].filter(({ look }) => look.scrollsX || look.scrollsY).map(({ element }) => element),
@@ -138,7 +141,7 @@ export function screenOf(root, isTold, scrolled) {
   return {
     in_view: ids(inView.keys()),
     covered: ids(covers.keys()),
-    is_modal: [...new Set(covers.values())].some(spansWindow),
+    is_modal: curtains.length > 0,
     page: extentOf(page()),
     scrolled: moved && { pane: moved === page() ? undefined : idOf(moved), ...extentOf(moved) },
   };

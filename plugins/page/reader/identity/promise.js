@@ -2,6 +2,7 @@
 // means what the agent takes it to mean.
 
 import { refresh } from '../tree/model.js';
+import { wasOnCurtainOver } from './curtains.js';
 import { noteIfForeign, takeForeign } from './foreign.js';
 import { noteMotion } from './motion.js';
 import { reconcile } from './reconcile.js';
@@ -128,7 +129,9 @@ export function isBroken(identity, pardon, since = 0) {
   return spans.slice(since).some(([before, after, isOwn]) => {
     const path = pathOf(after, identity);
     const was = path && (pathOf(before, identity) ?? soleNamesake(before, path));
-    if (was) return hasOtherSubject(was, path, (token) => Boolean(pardon?.(token) || isOwn?.(token)));
+    /** @type {import('./subject.js').Pardon} */
+    const isNoChange = (token) => pardon?.(token) || isOwn?.(token) || wasOnCurtainOver(identity.entry, token);
+    if (was) return hasOtherSubject(was, path, isNoChange);
     // It was hidden when the agent was last told, so nobody has said what it is about now.
     return (
       Boolean(path) &&
