@@ -8,6 +8,7 @@
  * @property {() => import('./shared/calls').Call} call The call whose work is being done.
  * @property {() => import('./shared/calls').Call} latestCall
  * @property {() => boolean} hasNeighbours Whether another session is using the browser.
+ * @property {() => boolean} isAnotherWorking Whether another session of this process has a call running.
  * @property {any} config Upstream's settings.
  * @property {boolean} isOurs Whether a recovery may write to the context. Somebody's own browser or
  *   profile goes on without us, and may be newer than any checkpoint.

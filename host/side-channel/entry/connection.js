@@ -22,6 +22,9 @@ const { Visit } = require('./visit');
 
 const INIT_PAGE = require.resolve('./init-page');
 
+/** @type {Set<Connection>} Those whose latest call is unanswered. */
+const working = new Set();
+
 class Connection {
   /** @type {((reason: unknown) => void) | undefined} Set by `routeStrayErrors`. */
   onStrayError;
@@ -146,6 +149,7 @@ class Connection {
     let onAnswered = () => {};
     const answered = new Promise((resolve) => (onAnswered = () => resolve(undefined)));
     this.#unanswered = { id: message.id, answered, onAnswered };
+    working.add(this);
     this.#visit?.begin(call.tool);
     this.#enforcer.reports.beginPeriod();
     clearTimeout(this.#idleTimer);
@@ -161,6 +165,7 @@ class Connection {
     if (!this.#unanswered || this.#unanswered.id !== id) return false;
     this.#unanswered.onAnswered();
     this.#unanswered = undefined;
+    working.delete(this);
     this.#visit?.finish();
     return true;
   }
@@ -193,7 +198,8 @@ class Connection {
       const guarded = this.#enforcer.hasRules;
       /** @type {Connection['tell']} */
       const tell = (kind, fields) => this.tell(kind, kind === 'opened' ? { guarded } : fields);
-      const session = { tell, latestCall: () => this.#latestCall };
+      const isAnotherWorking = () => [...working].some((connection) => connection !== this);
+      const session = { tell, latestCall: () => this.#latestCall, isAnotherWorking };
       void (guarded ? this.#sharedBrowser : this.#guardedBrowser).closeIfUnused();
       const visit = new Visit(
         await this.#browser.enter(this.#underRules(wishes), this.#isFirst, this),
@@ -208,10 +214,10 @@ class Connection {
     return (await this.#starting).context;
   }
 
-  /** @param {Promise<void>} [working] */
-  async #leave(working) {
+  /** @param {Promise<void>} [acting] */
+  async #leave(acting) {
     const visit = await this.#starting?.catch(() => undefined);
-    await visit?.end(working);
+    await visit?.end(acting);
   }
 
   /** Closes the session's context, and then the socket. */
@@ -220,6 +226,7 @@ class Connection {
   }
 
   async #finish() {
+    working.delete(this);
     clearTimeout(this.#idleTimer);
     // A browser that is still starting is not waited for. Its context is closed when it comes.
     const isActing = this.#latestCall.tool !== 'browser_wait_for';

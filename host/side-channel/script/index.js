@@ -186,6 +186,14 @@ async function ask(script, page, question, patienceMs) {
   }
 }
 
+/**
+ * It may never be needed, so it does not take the processor from a call that someone waits for.
+ * @param {Page} page
+ */
+function warmUp(page) {
+  if (!host.isAnotherWorking()) adapter.loadInjectedScript(page).catch(() => {});
+}
+
 /** @param {{owner: string, digest: string, source?: string, questions: Question[], acts?: boolean}} args */
 async function script({ owner, digest, source, questions, acts }) {
   if (source !== undefined)
@@ -208,7 +216,7 @@ async function script({ owner, digest, source, questions, acts }) {
     deliverEarly(page);
     const answers = Promise.all(questions.map((question) => ask(known, page, question, patienceMs)));
     const [items] = await Promise.all([answers, refreshSurroundings(page)]);
-    setTimeout(() => adapter.loadInjectedScript(page).catch(() => {}), WARM_UP_DELAY_MS).unref();
+    setTimeout(warmUp, WARM_UP_DELAY_MS, page).unref();
     return items.flat();
   });
   if (asked === BLOCKED || asked === STUCK) return { failure: asked.description };
