@@ -2,9 +2,11 @@
 
 const assert = require('node:assert/strict');
 const { EventEmitter } = require('node:events');
+const fs = require('node:fs');
 const { test } = require('node:test');
 
 const { Traffic } = require('../../host/side-channel/traffic');
+const { DEFAULTS } = require('../../host/side-channel/wait');
 const { judge } = require('../../host/side-channel/wait/verdict');
 
 const QUIET = { nextInMs: Infinity, departureAgoMs: Infinity, background: [], unread: [] };
@@ -135,4 +137,10 @@ test('requests that never end are not remembered without limit, and end with the
   assert.ok(traffic.exchanges.size <= 2000, `${traffic.exchanges.size}`);
   traffic.abandon(undefined);
   assert.deepEqual(at(1040).busy, []);
+});
+
+test("the operation's thresholds are those that settle's manifest gives", () => {
+  const manifest = fs.readFileSync(require.resolve('../../plugins/settle/plugin.toml'), 'utf8');
+  const stated = [...manifest.matchAll(/properties\.(\w+)\][^[]*?default = (\d+)/g)];
+  assert.deepEqual(DEFAULTS, Object.fromEntries(stated.map(([, name, value]) => [name, Number(value)])));
 });

@@ -146,4 +146,4 @@ async function wait(given) {
   };
 }
 
-module.exports = { wait };
+module.exports = { DEFAULTS, wait };

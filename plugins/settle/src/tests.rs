@@ -139,3 +139,13 @@ fn an_input_that_more_will_follow_gets_a_brief_wait_and_no_note() {
     }
     assert_eq!(caps.take(), [100]);
 }
+
+#[test]
+fn the_defaults_are_those_that_the_manifest_gives() {
+    let stated = include_str!("../plugin.toml").split("[config_schema.properties.").skip(1);
+    let stated = stated.map(|table| {
+        let default = table.lines().find_map(|line| line.strip_prefix("default = ")).unwrap();
+        (table.split_once(']').unwrap().0, default.parse::<u64>().unwrap())
+    });
+    assert_eq!(json!(Config::default()), Value::from_iter(stated));
+}
