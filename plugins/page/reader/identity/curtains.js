@@ -8,8 +8,9 @@ import { entries } from '../tree/entry.js';
  * @typedef {import('./subject.js').Pardon} Pardon
  */
 
-/** One that says more is a page of its own. */
+/** One that says or holds more is a page of its own. */
 const MAX_TEXT_LENGTH = 300;
+const MAX_ELEMENTS = 1000;
 const SEEN = { opacityProperty: true, visibilityProperty: true };
 
 /** @type {WeakMap<Entry, Pardon>} For what was behind a curtain when the agent was last told. */
@@ -20,6 +21,8 @@ let pardons = new WeakMap();
  * @returns {Pardon | undefined} For its own texts, once it has gone.
  */
 function pardonFor(curtain) {
+  // Reading the text of a large one would slow every reply.
+  if (curtain.getElementsByTagName('*').item(MAX_ELEMENTS)) return undefined;
   const said = curtain instanceof HTMLElement && !(curtain instanceof HTMLFormElement) ? curtain.innerText : '';
   if (!said || said.length > MAX_TEXT_LENGTH) return undefined;
   // A box with no node of its own has left its texts with the node around it.
