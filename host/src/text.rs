@@ -1,10 +1,11 @@
 //! Text as people write and read it.
 
 use std::borrow::Cow;
+use std::char::REPLACEMENT_CHARACTER;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 
 /// No tokenizer is built in, so tokens are estimated from bytes.
 pub const BYTES_PER_TOKEN: i64 = 4;
@@ -28,17 +29,14 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn decode(bytes: &[u8]) -> Result<String> {
-    let (encoding, start) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-    // A tool that knows no UTF-16 may have added a newline of one byte.
-    let end = if encoding == UTF_8 { bytes.len() } else { bytes.len() / 2 * 2 };
-    match encoding.decode_without_bom_handling_and_without_replacement(&bytes[start..end]) {
-        Some(text) => Ok(text.into()),
-        None if encoding == UTF_8 => {
-            let line = bytes[..Encoding::utf8_valid_up_to(bytes)].split(|it| *it == b'\n').count();
-            bail!("line {line} is not UTF-8; save the file as UTF-8")
-        }
-        None => bail!("this is not valid UTF-16; save it as UTF-8"),
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+    // 0.1.0 took UTF-16 to which a tool had added a newline of one byte.
+    let has_odd_byte = encoding != UTF_8 && bytes.len() % 2 == 1;
+    let text = text.strip_suffix(REPLACEMENT_CHARACTER).filter(|_| has_odd_byte).unwrap_or(&text);
+    if is_malformed && let Some(at) = text.find(REPLACEMENT_CHARACTER) {
+        bail!("line {} is not {}; save the file as UTF-8", line_of(text, at), encoding.name());
     }
+    Ok(text.into())
 }
 
 /// Encodes the new text of a file as its `old` bytes were, with the same byte order mark.
