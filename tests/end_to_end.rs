@@ -6,7 +6,8 @@ use crate::support::*;
 fn the_typescript_sdk_finishes_a_task_with_a_file_from_its_roots() {
     let form = "<form method=post action=/sent enctype=multipart/form-data><label>Title <input name=title></label>
         <label>Attachment <input type=file name=file></label><button>Send</button></form>";
-    let (home, site) = (Home::new(), Site::pages(&[("/", form), ("/sent", "<h1>Thank you</h1>")]));
+    let (home, site) =
+        (Home::warming(), Site::pages(&[("/", form), ("/sent", "<h1>Thank you</h1>")]));
     let workspace = tempfile::tempdir().unwrap();
     std::fs::write(workspace.path().join("minutes.txt"), "We agreed.").unwrap();
     let mut client = home.program("node");
@@ -22,7 +23,7 @@ fn the_typescript_sdk_finishes_a_task_with_a_file_from_its_roots() {
 
 #[test]
 fn the_demo_shows_each_reply_beside_the_raw_size() {
-    let home = Home::new();
+    let home = Home::warming();
     let shown = home.ok(&["demo"]);
     assert_has(&shown, "Ordered: Bolt 217");
     assert_eq!(shown.matches("bytes (raw: ").count(), 3, "{shown}");
@@ -32,7 +33,7 @@ fn the_demo_shows_each_reply_beside_the_raw_size() {
 
 #[test]
 fn one_call_from_a_shell_can_be_followed_by_another() {
-    let (home, site) = (Home::new(), Site::pages(&[("/", "<h1>Shelf 42</h1>")]));
+    let (home, site) = (Home::warming(), Site::pages(&[("/", "<h1>Shelf 42</h1>")]));
     let first = home.run(&[
         "call",
         "--viewport-size",
@@ -53,7 +54,7 @@ fn one_call_from_a_shell_can_be_followed_by_another() {
 #[test]
 fn an_empty_chain_passes_upstreams_replies_through() {
     let (home, site) =
-        (Home::new().with_pipeline(""), Site::pages(&[("/", "<button>Go</button>")]));
+        (Home::warming().with_pipeline(""), Site::pages(&[("/", "<button>Go</button>")]));
     let mut proxy = home.proxy();
     assert_eq!(proxy.tools().len(), 25 + 3);
     proxy
@@ -66,7 +67,7 @@ fn an_empty_chain_passes_upstreams_replies_through() {
 
 #[test]
 fn a_flag_or_setting_that_cannot_hold_is_refused_with_the_fix() {
-    let home = Home::new();
+    let home = Home::warming();
     assert_has(&home.fails(&["--port", "8931"]), "pwproxy serve");
     assert_has(&home.fails(&["--save-session"]), "pwproxy history");
     assert_has(&home.fails(&["--browser"]), "needs a value");
@@ -77,7 +78,7 @@ fn a_flag_or_setting_that_cannot_hold_is_refused_with_the_fix() {
     assert_has(&home.fails(&["--browser", "firefox-nightly"]), "must be one of chrome");
     assert_has(&home.fails(&["--log-level", "loud"]), "--log-level is \"loud\"");
     assert_has(
-        &Home::new().with("PLAYWRIGHT_MCP_PORT", "1").fails(&[]),
+        &Home::warming().with("PLAYWRIGHT_MCP_PORT", "1").fails(&[]),
         "PLAYWRIGHT_MCP_PORT cannot",
     );
     let home = home.with("PWPROXY_RESTART_WINDOW", "soon");
@@ -89,7 +90,7 @@ fn a_flag_or_setting_that_cannot_hold_is_refused_with_the_fix() {
 
 #[test]
 fn a_projects_own_dotenv_does_not_stop_the_proxy_or_redirect_the_token() {
-    let home = Home::new();
+    let home = Home::warming();
     home.write(".env", "BASE_URL=/\nexport PWPROXY_SERVER_PORT=1\n");
     assert_has(&home.run(&["stats"]).stderr, ".env:1: BASE_URL is ignored");
     home.ok(&["stats"]);
@@ -98,7 +99,7 @@ fn a_projects_own_dotenv_does_not_stop_the_proxy_or_redirect_the_token() {
 
 #[test]
 fn a_folder_grant_cannot_lead_through_a_link() {
-    let home = Home::new();
+    let home = Home::warming();
     std::fs::copy(repository("host/builtin/base-url.wasm"), home.path("own.wasm")).unwrap();
     link_folder(home.data(""), home.path("out")).unwrap();
     let home = home.with_pipeline(

@@ -54,7 +54,6 @@ fn start_upstream(proxy: &mut Proxy) {
 #[test]
 fn old_versions_are_deleted_once_no_proxy_uses_them() {
     let home = Home::new().with_pipeline("").with("PLAYWRIGHT_MCP_CLI_PATH", "");
-    let home = home.with("PWPROXY_WARM_BROWSER", "false");
     let [pinned, unused, in_use, lately_used, other] =
         ["0.0.86", "0.0.70", "0.0.71", "0.0.72", "mine"].map(|version| install(&home, version));
     let mut command = home.command(&[]);

@@ -17,7 +17,7 @@ fn with_nodes(usable: &str) -> Home {
     write_program(&home, "old/node", "echo v16.20.0");
     write_program(&home, usable, &format!(": >\"$HOME/used\"\nexec '{}' \"$@\"", real.display()));
     let folder = home.path("");
-    home.with("HOME", folder.to_str().unwrap()).with("PWPROXY_WARM_BROWSER", "false")
+    home.with("HOME", folder.to_str().unwrap())
 }
 
 #[track_caller]

@@ -114,18 +114,18 @@ fn survives_each_death(home: &Home) {
 
 #[test]
 fn the_page_comes_back_after_the_renderer_the_browser_and_upstream_die() {
-    survives_each_death(&Home::new());
+    survives_each_death(&Home::warming());
 }
 
 #[test]
 fn the_page_comes_back_on_the_older_upstream() {
     let older = repository("node_modules/playwright-mcp-older/cli.js");
-    survives_each_death(&Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", older.to_str().unwrap()));
+    survives_each_death(&Home::warming().with("PLAYWRIGHT_MCP_CLI_PATH", older.to_str().unwrap()));
 }
 
 #[test]
 fn background_checkpoints_disturb_nothing_and_outlive_the_proxy() {
-    let (site, home) = (site(), Home::new().with("PWPROXY_SESSION_SNAPSHOT_INTERVAL", "1"));
+    let (site, home) = (site(), Home::warming().with("PWPROXY_SESSION_SNAPSHOT_INTERVAL", "1"));
     let checkpoints = || {
         let newest = "SELECT max(seq) FROM checkpoints";
         home.database().query_row(newest, [], |row| row.get::<_, i64>(0)).unwrap()
@@ -154,7 +154,7 @@ fn background_checkpoints_disturb_nothing_and_outlive_the_proxy() {
 
 #[test]
 fn a_closed_browser_stays_blank_until_a_named_login_is_restored() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let mut proxy = home.proxy();
     proxy.fails("browser_session_save", json!({ "name": "ada" })).has("no browser is open");
     // This origin is no longer open when the login is saved.
@@ -177,7 +177,7 @@ fn a_closed_browser_stays_blank_until_a_named_login_is_restored() {
 
 #[test]
 fn a_page_that_crashes_as_it_is_restored_is_given_up() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let mut proxy = home.proxy();
     sign_in(&mut proxy, &site);
     // Each load of this page but the first kills its renderer.

@@ -4,7 +4,8 @@ use super::*;
 
 #[test]
 fn sessions_fill_groups_of_the_set_size_and_keep_their_own_logins() {
-    let (home, site) = (Home::new().with("PWPROXY_SESSIONS_PER_BROWSER", "2"), Site::with_login());
+    let (home, site) =
+        (Home::warming().with("PWPROXY_SESSIONS_PER_BROWSER", "2"), Site::with_login());
     let mut proxy = home.proxy();
     let names = ["ann", "bob", "cem"];
     let sessions = names.map(|name| Session::signed_in(&mut proxy, &site, name));
@@ -17,7 +18,7 @@ fn sessions_fill_groups_of_the_set_size_and_keep_their_own_logins() {
 
 #[test]
 fn with_a_size_of_one_no_process_serves_two_sessions_even_in_turn() {
-    let home = Home::new()
+    let home = Home::warming()
         .with("PWPROXY_SESSIONS_PER_BROWSER", "1")
         .with("PWPROXY_MAX_LIVE_SESSIONS", "1");
     let (site, mut proxy) = (Site::with_login(), home.proxy());
@@ -30,7 +31,7 @@ fn with_a_size_of_one_no_process_serves_two_sessions_even_in_turn() {
 
 #[test]
 fn closing_hibernating_and_a_device_end_a_context_and_not_the_browser() {
-    let (home, site) = (Home::new().with("PWPROXY_MAX_LIVE_SESSIONS", "1"), Site::with_login());
+    let (home, site) = (Home::warming().with("PWPROXY_MAX_LIVE_SESSIONS", "1"), Site::with_login());
     let mut proxy = home.proxy();
     let ann = Session::signed_in(&mut proxy, &site, "ann");
     let running = (entries(&proxy), browsers(&proxy));
@@ -46,7 +47,7 @@ fn closing_hibernating_and_a_device_end_a_context_and_not_the_browser() {
 
 #[test]
 fn a_browser_is_started_after_the_handshake_stores_nothing_and_is_stopped_if_unused() {
-    let home = Home::new().with("PWPROXY_UNUSED_BROWSER_TIMEOUT", "8");
+    let home = Home::warming().with("PWPROXY_UNUSED_BROWSER_TIMEOUT", "8");
     let mut proxy = home.proxy();
     eventually("a warm browser", || (browsers(&proxy).len() == 1).then_some(()));
     assert_eq!(home.ok(&["sessions", "list", "--json"]).trim(), "[]");
@@ -56,7 +57,7 @@ fn a_browser_is_started_after_the_handshake_stores_nothing_and_is_stopped_if_unu
 
 #[test]
 fn with_warming_off_no_browser_starts_before_a_call() {
-    let home = Home::new().with("PWPROXY_WARM_BROWSER", "false");
+    let home = Home::warming().with("PWPROXY_WARM_BROWSER", "false");
     let marker = home.path("started");
     let script = format!(
         "#!/bin/sh\necho >>'{}'\nexec '{}' \"$@\"\n",
@@ -77,7 +78,7 @@ fn with_warming_off_no_browser_starts_before_a_call() {
 
 #[test]
 fn a_context_that_will_not_close_is_said_so_and_leaves_no_process() {
-    let home = Home::new().with("PWPROXY_SHUTDOWN_TIMEOUT", "1");
+    let home = Home::warming().with("PWPROXY_SHUTDOWN_TIMEOUT", "1");
     let (site, mut proxy) = (Site::with_login(), home.proxy());
     let [ann, bob] = ["ann", "bob"].map(|name| Session::signed_in(&mut proxy, &site, name));
     let stuck = descendants(proxy.pid());
@@ -95,11 +96,11 @@ fn a_context_that_will_not_close_is_said_so_and_leaves_no_process() {
 #[test]
 fn one_session_too_many_is_refused_with_the_setting_and_starts_nothing() {
     let home =
-        Home::new().with("PWPROXY_MAX_SESSIONS", "2").with("PWPROXY_SESSIONS_PER_BROWSER", "2");
+        Home::warming().with("PWPROXY_MAX_SESSIONS", "2").with("PWPROXY_SESSIONS_PER_BROWSER", "2");
     let (site, mut proxy) = (Site::with_login(), home.proxy());
     let _sessions = ["ann", "bob"].map(|name| Session::signed_in(&mut proxy, &site, name));
     proxy.fails("create_new_session", json!({})).has("PWPROXY_MAX_SESSIONS");
     assert_eq!(entries(&proxy).len(), 1);
-    let home = Home::new().with("PWPROXY_SESSIONS_PER_BROWSER", "0");
+    let home = Home::warming().with("PWPROXY_SESSIONS_PER_BROWSER", "0");
     assert_has(&home.fails(&["call", "browser_snapshot"]), "PWPROXY_SESSIONS_PER_BROWSER");
 }

@@ -24,7 +24,7 @@ fn pair(home: &Home, site: &Site) -> (Proxy, Session, Session) {
 
 #[test]
 fn a_dialog_a_download_an_error_a_flood_and_a_crash_stay_in_their_session() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::warming(), Site::with_login());
     let (mut proxy, ann, bob) = pair(&home, &site);
 
     ann.evaluate(&mut proxy, "() => { setTimeout(() => confirm('Anns question')); }")
@@ -65,7 +65,7 @@ fn a_dialog_a_download_an_error_a_flood_and_a_crash_stay_in_their_session() {
 
 #[test]
 fn a_hung_page_and_a_call_that_never_ends_cost_only_their_own_session() {
-    let (home, site) = (Home::new().with("MCP_TIMEOUT_SECONDS", "20"), Site::with_login());
+    let (home, site) = (Home::warming().with("MCP_TIMEOUT_SECONDS", "20"), Site::with_login());
     let (mut proxy, ann, bob) = pair(&home, &site);
     let running = browsers(&proxy);
     let looping =
@@ -88,7 +88,7 @@ fn a_hung_page_and_a_call_that_never_ends_cost_only_their_own_session() {
 
 #[test]
 fn when_the_browser_or_the_process_dies_each_session_gets_its_own_state_back() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::warming(), Site::with_login());
     let (mut proxy, ann, bob) = pair(&home, &site);
     for victims in [browsers, entries] {
         signal(victims(&proxy)[0], "KILL");
@@ -112,7 +112,7 @@ fn a_cancelled_navigation_leaves_no_snapshot_on_disk() {
             _ => Response::html("Start"),
         });
         let cli = repository(&format!("node_modules/{upstream}/cli.js"));
-        let home = Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", cli.to_str().unwrap());
+        let home = Home::warming().with("PLAYWRIGHT_MCP_CLI_PATH", cli.to_str().unwrap());
         let mut proxy = home.proxy();
         proxy.navigate(&site.url("/"));
         let slow = proxy.start("browser_navigate", json!({ "url": site.url("/slow") }));

@@ -37,7 +37,7 @@ fn comes_to_have(person: &Person, paths: &[&str]) {
 
 #[test]
 fn a_further_session_shares_the_login_and_has_only_its_own_tabs() {
-    let (home, site) = (Home::new(), site());
+    let (home, site) = (Home::warming(), site());
     let person = signed_in_person(&home, &site);
     let mut proxy = home.proxy_with(&["--cdp-endpoint", &person.endpoint()]);
     let first = Session::new(&mut proxy);
@@ -84,7 +84,7 @@ fn a_further_session_shares_the_login_and_has_only_its_own_tabs() {
 
 #[test]
 fn all_sessions_use_one_connection_to_the_browser() {
-    let (home, site) = (Home::new(), site());
+    let (home, site) = (Home::warming(), site());
     let person = signed_in_person(&home, &site);
     let (address, path) = person.socket["ws://".len()..].split_once('/').unwrap();
     // A relay that takes one connection, as a browser whose owner consents once.
@@ -107,7 +107,7 @@ fn all_sessions_use_one_connection_to_the_browser() {
 
 #[test]
 fn sessions_share_a_profile_folder_and_its_one_viewport() {
-    let (home, site) = (Home::new(), site());
+    let (home, site) = (Home::warming(), site());
     let folder = home.path("profile");
     let mut proxy = home.proxy_with(&["--user-data-dir", folder.to_str().unwrap()]);
     let first = Session::new(&mut proxy);
@@ -129,7 +129,7 @@ fn sessions_share_a_profile_folder_and_its_one_viewport() {
 #[test]
 fn a_further_session_that_wakes_writes_nothing_to_the_profile() {
     let (home, site) =
-        (Home::new().with("PWPROXY_MAX_LIVE_SESSIONS", "2"), crate::recovery::person::site());
+        (Home::warming().with("PWPROXY_MAX_LIVE_SESSIONS", "2"), crate::recovery::person::site());
     let person = Person::new(&home);
     let mut proxy = home.proxy_with(&["--cdp-endpoint", &person.endpoint()]);
     let first = Session::new(&mut proxy);

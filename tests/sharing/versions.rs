@@ -6,7 +6,7 @@ use super::*;
 
 /// A home whose upstream is a copy of the real one, with one name changed all through.
 fn with_renamed(name: &str) -> Home {
-    let home = Home::new();
+    let home = Home::warming();
     let (real, copy) = (repository("node_modules/@playwright/mcp/."), home.path("upstream"));
     assert!(Command::new("cp").arg("-R").args([&real, &copy]).status().unwrap().success());
     let bundle = copy.join("node_modules/playwright-core/lib/coreBundle.js");
@@ -51,7 +51,7 @@ fn without_the_hook_that_the_reader_needs_upstreams_snapshot_serves_and_the_log_
 
 #[test]
 fn a_program_that_is_no_known_playwright_mcp_is_named_and_leaves_no_process() {
-    let home = Home::new();
+    let home = Home::warming();
     home.write("old/package.json", r#"{ "name": "@playwright/mcp", "version": "0.0.20" }"#);
     let cli = home.write("old/cli.js", "setInterval(() => {}, 1000)");
     let home = home.with("PLAYWRIGHT_MCP_CLI_PATH", cli.to_str().unwrap());

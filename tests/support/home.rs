@@ -21,7 +21,13 @@ pub struct Printed {
 }
 
 impl Home {
+    /// It starts no browser or spare context ahead of need, since most tests would not use them.
     pub fn new() -> Self {
+        Self::warming().with("PWPROXY_WARM_BROWSER", "false")
+    }
+
+    /// One that starts them, as a user's does.
+    pub fn warming() -> Self {
         let home = Self { root: tempfile::tempdir().unwrap(), variables: BTreeMap::new() };
         let compiled = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled");
         for folder in [&home.data("cache"), &home.path(""), &compiled] {
