@@ -216,3 +216,15 @@ describe('search', () => {
     assert.equal(refOf(await search('button "North pier"'), 'button'), refOf(view, 'button'));
   });
 });
+
+test('a form that covers the page is read, whatever its fields are named', async () => {
+  const names = ['matches', 'getBoundingClientRect', 'getElementsByTagName', 'localName'];
+  const view = await open(`<button>Behind</button>
+    <form style="position: fixed; inset: 0; background: white">
+      ${names.map((name) => `<input name=${name} aria-label=${name}>`).join('')}
+      <button type=button onclick="note('found')">Find</button>
+    </form>`);
+  has(view, '(covered)\nbutton "Behind"');
+  has(await refused('click', { target: refOf(view, 'button "Behind"') }), 'is covered by');
+  await assertNotes(['found'], await click(refOf(view, 'button "Find"')));
+});

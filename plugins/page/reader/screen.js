@@ -1,13 +1,13 @@
 // What the layout says at a look: what is in view, what covers it, and what has scrolled.
 
-import { elementAt, holds, page, parentOf } from './dom/access.js';
+import { elementAt, holds, page, parentOf, unshadowed } from './dom/access.js';
 import { noteCurtains } from './identity/curtains.js';
 import { entries } from './tree/entry.js';
 import { placed } from './tree/model.js';
 import { areaOf, centreOf, entriesInView, overlap, viewport } from './tree/view.js';
 
 /**
- * @typedef {import('./tree/entry.js').Entry} Entry
+ * @typedef {import('./tree/entry.js').ElementEntry} ElementEntry
  * @typedef {import('./tree/node.js').Node} Node
  * @typedef {import('./tree/view.js').Box} Box
  */
@@ -23,7 +23,7 @@ const resting = new WeakMap();
 /** @param {Element} pane */
 const positionOf = (pane) => `${Math.round(pane.scrollLeft)} ${Math.round(pane.scrollTop)}`;
 
-/** @param {Entry | null} entry Bringing a target into view is no effect of the action. */
+/** @param {ElementEntry | null} entry Bringing a target into view is no effect of the action. */
 export function noteScrolledByUs(entry) {
   for (; entry; entry = entry.parent) if (entry.look.clips) resting.set(entry.element, positionOf(entry.element));
   resting.set(page(), positionOf(page()));
@@ -47,7 +47,7 @@ export function extentOf(pane) {
 
 /**
  * What lies over an entry and takes the pointer in its place.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Box} box
  */
 export function coverOf({ element, role }, box) {
@@ -64,9 +64,12 @@ export function coverOf({ element, role }, box) {
   const isSlight =
     !backdrop &&
     layer &&
-    (areaOf(layer.getBoundingClientRect()) < 4 * areaOf(box) || (layer.localName === 'a' && role !== 'link'));
+    (areaOf(unshadowed(layer).getBoundingClientRect()) < 4 * areaOf(box) ||
+      (unshadowed(layer).localName === 'a' && role !== 'link'));
   return isSlight ||
-    (layer && !isPainted(hit, layer) && areaOf(layer.getBoundingClientRect()) < MODAL_SHARE * areaOf(viewport()))
+    (layer &&
+      !isPainted(hit, layer) &&
+      areaOf(unshadowed(layer).getBoundingClientRect()) < MODAL_SHARE * areaOf(viewport()))
     ? null
     : layer;
 }
@@ -81,7 +84,7 @@ function isPainted(hit, layer) {
     if (
       backgroundColor !== 'rgba(0, 0, 0, 0)' ||
       backgroundImage !== 'none' ||
-      outer.matches('img, iframe, canvas, video')
+      unshadowed(outer).matches('img, iframe, canvas, video')
     )
       return true;
   }
@@ -89,8 +92,8 @@ function isPainted(hit, layer) {
 }
 
 /**
- * @param {Map<Entry, Box>} inView
- * @returns {Map<Entry, Element>}
+ * @param {Map<ElementEntry, Box>} inView
+ * @returns {Map<ElementEntry, Element>}
  */
 function coversIn(inView) {
   const layers = [...inView]
@@ -127,8 +130,8 @@ export function screenOf(root, isTold, scrolled) {
   const covers = coversIn(inView);
   const idOf = (/** @type {Element} */ element) => entries.get(element)?.nearestNode()?.identity.id ?? 0;
   const spansWindow = (/** @type {Element} */ cover) =>
-    cover.matches(':modal') ||
-    areaOf(overlap(cover.getBoundingClientRect(), viewport())) > MODAL_SHARE * areaOf(viewport());
+    unshadowed(cover).matches(':modal') ||
+    areaOf(overlap(unshadowed(cover).getBoundingClientRect(), viewport())) > MODAL_SHARE * areaOf(viewport());
   const curtains = [...new Set(covers.values())].filter(spansWindow);
   if (isTold) noteCurtains(covers, curtains);
   const panes = [
@@ -137,7 +140,8 @@ export function screenOf(root, isTold, scrolled) {
   ];
   const moved = scrolled ?? panes.find((pane) => (resting.get(pane) ?? positionOf(pane)) !== positionOf(pane));
   if (isTold) for (const pane of panes) resting.set(pane, positionOf(pane));
-  const ids = (/** @type {Iterable<Entry>} */ some) => [...some].flatMap(({ node }) => node?.identity.id || []);
+  const ids = (/** @type {Iterable<ElementEntry>} */ some) =>
+    [...some].flatMap(({ node }) => node?.identity.id || []);
   return {
     in_view: ids(inView.keys()),
     covered: ids(covers.keys()),

@@ -17,7 +17,7 @@ import { cssOf, selectorOf } from './selector.js';
 import { cornerOf, spotOn } from './spot.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
  * @typedef {import('./spot.js').Point} Point
  * @typedef {{pause: number} | {nodes: object[], isLast: boolean, healed?: boolean}} Step `nodes` become the targets of upstream's tool.
  * @typedef {{identity: Identity, isChecked: boolean, isForeseen?: import('./foresee.js').Check}} Aimed
@@ -158,7 +158,7 @@ function describeCover(hit, target) {
   };
 }
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 function spotWithoutScrolling({ dom, element }) {
   const { left, top, width, height } = dom.getBoundingClientRect();
   const point = { x: left + width / 2, y: top + height / 2 };
@@ -167,7 +167,7 @@ function spotWithoutScrolling({ dom, element }) {
     : {};
 }
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 function isMoving({ element }) {
   const moves = (/** @type {Animation} */ animation) => {
     const { target } = /** @type {KeyframeEffect} */ (animation.effect);
@@ -185,7 +185,7 @@ function isMoving({ element }) {
 }
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Element} element
  * @param {Point} point
  * @returns {Place}
@@ -211,7 +211,7 @@ function placeOf(entry, element, point) {
  */
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Needs} needs
  * @returns {Ready | Refusal}
  */
@@ -273,7 +273,7 @@ export function* ready(aimed, needs) {
  * @property {object} [instead] For Playwright's side: see `nodes.js` there.
  * @property {boolean} [isLast] Whether the gesture ends with it, so that all its effects are waited for.
  * @property {boolean} [isHarmless] Moving the pointer needs no guard.
- * @property {(entry: Entry) => void} [prepare]
+ * @property {(entry: ElementEntry) => void} [prepare]
  * @property {() => Gesture<{identity: Identity, place: Place}>} [end] For a drag.
  */
 

@@ -46,7 +46,7 @@ function namesOf(node) {
 
 /**
  * The label of the option that a value would choose. In a list that is not open yet, that can only be guessed.
- * @type {(entry: import('../tree/entry.js').Entry, value: string) => string}
+ * @type {(entry: import('../tree/entry.js').ElementEntry, value: string) => string}
  */
 export function labelChosenBy(entry, value) {
   if (entry.element instanceof HTMLSelectElement)
@@ -85,7 +85,7 @@ function* chooseNative(aimed, values) {
 
 /**
  * The options that belong to a control: those in it, in what it names, or else those that opening it brought.
- * @param {import('../tree/entry.js').Entry} entry
+ * @param {import('../tree/entry.js').ElementEntry} entry
  * @param {Set<unknown>} [earlier] The identities that were there before it was opened.
  */
 function optionsOf(entry, earlier) {

@@ -5,22 +5,22 @@ import { FIELDS, TICKS } from '../dom/roles.js';
 import { entries } from '../tree/entry.js';
 import { current } from '../tree/model.js';
 
-/** @typedef {import('../tree/entry.js').Entry} Entry */
+/** @typedef {import('../tree/entry.js').ElementEntry} ElementEntry */
 
 const FOCUSABLE = 'a[href], button, input, select, textarea, [tabindex], [contenteditable]';
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 export const takesText = (entry) =>
   entry.editable ||
   entry.tag === 'textarea' ||
   (entry.tag === 'input' && !TICKS.has(entry.role) && entry.role !== 'button');
 
-/** @param {Entry} entry A text field with a `datalist` takes any text. */
+/** @param {ElementEntry} entry A text field with a `datalist` takes any text. */
 export const suggests = (entry) => entry.tag === 'input' && entry.dom.hasAttribute('list');
 
 /**
  * Whether a form's field is set by choosing an option.
- * @type {(entry: Entry, takenFor?: string) => boolean}
+ * @type {(entry: ElementEntry, takenFor?: string) => boolean}
  */
 export function takesChoice(entry, takenFor) {
   const { tag, role, dom } = entry;
@@ -34,7 +34,7 @@ export function takesChoice(entry, takenFor) {
 
 /**
  * The field that is meant by its label, or by a wrapper that has only the one.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 export function fieldMeantBy(entry) {
   if (
@@ -54,7 +54,7 @@ export function fieldMeantBy(entry) {
 
 /**
  * What has the focus once it has been given to an element.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 export function takerOfKeys({ element, dom }) {
   const had = focusedElement();

@@ -16,7 +16,7 @@ import { fieldMeantBy, formSentBy, senderOf, takerOfKeys, takesChoice, takesText
 import { spotOn } from './spot.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
  * @typedef {import('../tree/node.js').Node} Node
  * @typedef {import('./gestures.js').Intent} Intent
  *
@@ -71,7 +71,7 @@ function pressedByKeys(element, { enter, space, chord, access }) {
   return [...byAccessKey, ...(submits ? submittedFrom(element) : []), ...(option ? [option] : [])];
 }
 
-/** @type {(gesture: Intent['gesture'], keys: Keys, entry: Entry, hit?: Element) => Element[]} */
+/** @type {(gesture: Intent['gesture'], keys: Keys, entry: ElementEntry, hit?: Element) => Element[]} */
 function elementsOf(gesture, keys, entry, hit) {
   const byKeys = gesture === 'key' || gesture === 'caret';
   const other = byKeys ? (takerOfKeys(entry) ?? focusedElement()) : !POINTS.has(gesture) && fieldMeantBy(entry);
@@ -161,7 +161,7 @@ function surroundingsOf(element) {
   };
 }
 
-/** @type {(intent: Intent, entry: Entry) => Element | undefined} */
+/** @type {(intent: Intent, entry: ElementEntry) => Element | undefined} */
 function hitBy({ gesture, offset }, entry) {
   if (!POINTS.has(gesture) || gesture === 'point') return undefined;
   const spot = spotOn(entry, offset ?? undefined);
@@ -169,7 +169,7 @@ function hitBy({ gesture, offset }, entry) {
   return ('point' in spot && elementAt(spot.point)) || undefined;
 }
 
-/** @type {(intent: Intent, keys: Keys, entry: Entry) => {is_complete: boolean, elements: object[]}} */
+/** @type {(intent: Intent, keys: Keys, entry: ElementEntry) => {is_complete: boolean, elements: object[]}} */
 export function foresee(intent, keys, entry) {
   const found = elementsOf(intent.gesture, keys, entry, hitBy(intent, entry));
   const elements = found.map((element) => ({ ...describe(element), ...surroundingsOf(element) }));

@@ -1,6 +1,6 @@
 // Collects the rows of a list that keeps only some in the document, or loads more as it is scrolled.
 
-import { page } from '../dom/access.js';
+import { page, unshadowed } from '../dom/access.js';
 import { acceptEffects } from '../identity/promise.js';
 import { tokensOf } from '../identity/tokens.js';
 import { entries } from '../tree/entry.js';
@@ -10,9 +10,9 @@ import { Node } from '../tree/node.js';
 import { paneFor } from './scroll.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
  * @typedef {{node: Node, top: number, height: number}} Row `top` is within all that the pane scrolls through.
- * @typedef {{pane: Element, within: Entry, list?: Entry, byText: Map<string, Row[]>, rows: Row[], seen: Set<Node>, limit: number}} Gathering
+ * @typedef {{pane: Element, within: ElementEntry, list?: ElementEntry, byText: Map<string, Row[]>, rows: Row[], seen: Set<Node>, limit: number}} Gathering
  */
 
 const RETURN_PATIENCE_MS = 2000;
@@ -21,11 +21,11 @@ const RETURN_PATIENCE_MS = 2000;
 let gathering;
 
 /** @param {Element} pane */
-const edgeOf = (pane) => (pane === page() ? 0 : pane.getBoundingClientRect().top) - pane.scrollTop;
+const edgeOf = (pane) => (pane === page() ? 0 : unshadowed(pane).getBoundingClientRect().top) - pane.scrollTop;
 
 /**
  * Starts at the top.
- * @param {Entry | undefined} target
+ * @param {ElementEntry | undefined} target
  * @param {number} limit
  */
 export function beginGathering(target, limit) {

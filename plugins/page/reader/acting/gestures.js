@@ -14,7 +14,7 @@ import { selectorOf } from './selector.js';
 import { slide } from './slide.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
  * @typedef {import('./aim.js').Aimed} Aimed
  * @typedef {import('./aim.js').Point} Point
  *
@@ -51,7 +51,7 @@ function fieldOf(aimed) {
 
 /**
  * Gives an element the focus. One that did not have it gets the caret at its end.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 function focus(entry) {
   const { element, editable } = entry;

@@ -1,11 +1,11 @@
 // Scrolls the page, or a pane of it.
 
-import { elementAt, page } from '../dom/access.js';
+import { elementAt, page, unshadowed } from '../dom/access.js';
 import { current, placed } from '../tree/model.js';
 import { areaOf, centreOf, entriesInView } from '../tree/view.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
  * @typedef {'down' | 'up' | 'left' | 'right' | 'top' | 'bottom'} Direction
  */
 
@@ -15,32 +15,32 @@ const SCREEN_SHARE = 0.9;
 /**
  * What scrolls for a target: itself, the largest pane in it, or what it is in. Without a target it is
  * the page, unless that has nowhere to go or a dialog has taken its place.
- * @param {Entry | undefined} target
+ * @param {ElementEntry | undefined} target
  * @param {boolean} isSideways
  * @returns {Element}
  */
 export function paneFor(target, isSideways) {
-  const scrolls = (/** @type {Entry} */ { look }) => (isSideways ? look.scrollsX : look.scrollsY);
+  const scrolls = (/** @type {ElementEntry} */ { look }) => (isSideways ? look.scrollsX : look.scrollsY);
   const root = current().entry;
   const dialog = current()
     .all((node) => node.role.endsWith('dialog') && !node.has('unseen'))
     .at(-1)?.entry;
   const pageScrolls = isSideways ? page().scrollWidth > innerWidth + 2 : page().scrollHeight > innerHeight + 2;
   const within = target && target !== root ? target : (dialog ?? (pageScrolls ? undefined : root));
-  /** @type {Entry[]} */
+  /** @type {ElementEntry[]} */
   const panes = [];
   within?.walk((entry) => void (scrolls(entry) && panes.push(entry)));
   const inView = panes.length > 1 ? entriesInView(root, placed) : undefined;
-  const weightOf = (/** @type {Entry} */ pane) =>
+  const weightOf = (/** @type {ElementEntry} */ pane) =>
     pane === within ? Infinity : pane.size * areaOf(inView?.get(pane) ?? pane.dom.getBoundingClientRect());
-  /** @type {Entry | null | undefined} */
+  /** @type {ElementEntry | null | undefined} */
   let pane = panes.toSorted((one, other) => weightOf(other) - weightOf(one))[0] ?? within;
   while (pane && !scrolls(pane)) pane = pane.parent;
   return pane?.element ?? page();
 }
 
 /**
- * @param {Entry | undefined} target
+ * @param {ElementEntry | undefined} target
  * @param {Direction} direction
  * @param {number} screens
  * @returns {Element} What was scrolled.
@@ -58,7 +58,7 @@ export function scroll(target, direction, screens) {
   // An editor, a terminal or a map scrolls by itself, when it hears the wheel.
   const hasOwnWay =
     pane === page() && (target ? target.look.clips || target.size > 1 : pane.scrollHeight <= innerHeight + 2);
-  const point = centreOf((target?.dom ?? pane).getBoundingClientRect());
+  const point = centreOf((target?.dom ?? unshadowed(pane)).getBoundingClientRect());
   const wheel = new WheelEvent('wheel', {
     deltaX: left,
     deltaY: top,

@@ -22,7 +22,7 @@ export function cssOf(element) {
 }
 
 /**
- * @param {import('../tree/entry.js').Entry} entry
+ * @param {import('../tree/entry.js').ElementEntry} entry
  * @param {import('../tree/node.js').Node} root
  */
 export function selectorOf({ dom, node }, root) {

@@ -4,13 +4,13 @@ import { send } from './aim.js';
 import { Refusal } from './refusal.js';
 import { cornerOf } from './spot.js';
 
-/** @typedef {import('../tree/entry.js').Entry} Entry */
+/** @typedef {import('../tree/entry.js').ElementEntry} ElementEntry */
 
 const THUMB_PX = 16;
 const MOST_PRESSES = 300;
 const MOST_ROUNDS = 6;
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 function scaleOf({ dom, tag }) {
   const number = (/** @type {string} */ name, /** @type {number} */ usual) => {
     const text = dom.getAttribute(tag === 'input' ? name : `aria-value${name}`);
@@ -22,7 +22,7 @@ function scaleOf({ dom, tag }) {
 
 /**
  * Where a value lies, from the corner of the slider. The track of a handle is what it runs along.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {number} value
  */
 function offsetOf(entry, value) {

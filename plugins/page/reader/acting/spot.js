@@ -1,13 +1,13 @@
 // Where on an element a person would press, or what keeps them from it.
 
-import { elementAt, holds, parentOf } from '../dom/access.js';
+import { elementAt, holds, parentOf, unshadowed } from '../dom/access.js';
 import { FIELDS, TICKS } from '../dom/roles.js';
 import { entries } from '../tree/entry.js';
 import { labelsOf } from '../tree/relations.js';
 import { areaOf, centreOf, overlap, viewport } from '../tree/view.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
  * @typedef {{x: number, y: number}} Point
  * @typedef {{element: Element, point: Point}} Spot The element may be one that stands in for the target.
  * @typedef {{cover: Element | null}} Obstacle No cover means that it has no place on the screen.
@@ -62,7 +62,7 @@ function hitsAnother(element, hit, target) {
 
 /**
  * Whether what lies on a field only dresses it up.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Element} hit
  */
 function isDecoration(entry, hit) {
@@ -81,7 +81,7 @@ function isDecoration(entry, hit) {
 }
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Element} element The entry's own, or its label.
  * @param {Point} [offset]
  * @returns {Spot | Obstacle}
@@ -117,7 +117,7 @@ function search(entry, element, offset) {
 }
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Element} element
  * @param {Point} [offset]
  */
@@ -128,7 +128,8 @@ function searchInView(entry, element, offset) {
     if ('point' in found) break;
     const isHeldUp =
       found.cover &&
-      areaOf(overlap(found.cover.getBoundingClientRect(), viewport())) > 0.9 * innerWidth * innerHeight;
+      areaOf(overlap(unshadowed(found.cover).getBoundingClientRect(), viewport())) >
+        0.9 * innerWidth * innerHeight;
     if (isHeldUp) break;
     element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
     found = search(entry, element, offset);
@@ -138,7 +139,7 @@ function searchInView(entry, element, offset) {
 
 /**
  * Scrolls to it if need be. A tick that is hidden under its label is pressed through that.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Point} [offset]
  * @returns {Spot | Obstacle}
  */

@@ -4,7 +4,7 @@ import { page } from './access.js';
 import { DISTANCE, FADING } from './styling.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
  * @typedef {import('./look.js').Look} Look
  * @typedef {'' | 'all' | 'in-flow'} Hiding `in-flow` spares what is placed outside the element's box.
  */
@@ -21,7 +21,7 @@ const STAND_INS = 'input:is([type=checkbox], [type=radio], [type=file], [type=ra
 const CONTROLS = 'a[href], button, input, select, textarea, [role=button], [role=link]';
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Look} look
  * @param {CSSStyleDeclaration} style
  * @param {number} styling
@@ -56,7 +56,7 @@ function hasOnlyFields(element) {
 /**
  * Whether something transparent shows as soon as a person gets to it: it is fading in, waits to be
  * scrolled to, or is a few controls that wait for the pointer.
- * @type {(entry: Entry, look: Look, style: CSSStyleDeclaration) => boolean}
+ * @type {(entry: ElementEntry, look: Look, style: CSSStyleDeclaration) => boolean}
  */
 function isAboutToShow({ dom }, look, style) {
   const fadesIn = (/** @type {Animation} */ { playState, effect }) =>
@@ -74,7 +74,7 @@ function isAboutToShow({ dom }, look, style) {
 
 /**
  * Whether it lies where no scrolling would bring it into the window.
- * @type {(entry: Entry, look: Look, style: CSSStyleDeclaration) => boolean}
+ * @type {(entry: ElementEntry, look: Look, style: CSSStyleDeclaration) => boolean}
  */
 function isOutOfReach({ dom, parent }, look, style) {
   const { left, right, top, bottom } = dom.getBoundingClientRect();
@@ -94,7 +94,7 @@ function isOutOfReach({ dom, parent }, look, style) {
 const view = { width: 0, height: 0 };
 /** @type {Map<string, number[]>} */
 const colours = new Map();
-/** @type {Map<Entry, number[] | null>} */
+/** @type {Map<ElementEntry, number[] | null>} */
 let backdrops = new Map();
 /** @type {DOMRect[] | undefined} */
 let pictures;
@@ -119,7 +119,7 @@ function channelsOf(colour) {
 
 /**
  * The plain colour behind an entry's text, if that can be told from it and its ancestors.
- * @param {Entry | null} entry
+ * @param {ElementEntry | null} entry
  * @param {CSSStyleDeclaration} [known]
  * @returns {number[] | null}
  */
@@ -141,10 +141,10 @@ function backdropOf(entry, known) {
 
 /**
  * Whether something other than a plain colour may lie behind its text.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 function mayLieOnPicture(entry) {
-  for (let /** @type {Entry | null} */ outer = entry; outer; outer = outer.parent) {
+  for (let /** @type {ElementEntry | null} */ outer = entry; outer; outer = outer.parent) {
     const { element } = outer;
     const style = getComputedStyle(element);
     const isPainted = (/** @type {string} */ part) => getComputedStyle(element, part).content !== 'none';
@@ -169,7 +169,7 @@ function mayLieOnPicture(entry) {
 
 /**
  * Whether a few words were put out of sight so that an icon can stand in their place.
- * @type {(entry: Entry, style: CSSStyleDeclaration) => boolean}
+ * @type {(entry: ElementEntry, style: CSSStyleDeclaration) => boolean}
  */
 function labelsPicture({ dom, element }, style) {
   const isDrawn = () =>
@@ -179,7 +179,7 @@ function labelsPicture({ dom, element }, style) {
   return (dom.textContent ?? '').trim().length <= MOST_REVEALED_TEXT && isDrawn();
 }
 
-/** @type {(entry: Entry, style: CSSStyleDeclaration) => boolean} */
+/** @type {(entry: ElementEntry, style: CSSStyleDeclaration) => boolean} */
 export function isInkless(entry, style) {
   // The size and colour of a drawing's text are not its style's.
   if (entry.element instanceof SVGElement) return false;

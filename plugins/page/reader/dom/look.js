@@ -5,7 +5,7 @@ import { hiddenBy, isInkless } from './hiding.js';
 import { fits, generating } from './sheets.js';
 import { ANY_STYLE, BOX, CURSOR, DECORATION, INK, SPACES } from './styling.js';
 
-/** @typedef {import('../tree/entry.js').Entry} Entry */
+/** @typedef {import('../tree/entry.js').ElementEntry} ElementEntry */
 
 const STRICTLY = { opacityProperty: true, visibilityProperty: true };
 const DRAGGING_CURSOR = /^(grab|grabbing|move|all-scroll|\w+-resize)$/;
@@ -79,7 +79,7 @@ function generatedText(element, which) {
 }
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {string} display
  * @returns {Look['flow']}
  */
@@ -103,7 +103,7 @@ function isSetOff(style, flow) {
 }
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {number} styling The parts of its style that are worth asking for.
  */
 export function lookOf(entry, styling = ANY_STYLE) {

@@ -3,7 +3,7 @@
 import { listedIn, oneLine } from './access.js';
 import { FIELDS, RANGES, TICKS, WIDGETS } from './roles.js';
 
-/** @typedef {import('../tree/entry.js').Entry} Entry */
+/** @typedef {import('../tree/entry.js').ElementEntry} ElementEntry */
 
 const CAN_BE_DISABLED =
   /^(application|grid|gridcell|group|menu|menubar|radiogroup|row|\w+header|scrollbar|separator|tablist|toolbar|tree|treegrid)$/;
@@ -19,7 +19,7 @@ const passwords = new WeakSet();
 
 /**
  * The attributes in square brackets, each with a space before it.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 export function statesOf(entry) {
   const { role, tag } = entry;
@@ -64,7 +64,7 @@ function isPassword(input) {
 
 /**
  * The browser's own message, which it shows in a bubble that is no part of the page.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @returns {string}
  */
 function errorOf({ element }) {
@@ -73,7 +73,7 @@ function errorOf({ element }) {
 
 /**
  * What it holds in place of children, if it is such an element.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @returns {string | undefined}
  */
 export function valueOf({ dom, role, tag, hasAria }) {
@@ -91,7 +91,7 @@ export function valueOf({ dom, role, tag, hasAria }) {
 
 /**
  * The value that a slider or the like states, beside any children.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 export function statedValueOf({ dom, role, hasAria }) {
   if (!hasAria || !RANGES.has(role)) return '';
@@ -103,7 +103,7 @@ const NONE = [];
 
 /**
  * Names and values in turn, for the lines such as `- /url: …`.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 export function propertiesOf(entry) {
   const { role, tag, hasAttributes } = entry;
@@ -131,7 +131,7 @@ export function propertiesOf(entry) {
 
 /**
  * The name that an element gives itself, before any label or content.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 export function ownLabelOf({ dom, tag, hasAria }) {
   const element = /** @type {any} */ (dom);
@@ -144,7 +144,7 @@ export function ownLabelOf({ dom, tag, hasAria }) {
 
 /**
  * The name of an element that has no other.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @returns {string}
  */
 export function lastResortOf({ dom, tag, hasAttributes }) {
@@ -167,7 +167,7 @@ export function lastResortOf({ dom, tag, hasAttributes }) {
   return oneLine(faces[element.type] || title || element.placeholder || '');
 }
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 export function labelledBy({ dom, hasAria }) {
   return hasAria ? listedIn(dom, 'aria-labelledby') : [];
 }

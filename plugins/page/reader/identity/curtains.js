@@ -1,11 +1,11 @@
 // A loading screen hides the page, so what it says is no part of what the controls behind it are about.
 
-import { holds, oneLine } from '../dom/access.js';
+import { holds, oneLine, unshadowed } from '../dom/access.js';
 import { entries } from '../tree/entry.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
- * @typedef {import('./subject.js').Pardon} Pardon
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
+ * @typedef {import('./subject.js').IsIgnorable} IsIgnorable
  */
 
 /** One that says or holds more is a page of its own. */
@@ -13,16 +13,16 @@ const MAX_TEXT_LENGTH = 300;
 const MAX_ELEMENTS = 1000;
 const SEEN = { opacityProperty: true, visibilityProperty: true };
 
-/** @type {WeakMap<Entry, Pardon>} For what was behind a curtain when the agent was last told. */
-let pardons = new WeakMap();
+/** @type {WeakMap<ElementEntry, IsIgnorable>} For what was behind a curtain when the agent was last told. */
+let ignorable = new WeakMap();
 
 /**
  * @param {Element} curtain
- * @returns {Pardon | undefined} For its own texts, once it has gone.
+ * @returns {IsIgnorable | undefined} For its own texts, once it has gone.
  */
-function pardonFor(curtain) {
+function ownTextsOf(curtain) {
   // Reading the text of a large one would slow every reply.
-  if (curtain.getElementsByTagName('*').item(MAX_ELEMENTS)) return undefined;
+  if (unshadowed(curtain).getElementsByTagName('*').item(MAX_ELEMENTS)) return undefined;
   const said = curtain instanceof HTMLElement && !(curtain instanceof HTMLFormElement) ? curtain.innerText : '';
   if (!said || said.length > MAX_TEXT_LENGTH) return undefined;
   // A box with no node of its own has left its texts with the node around it.
@@ -30,22 +30,22 @@ function pardonFor(curtain) {
   const isOnlyItsOwn = (/** @type {string} */ line) => outer?.children.filter((it) => it === line).length === 1;
   const loose = said.split('\n').map(oneLine).filter(isOnlyItsOwn);
   return ({ text, node: { entry } }) =>
-    !curtain.checkVisibility(SEEN) &&
+    !unshadowed(curtain).checkVisibility(SEEN) &&
     (holds(curtain, entry.element) || (entry === outer?.entry && loose.includes(text)));
 }
 
 /**
- * @param {Map<Entry, Element>} covers
+ * @param {Map<ElementEntry, Element>} covers
  * @param {Element[]} curtains Those of them that fill the window.
  */
 export function noteCurtains(covers, curtains) {
-  const byCurtain = new Map(curtains.map((curtain) => [curtain, pardonFor(curtain)]));
-  pardons = new WeakMap();
+  const byCurtain = new Map(curtains.map((curtain) => [curtain, ownTextsOf(curtain)]));
+  ignorable = new WeakMap();
   for (const [entry, cover] of covers) {
-    const pardon = byCurtain.get(cover);
-    if (pardon) pardons.set(entry, pardon);
+    const isIgnorable = byCurtain.get(cover);
+    if (isIgnorable) ignorable.set(entry, isIgnorable);
   }
 }
 
-/** @type {(control: Entry, token: import('./tokens.js').Token) => boolean} */
-export const wasOnCurtainOver = (control, token) => pardons.get(control)?.(token) ?? false;
+/** @type {(control: ElementEntry, token: import('./tokens.js').Token) => boolean} */
+export const wasOnCurtainOver = (control, token) => ignorable.get(control)?.(token) ?? false;

@@ -32,7 +32,7 @@ export function noteIfForeign(records, since) {
 
 /**
  * Ends the noting.
- * @returns {import('./subject.js').Pardon | undefined} For the texts that none of those changes touched, if there were any.
+ * @returns {import('./subject.js').IsIgnorable | undefined} For the texts that none of those changes touched, if there were any.
  */
 export function takeForeign() {
   if (rewritten.size + moved.size === 0) return undefined;

@@ -11,7 +11,7 @@ import { hasOtherSubject } from './subject.js';
 import { kindOf } from './tokens.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
  * @typedef {import('../tree/entry.js').Identity} Identity
  * @typedef {import('../tree/node.js').Node} Node
  * @typedef {Parameters<typeof refresh>[0]} Reach
@@ -23,7 +23,7 @@ const MOST_SPANS = 8;
 let settled;
 /** @type {Node | undefined} The latest tree of all. */
 let sampled;
-/** @type {[Node, Node, import('./subject.js').Pardon?][]} The changes that were not the agent's doing, since it was last told. */
+/** @type {[Node, Node, import('./subject.js').IsIgnorable?][]} The changes that were not the agent's doing, since it was last told. */
 let spans = [];
 /** Counts the trees that the agent has been told of. */
 let replies = 0;
@@ -34,10 +34,10 @@ let toldAt = -Infinity;
 /** @param {MutationRecord[]} records */
 export const noteCauseOf = (records) => noteIfForeign(records, toldAt);
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 const hasActedIn = (entry) => entry.actedAt === replies;
 
-/** @param {Entry | null | undefined} entry */
+/** @param {ElementEntry | null | undefined} entry */
 export function noteActionIn(entry) {
   for (; entry; entry = entry.parent) entry.actedAt = replies;
 }
@@ -66,11 +66,11 @@ export function catchUp(reach) {
   return settled;
 }
 
-/** @type {(before: Node, after: Node, pardon?: import('./subject.js').Pardon) => void} */
-function addSpan(before, after, pardon) {
+/** @type {(before: Node, after: Node, isIgnorable?: import('./subject.js').IsIgnorable) => void} */
+function addSpan(before, after, isIgnorable) {
   if (before === after) return;
   const last = spans.length >= MOST_SPANS ? spans.pop() : undefined;
-  spans.push(last ? [last[0], after] : [before, after, pardon]);
+  spans.push(last ? [last[0], after] : [before, after, isIgnorable]);
 }
 
 /**
@@ -123,14 +123,15 @@ function soleNamesake(root, path) {
 /**
  * Whether the subject of a control has changed unseen.
  * @param {Identity} identity
- * @param {import('./subject.js').Pardon} [pardon]
+ * @param {import('./subject.js').IsIgnorable} [isIgnorable]
  */
-export function isBroken(identity, pardon, since = 0) {
+export function isBroken(identity, isIgnorable, since = 0) {
   return spans.slice(since).some(([before, after, isOwn]) => {
     const path = pathOf(after, identity);
     const was = path && (pathOf(before, identity) ?? soleNamesake(before, path));
-    /** @type {import('./subject.js').Pardon} */
-    const isNoChange = (token) => pardon?.(token) || isOwn?.(token) || wasOnCurtainOver(identity.entry, token);
+    /** @type {import('./subject.js').IsIgnorable} */
+    const isNoChange = (token) =>
+      isIgnorable?.(token) || isOwn?.(token) || wasOnCurtainOver(identity.entry, token);
     if (was) return hasOtherSubject(was, path, isNoChange);
     // It was hidden when the agent was last told, so nobody has said what it is about now.
     return (

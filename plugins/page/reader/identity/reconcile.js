@@ -8,12 +8,12 @@ import { hasOtherSubject, replaced, titlesAbove } from './subject.js';
 import { difference, kindOf } from './tokens.js';
 
 /**
- * @typedef {import('../tree/entry.js').Entry} Entry
+ * @typedef {import('../tree/entry.js').ElementEntry} ElementEntry
  * @typedef {import('../tree/node.js').Node} Node
  * @typedef {import('./records.js').Record} Record
  * @typedef {import('./tokens.js').Token} Token
  * @typedef {{record: Record, key: string, series: Record[], depth: number}} Listed
- * @typedef {{isUnseen: boolean, isOwn?: import('./subject.js').Pardon, reply: number, hasActedIn: (entry: Entry) => boolean}} Occasion
+ * @typedef {{isUnseen: boolean, isOwn?: import('./subject.js').IsIgnorable, reply: number, hasActedIn: (entry: ElementEntry) => boolean}} Occasion
  */
 
 const MOST_DEPARTED = 10_000;
@@ -112,7 +112,8 @@ function isEdited(was, { record }, series, { isUnseen, hasActedIn }) {
   const isName = (/** @type {Token} */ token) =>
     token.kind === 'title' || token.node.isControl || token === was.tokens[0];
   const ticks = (/** @type {Token} */ token) =>
-    kept.length > 0 && (hasTicked(token, change.gained) || (!isName(token) && looksLikeTick(token, change.gained)));
+    kept.length > 0 &&
+    (hasTicked(token, change.gained) || (!isName(token) && looksLikeTick(token, change.gained)));
   const lost = replaced(change).filter((token) => token.kind !== 'state' && !ticks(token));
   if (lost.length === 0) return !change.isReordered || !isUnseen;
   if (record.nodes.some(({ entry }) => hasActedIn(entry))) {
@@ -132,7 +133,7 @@ function isEdited(was, { record }, series, { isUnseen, hasActedIn }) {
 
 /** What is to change, by the entries of the new tree. */
 class Plan {
-  /** @type {Map<Entry, Identity | null>} Null for a new one. */
+  /** @type {Map<ElementEntry, Identity | null>} Null for a new one. */
   given = new Map();
   /** @type {Set<Identity>} */
   taken = new Set();
@@ -185,7 +186,7 @@ class Plan {
 
   /** @param {Occasion} occasion */
   apply({ isUnseen, reply }) {
-    /** @type {Entry[]} */
+    /** @type {ElementEntry[]} */
     const changed = [];
     for (const { entry } of this.taken)
       if (!this.given.has(entry) && entry.identity && this.taken.has(entry.identity)) this.given.set(entry, null);

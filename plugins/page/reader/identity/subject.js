@@ -20,7 +20,7 @@ import { difference, differenceOfNodes, flatten, kindOf, tokensOf } from './toke
  * @typedef {import('../tree/node.js').Node} Node
  * @typedef {import('./tokens.js').Token} Token
  * @typedef {import('./tokens.js').Difference} Difference
- * @typedef {(token: Token) => boolean} Pardon Says which lost texts are no change.
+ * @typedef {(token: Token) => boolean} IsIgnorable Says which lost texts are no change.
  */
 
 const MARKED = /^(dialog|alertdialog|main|region|article|tabpanel|complementary|form|group)$/;
@@ -212,12 +212,12 @@ export function replaced({ lost, gained }) {
 }
 
 /**
- * Pardons what has been seen to move by itself, if it is a small part of the region and not right
+ * Ignores what has been seen to move by itself, if it is a small part of the region and not right
  * beside the control.
  * @param {Node[]} path
  * @param {Node} region
  * @param {Token[]} lost
- * @returns {Pardon}
+ * @returns {IsIgnorable}
  */
 function movingParts(path, region, lost) {
   const parents = parentsOfChanged(region);
@@ -241,9 +241,9 @@ function movingParts(path, region, lost) {
  * Whether a control is about something else in the second tree.
  * @param {Node[]} before The path to it.
  * @param {Node[]} after
- * @param {Pardon} [pardon]
+ * @param {IsIgnorable} [isIgnorable]
  */
-export function hasOtherSubject(before, after, pardon = () => false) {
+export function hasOtherSubject(before, after, isIgnorable = () => false) {
   if (before[0] === after[0]) return false;
   const [was, is] = [before[before.length - 1], after[after.length - 1]];
   const url = was.property('url');
@@ -257,7 +257,7 @@ export function hasOtherSubject(before, after, pardon = () => false) {
     before.some(({ role }) => role === 'search');
   if (standsAlone && !(url?.startsWith('#') && recordsAround(before).length > 0 && !url.includes('/')))
     return replaced(difference(tokensOf([was], was), tokensOf([is], is))).some(
-      (token) => token.kind !== 'state' && !isTicking(token) && !pardon(token),
+      (token) => token.kind !== 'state' && !isTicking(token) && !isIgnorable(token),
     );
 
   const depth = depthOfRegion(before);
@@ -287,14 +287,14 @@ export function hasOtherSubject(before, after, pardon = () => false) {
       node.entry.look.spaces !== 'collapse' && change.gained.some((it) => it.text.startsWith(`${text}\n`));
     const lost = replaced(change).filter(
       (token) =>
-        !pardon(token) &&
+        !isIgnorable(token) &&
         !(mayTick && hasTicked(token, change.gained)) &&
         !isItsCount(token, change.gained, growth) &&
         !hasGrown(token),
     );
     if (change.isReordered || (lost.length > 0 && !lost.every(movingParts(before, region, lost)))) return true;
   }
-  return dialogHasGained(before, after, pardon);
+  return dialogHasGained(before, after, isIgnorable);
 }
 
 /** @param {Node} node */
@@ -309,9 +309,9 @@ function isDrawer({ entry: { look }, role, size }) {
  * A question such as "Delete these?" is about all that stands in it.
  * @param {Node[]} before
  * @param {Node[]} after
- * @param {Pardon} pardon
+ * @param {IsIgnorable} isIgnorable
  */
-function dialogHasGained(before, after, pardon) {
+function dialogHasGained(before, after, isIgnorable) {
   const dialogOf = (/** @type {Node[]} */ path) =>
     path.findLast(({ role }) => DIALOGS.has(role)) ?? path.slice(0, -1).findLast(isDrawer);
   const [was, is] = [dialogOf(before), dialogOf(after)];
@@ -325,6 +325,6 @@ function dialogHasGained(before, after, pardon) {
     return false;
   const { gained, lost } = difference(flatten([was], was), flatten([is], is));
   return gained.some(
-    (token) => /^(data|title|value|state)$/.test(token.kind) && !hasSuccessor(token, lost) && !pardon(token),
+    (token) => /^(data|title|value|state)$/.test(token.kind) && !hasSuccessor(token, lost) && !isIgnorable(token),
   );
 }

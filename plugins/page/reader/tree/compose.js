@@ -9,7 +9,7 @@ import { Node } from './node.js';
 import { BLOCK_EDGE, LINE_BREAK, append, asName, childrenOf, laidOut } from './text.js';
 
 /**
- * @typedef {import('./entry.js').Entry} Entry
+ * @typedef {import('./entry.js').ElementEntry} ElementEntry
  * @typedef {import('./text.js').Piece} Piece
  * @typedef {import('./node.js').Shape} Shape
  */
@@ -28,7 +28,7 @@ const NOTHING = [];
 
 /**
  * Its children's pieces, and their text as a name.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 function contentOf(entry) {
   const { look } = entry;
@@ -61,7 +61,7 @@ function contentOf(entry) {
 
 /**
  * How it can be operated, beyond what its role says.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Piece[]} children
  */
 function handlingOf(entry, children) {
@@ -106,7 +106,7 @@ function plainText(children) {
 }
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Shape} shape
  * @param {string} spoken
  */
@@ -144,7 +144,7 @@ function name(entry, shape, spoken) {
 
 /**
  * Gives a name to what can be operated and says nothing.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Shape} shape
  * @param {string} spoken
  */
@@ -170,7 +170,7 @@ function guess(entry, shape, spoken) {
 }
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Piece[]} pieces
  * @param {string} spoken
  * @returns {Shape | undefined} None for an element that is only its content.
@@ -275,7 +275,7 @@ function shapeOf(entry, pieces, spoken) {
   return shape;
 }
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 export function compose(entry) {
   const { look, tag } = entry;
   if (!look.shown || tag === 'br') {

@@ -23,14 +23,15 @@ export class Identity {
   /** @type {import('../identity/records.js').Record | undefined} What it was when it left the tree. */
   lastRecord;
 
-  /** @param {Entry} entry */
+  /** @param {ElementEntry} entry */
   constructor(entry) {
     this.entry = entry;
   }
 }
 
-export class Entry {
-  /** @type {Entry | null} */
+/** What the reader keeps about one element of the page. */
+export class ElementEntry {
+  /** @type {ElementEntry | null} */
   parent = null;
   depth = 0;
   /** Whether it is in the tree. */
@@ -38,7 +39,7 @@ export class Entry {
   dirty = DEEP;
   /** Whether something in it is dirty. */
   below = false;
-  /** @type {(Entry | string)[]} Its children as they are drawn, with text as it is in the DOM. */
+  /** @type {(ElementEntry | string)[]} Its children as they are drawn, with text as it is in the DOM. */
   parts = [];
   /** How many entries it stands for, and how many children were left out to keep that bounded. */
   size = 1;
@@ -124,28 +125,28 @@ export class Entry {
   }
 
   /** It and all in it that takes part in the layout, or would if it were shown. */
-  walk(/** @type {(entry: Entry) => void} */ visit) {
+  walk(/** @type {(entry: ElementEntry) => void} */ visit) {
     visit(this);
     for (const part of this.parts) if (typeof part !== 'string') part.walk(visit);
   }
 
   /** The node that it is, or is a part of. */
   nearestNode() {
-    /** @type {Entry | null} */
+    /** @type {ElementEntry | null} */
     let entry = this;
     while (entry && !entry.node) entry = entry.parent;
     return entry?.node ?? null;
   }
 }
 
-/** @type {WeakMap<Element, Entry>} */
+/** @type {WeakMap<Element, ElementEntry>} */
 export const entries = new WeakMap();
 
 /** @param {Element} element */
 export function entryOf(element) {
   const known = entries.get(element);
   if (known) return known;
-  const entry = new Entry(element);
+  const entry = new ElementEntry(element);
   entries.set(element, entry);
   return entry;
 }

@@ -4,7 +4,7 @@ import { listedIn, oneLine } from '../dom/access.js';
 import { FIELDS } from '../dom/roles.js';
 import { withoutLibrary } from '../dom/sheets.js';
 
-/** @typedef {import('./entry.js').Entry} Entry */
+/** @typedef {import('./entry.js').ElementEntry} ElementEntry */
 
 const MAX_WORDS = 4;
 const MAX_LENGTH = 60;
@@ -92,7 +92,7 @@ function classesOf(element) {
 
 /**
  * A wrapper's class often says more than that of the shape in it, as `port-output` does around `port`.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 function ownClassesOf({ dom, parent, role }) {
   const [own] = dom.classList;
@@ -125,7 +125,7 @@ function pictureOf(element) {
   return wordsOf(fileOf([backgroundImage, maskImage].find((it) => it?.startsWith('url('))));
 }
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 export function guessName(entry) {
   const { dom, role } = entry;
   const attribute = (/** @type {string} */ name) => wordsOf(withoutLibrary(dom.getAttribute(name) ?? ''));
@@ -153,7 +153,7 @@ export function guessName(entry) {
 
 /**
  * What an icon says that is no control and has no name, if that is a state.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 export function stateOfIcon({ dom, hasAttributes, parts }) {
   if (!hasAttributes) return '';

@@ -2,20 +2,20 @@
 
 import { TABLES } from '../dom/roles.js';
 
-/** @typedef {import('./entry.js').Entry} Entry */
+/** @typedef {import('./entry.js').ElementEntry} ElementEntry */
 
 const FEWEST_ROWS = 4;
 /** A list is searched for this far below its pane. */
 const MOST_LEVELS = 8;
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 export const rowsIn = (entry) =>
   entry.children().filter((child) => child.look.shown && child.spoken.trim() !== '');
 
 /**
  * The entry that holds the longest series of like children.
- * @param {Entry} outer
- * @returns {{list: Entry, rows: Entry[]} | undefined}
+ * @param {ElementEntry} outer
+ * @returns {{list: ElementEntry, rows: ElementEntry[]} | undefined}
  */
 export function longestList(outer, levels = MOST_LEVELS) {
   const all = rowsIn(outer);
@@ -34,7 +34,7 @@ export function longestList(outer, levels = MOST_LEVELS) {
 /**
  * How many rows an element has in all, if that is more than it holds: as it states, or else by how much
  * room it keeps for them.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 export function totalOf(entry) {
   const { dom, look } = entry;

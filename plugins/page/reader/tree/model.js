@@ -14,7 +14,7 @@ import { noteRelations, relate } from './relations.js';
 import { entriesInView } from './view.js';
 
 /**
- * @typedef {import('./entry.js').Entry} Entry
+ * @typedef {import('./entry.js').ElementEntry} ElementEntry
  * @typedef {import('./node.js').Node} Node
  */
 
@@ -23,20 +23,20 @@ const [MOST_IN_A_LIST, MOST_ELEMENTS] = [60_000, 150_000];
 const LONG_LIST = 1000;
 const MOST_LEVELS = 600;
 
-/** @type {Entry | undefined} */
+/** @type {ElementEntry | undefined} */
 let top;
 /** @type {Element | null} */
 let focused = null;
-/** @type {Entry[]} Those that were children before this refresh, and may be nobody's now. */
+/** @type {ElementEntry[]} Those that were children before this refresh, and may be nobody's now. */
 let orphans = [];
 
-/** @type {Set<Entry>} */
+/** @type {Set<ElementEntry>} */
 const fields = new Set();
-/** @type {Set<Entry>} Those whose style can change from afar, or that nobody can see at present. */
+/** @type {Set<ElementEntry>} Those whose style can change from afar, or that nobody can see at present. */
 const watched = new Set();
-/** @type {Set<Entry>} */
+/** @type {Set<ElementEntry>} */
 export const placed = new Set();
-/** @type {Set<Entry>} */
+/** @type {Set<ElementEntry>} */
 export const frames = new Set();
 /** @type {Set<ShadowRoot>} */
 const shadows = new Set();
@@ -48,10 +48,10 @@ export const hooks = {
   flush: () => {},
 };
 
-/** @type {(set: Set<Entry>, entry: Entry, belongs: boolean) => unknown} */
+/** @type {(set: Set<ElementEntry>, entry: ElementEntry, belongs: boolean) => unknown} */
 const keep = (set, entry, belongs) => (belongs ? set.add(entry) : set.size > 0 && set.delete(entry));
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 function register(entry) {
   const { look, tag, live } = entry;
   const mayGainShadow = tag.includes('-') && !look.shadow;
@@ -66,7 +66,7 @@ function register(entry) {
   takeInSheetsOf(look.shadow);
 }
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 function release(entry) {
   for (const child of entry.children()) if (child.parent === entry) release(child);
   Object.assign(entry, {
@@ -82,7 +82,7 @@ function release(entry) {
 }
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {boolean} deep
  */
 function update(entry, deep) {
@@ -145,12 +145,12 @@ export function markAround(node, level) {
     entry.parent?.mark(entry.dom.hasAttribute('slot') || entry.parent.tag === 'slot' ? DEEP : SELF);
 }
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 function checkLook(entry) {
   if (entry.live && entry.dirty < DEEP && !entry.look.equals(lookOf(entry))) entry.mark(DEEP);
 }
 
-/** @param {Entry} root */
+/** @param {ElementEntry} root */
 function checkStyles(root) {
   root.walk((entry) => {
     if (entry.look.plain && !isPlainlyVisible(entry.dom)) entry.mark(DEEP);
@@ -159,7 +159,7 @@ function checkStyles(root) {
   for (const entry of entriesInView(root, placed).keys()) if (!watched.has(entry)) checkLook(entry);
 }
 
-/** @param {Entry} root */
+/** @param {ElementEntry} root */
 function markUnobserved(root) {
   for (const shadow of shadows) if (!shadow.isConnected) shadows.delete(shadow);
   const keys = rescan([document, ...shadows]);
@@ -171,7 +171,7 @@ function markUnobserved(root) {
   focused = now;
 }
 
-/** @param {Entry} root */
+/** @param {ElementEntry} root */
 function settle(root) {
   // Names that come from other elements are known only once those are read, and can be a part of more names.
   for (let round = 0; (root.dirty || root.below) && round < 4; round++) {
@@ -206,7 +206,7 @@ export function refresh(reach) {
 }
 
 /** Takes in entries that have been given other identities. */
-export function recompose(/** @type {Iterable<Entry>} */ changed) {
+export function recompose(/** @type {Iterable<ElementEntry>} */ changed) {
   for (const entry of changed) if (entry.live) entry.mark(COMPOSE);
   if (top) settle(top);
   return current();

@@ -2,7 +2,7 @@
 // its root, and two trees share all that is the same in them.
 
 /**
- * @typedef {import('./entry.js').Entry} Entry
+ * @typedef {import('./entry.js').ElementEntry} ElementEntry
  * @typedef {import('./entry.js').Identity} Identity
  *
  * @typedef {object} Shape
@@ -34,7 +34,7 @@ export class Node {
   kindsWithin;
 
   /**
-   * @param {Entry} entry
+   * @param {ElementEntry} entry
    * @param {Identity} identity
    * @param {Shape} shape
    */

@@ -8,7 +8,7 @@ import { lastResortOf, ownLabelOf, propertiesOf, statesOf, unobservableOf, value
 import { stylingOf } from '../dom/styling.js';
 import { entryOf } from './entry.js';
 
-/** @typedef {import('./entry.js').Entry} Entry */
+/** @typedef {import('./entry.js').ElementEntry} ElementEntry */
 
 const NEVER_DRAWN = new Set(
   'script style noscript template head link meta title desc defs metadata symbol clipPath mask marker pattern filter linearGradient radialGradient colgroup source track'.split(
@@ -34,12 +34,12 @@ export const NATIVE_FIELDS = new Set(['input', 'textarea', 'select']);
 const NO_NAMES = [];
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {ShadowRoot | null} shadow
- * @returns {(Entry | string)[]}
+ * @returns {(ElementEntry | string)[]}
  */
 function partsOf({ dom, element, tag }, shadow) {
-  /** @type {(Entry | string)[]} */
+  /** @type {(ElementEntry | string)[]} */
   const parts = [];
   if (CHILDLESS.has(tag)) return parts;
   const hidesText = (tag === 'details' && !dom.hasAttribute('open')) || tag === 'select';
@@ -60,13 +60,13 @@ function partsOf({ dom, element, tag }, shadow) {
 
 /**
  * Whether an element that listens does so for each of a series of children, as a list does for its items.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  */
 function listensForChildren(entry) {
   if (!(entry.hears & PRESS) || entry.hasText || entry.look.cursor || WIDGETS.has(entry.role)) return false;
   if (!entry.parent || entry.tag === 'svg' || TABLES.has(entry.role) || entry.role === 'row') return false;
   const [first, second] = entry.children();
-  const firstClass = (/** @type {Entry} */ child) => child.dom.classList[0];
+  const firstClass = (/** @type {ElementEntry} */ child) => child.dom.classList[0];
   return Boolean(second) && first.tag === second.tag && firstClass(first) === firstClass(second);
 }
 
@@ -75,7 +75,7 @@ function stylingOfRoot() {
   return dom ? stylingOf({ dom, tag: dom.localName }, null, dom.getAttributeNames(), 0) : 0;
 }
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 const passedOn = (entry) =>
   Number(entry.inGrid) +
   2 * Number(entry.inPaneX) +
@@ -87,7 +87,7 @@ const passedOn = (entry) =>
   128 * entry.hiding.length;
 
 /**
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Element | null} focused
  * @returns {boolean} Whether what is in it has to be read again too.
  */

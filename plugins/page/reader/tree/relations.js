@@ -6,7 +6,7 @@ import { labelledBy } from '../dom/states.js';
 import { COMPOSE, entries } from './entry.js';
 import { asName } from './text.js';
 
-/** @typedef {import('./entry.js').Entry} Entry */
+/** @typedef {import('./entry.js').ElementEntry} ElementEntry */
 
 /** @type {Record<string, string | undefined>} */
 const CAPTION_TAGS = { fieldset: 'legend', figure: 'figcaption', table: 'caption' };
@@ -15,14 +15,14 @@ const MAX_NEIGHBOUR = 60;
 /** How far a label can stand from its field: in wrappers around it, and in siblings beside each. */
 const [MOST_WRAPPERS, MOST_SIBLINGS] = [3, 4];
 
-/** @type {Set<Entry>} */
+/** @type {Set<ElementEntry>} */
 const dependents = new Set();
-/** @type {Set<Entry>} */
+/** @type {Set<ElementEntry>} */
 const labels = new Set();
-/** @type {Map<Element, Entry[]>} */
+/** @type {Map<Element, ElementEntry[]>} */
 let labelsByControl = new Map();
 
-/** @param {Entry} entry One that has just been composed. */
+/** @param {ElementEntry} entry One that has just been composed. */
 export function noteRelations(entry) {
   const { tag } = entry;
   if (tag === 'label') labels.add(entry);
@@ -44,9 +44,9 @@ function textOf(element) {
 
 /**
  * The nearest short text on one side, with no control between.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {1 | -1} step
- * @param {Map<Entry, Map<Entry | string, number>>} places
+ * @param {Map<ElementEntry, Map<ElementEntry | string, number>>} places
  */
 function textBeside(entry, step, places) {
   let inner = entry;
@@ -74,8 +74,8 @@ function textBeside(entry, step, places) {
 
 /**
  * The cell that covers a column of a row.
- * @param {Entry} row
- * @param {Entry | number} wanted A cell, whose column is returned, or a column.
+ * @param {ElementEntry} row
+ * @param {ElementEntry | number} wanted A cell, whose column is returned, or a column.
  */
 function columnIn(row, wanted) {
   let column = 0;
@@ -88,8 +88,8 @@ function columnIn(row, wanted) {
 }
 
 /**
- * @param {Entry} entry
- * @returns {Entry | undefined}
+ * @param {ElementEntry} entry
+ * @returns {ElementEntry | undefined}
  */
 function firstRowOf(entry) {
   for (const part of entry.parts) {
@@ -100,9 +100,9 @@ function firstRowOf(entry) {
   return undefined;
 }
 
-/** @param {Entry} entry */
+/** @param {ElementEntry} entry */
 function headerOf(entry) {
-  /** @type {(start: Entry | null, roles: Set<string>) => Entry | null} */
+  /** @type {(start: ElementEntry | null, roles: Set<string>) => ElementEntry | null} */
   const around = (start, roles) => (!start || roles.has(start.role) ? start : around(start.parent, roles));
   const cell = around(entry, CELLS);
   const table = cell && around(cell, TABLES);

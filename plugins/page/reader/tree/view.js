@@ -1,7 +1,7 @@
 // Which entries are in the viewport, at a cost that follows the viewport and not the page.
 
 /**
- * @typedef {import('./entry.js').Entry} Entry
+ * @typedef {import('./entry.js').ElementEntry} ElementEntry
  * @typedef {{left: number, top: number, right: number, bottom: number}} Box
  */
 
@@ -27,7 +27,7 @@ export const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: inn
 
 /**
  * The children that can be within a box. Of a long list in order, that is a stretch.
- * @param {Entry} entry
+ * @param {ElementEntry} entry
  * @param {Box} clip
  */
 function childrenNear(entry, clip) {
@@ -53,15 +53,15 @@ function childrenNear(entry, clip) {
 }
 
 /**
- * @param {Entry} root
- * @param {Set<Entry>} placed Those that are taken out of the flow.
- * @returns {Map<Entry, Box>} Each with the part of it that is in view.
+ * @param {ElementEntry} root
+ * @param {Set<ElementEntry>} placed Those that are taken out of the flow.
+ * @returns {Map<ElementEntry, Box>} Each with the part of it that is in view.
  */
 export function entriesInView(root, placed) {
-  /** @type {Map<Entry, Box>} */
+  /** @type {Map<ElementEntry, Box>} */
   const found = new Map();
   const whole = viewport();
-  /** @type {(entry: Entry, clip: Box) => void} */
+  /** @type {(entry: ElementEntry, clip: Box) => void} */
   const visit = (entry, clip) => {
     if (found.size >= MOST_IN_VIEW || found.has(entry)) return;
     const { dom, look } = entry;
