@@ -82,18 +82,20 @@ fn nothing_is_rolled_back(home: Home) {
 
 #[test]
 fn a_person_who_signs_in_again_is_not_rolled_back() {
-    nothing_is_rolled_back(Home::new());
+    nothing_is_rolled_back(Home::warming());
 }
 
 #[test]
 fn a_person_is_not_rolled_back_on_the_older_upstream() {
     let older = repository("node_modules/playwright-mcp-older/cli.js");
-    nothing_is_rolled_back(Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", older.to_str().unwrap()));
+    nothing_is_rolled_back(
+        Home::warming().with("PLAYWRIGHT_MCP_CLI_PATH", older.to_str().unwrap()),
+    );
 }
 
 #[test]
 fn hibernation_and_crashed_renderers_leave_a_persons_tabs_alone() {
-    let (site, home) = (site(), Home::new().with("PWPROXY_SESSION_IDLE_TIMEOUT", "8"));
+    let (site, home) = (site(), Home::warming().with("PWPROXY_SESSION_IDLE_TIMEOUT", "8"));
     let person = Person::new(&home);
     person.open(&bank(&site, "/login?monday"));
     let home = home.with("PLAYWRIGHT_MCP_CDP_ENDPOINT", &person.endpoint());
@@ -118,7 +120,7 @@ fn hibernation_and_crashed_renderers_leave_a_persons_tabs_alone() {
 
 #[test]
 fn only_visited_sites_are_saved_and_a_checkpoint_crosses_to_the_other_kind_of_browser() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let person = Person::new(&home);
     person.open(&bank(&site, "/login?private"));
     let config = json!({ "browser": { "cdpEndpoint": person.endpoint() } });
@@ -166,7 +168,7 @@ fn only_visited_sites_are_saved_and_a_checkpoint_crosses_to_the_other_kind_of_br
 
 #[test]
 fn a_profile_on_disk_gets_its_tab_back_and_nothing_else() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let profile = format!("--user-data-dir={}", home.data("profile").display());
     let mut proxy = home.proxy_with(&[&profile]);
     let session = start_work(&mut proxy, &site);
@@ -186,7 +188,7 @@ fn a_profile_on_disk_gets_its_tab_back_and_nothing_else() {
 
 #[test]
 fn a_context_of_our_own_in_a_persons_browser_gets_everything_back() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let person = Person::new(&home);
     person.open(&site.url("/login?person"));
     let mut proxy = home.proxy_with(&["--isolated", "--cdp-endpoint", &person.endpoint()]);
@@ -199,7 +201,7 @@ fn a_context_of_our_own_in_a_persons_browser_gets_everything_back() {
 #[test]
 fn a_browser_that_is_not_running_is_named_with_the_fix() {
     let unused = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let home = Home::new();
+    let home = Home::warming();
     let mut proxy = home.proxy_with(&["--cdp-endpoint", &format!("http://{unused}")]);
     proxy.fails("browser_snapshot", json!({})).has("start it with its debugging port");
 }

@@ -106,7 +106,7 @@ fn survives_each_death(home: &Home) {
     let listed = once_noticed(&mut proxy, "browser_tabs", json!({ "action": "list" }));
     listed
         .has("2 tabs")
-        .has("/order (it answered a form")
+        .has("/order (it was the result of a form")
         .has("/second#part")
         .has("Signed in as ada");
     assert_eq!((site.hits("/login"), site.hits("/order")), (1, 1));

@@ -127,7 +127,7 @@ async function reopen(page, tab, { loads, resizes, mayWrite }) {
   const shown = withoutSecrets(String(url));
   const lost = [];
   if (posted && loads) {
-    const why = 'it answered a form, which is not sent again; the tab is at the page before';
+    const why = 'it was the result of a form, which is not sent again; the tab is at the page before';
     lost.push(`${withoutSecrets(posted)} (${why})`);
   }
   try {

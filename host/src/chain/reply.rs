@@ -119,7 +119,9 @@ impl Reply {
     /// Reads the result of an MCP `tools/call`.
     pub fn from_result(result: Value) -> Self {
         let Value::Object(mut fields) = result else {
-            return Self::error("Upstream answered with something that is not a tool result.");
+            return Self::error(
+                "The server behind pwproxy answered with something that is not a tool result.",
+            );
         };
         let blocks = match fields.shift_remove("content") {
             Some(Value::Array(blocks)) => blocks.into_iter().map(Block::from_json).collect(),

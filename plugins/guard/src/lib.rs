@@ -124,7 +124,7 @@ impl Guard {
                 Some("the browser's own pages could turn the policy off.".into())
             }
             _ if scheme == "file" && self.config.allow_origins.is_some() => {
-                Some("a file is not in allow_origins.".into())
+                Some("the policy allows only some sites, and no file: URL.".into())
             }
             _ => None,
         }

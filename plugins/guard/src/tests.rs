@@ -109,3 +109,17 @@ fn in_audit_mode_nothing_is_stopped() {
     assert!(testing::decisions()[0].starts_with("Noted: button"));
     assert_eq!(testing::rules()[0][0].verdict, network::Verdict::Note);
 }
+
+#[test]
+fn an_action_whose_request_the_user_refused_is_an_error_that_names_it() {
+    let mut guard = testing::plugin::<Guard>(json!({ "confirm_requests": ["POST /orders"] }));
+    let (method, url) = ("POST".into(), "http://shop.test/orders?token=1".into());
+    let reason = String::new();
+    testing::add_incident(network::Incident { outcome: Outcome::Refused, method, url, reason });
+    let call = testing::call("browser_click", json!({ "target": "e7" }));
+    let reply = guard.handle(call, &mut |_: &Call| Reply::new("Done.")).unwrap();
+    assert!(reply.is_error());
+    assert!(
+        reply.text().starts_with("Not sent: the user said no to POST http://shop.test/orders.")
+    );
+}

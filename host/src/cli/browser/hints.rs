@@ -58,7 +58,7 @@ const BEFORE_CALLS: &[&str] = &[
     " line left out: ", " lines left out: ", " more match: ", " more matches: ", "… more: ",
     " byte left out. Read it all: ", " bytes left out. Read it all: ", "( bytes in all: ",
     "Page  of . Next: ", "Page  of , cut in mid-line. Next: ",
-    "Step : only a last look is shown. For this one: ",
+    "Step : its result is left out. Read it: ",
 ];
 
 const OTHER_SESSION: &str = " belongs to another session. To use it, add ";

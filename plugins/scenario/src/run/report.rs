@@ -92,9 +92,7 @@ fn result(planned: &Planned, answer: &Answered, is_shown: bool) -> Option<String
         let ref_id = answer.ref_id.as_ref()?;
         let search = answer.reply.get::<Look>().and_then(|look| look.search);
         let rest = search.map_or("view=\"full\"".into(), |it| format!("search_for={}", quote(&it)));
-        text = format!(
-            "only a last look is shown. For this one: get_content(ref_id=\"{ref_id}\", {rest})"
-        );
+        text = format!("its result is left out. Read it: get_content(ref_id=\"{ref_id}\", {rest})");
     }
     (!text.is_empty()).then(|| format!("Step {}: {text}", planned.label))
 }

@@ -177,7 +177,8 @@ impl<'a> Runner<'a> {
         loop {
             let Some(page) = self.page() else {
                 return diverged(
-                    "There is no page to check. The chain needs the plugin `page`.".into(),
+                    "There is no page to check. Ask the user to enable pwproxy's plugin `page`."
+                        .into(),
                 );
             };
             let tree = wanted.needs_tree().then(|| self.tree()).flatten();

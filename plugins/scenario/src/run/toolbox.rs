@@ -54,6 +54,6 @@ impl Toolbox {
         let known =
             self.tools.iter().map(|it| it.name.as_str()).filter(|it| self.policy.permits(it));
         let problem = unknown_tool(name, known);
-        format!("{problem} A step can use only the tools inside `scenario` in the chain.")
+        format!("{problem} If it is in your tool list, it cannot be a step: call it by itself.")
     }
 }

@@ -107,7 +107,7 @@ fn keeps_results_and_images_and_cuts_a_long_result() {
     ];
     let reply = batch(&mut Site::new(), steps);
     assert_says(&reply, false, "(10000 bytes in all: get_content(ref_id=");
-    assert_says(&reply, false, "Step 2: only a last look is shown");
+    assert_says(&reply, false, "Step 2: its result is left out");
     assert!(reply.text().ends_with("Step 3: 42") && reply.text().len() < 2400);
     assert_eq!(reply.blocks().last().unwrap().kind, "image");
     assert!(reply.has_part(TREE));
