@@ -8,12 +8,13 @@ use toml_edit::{DocumentMut, Item};
 use crate::support::*;
 
 /// A module may use only those in later rows.
-const LAYERS: [&[&str]; 15] = [
+const LAYERS: [&[&str]; 16] = [
     &["main"],
     &["cli"],
+    &["shell"],
     &["app", "logging"],
     &["agent"],
-    &["server"],
+    &["scenarios", "server"],
     &["editing", "replay", "session"],
     &["pipeline"],
     &["plugin"],
@@ -23,12 +24,12 @@ const LAYERS: [&[&str]; 15] = [
     &["files", "secrets"],
     &["platform"],
     &["embedded"],
-    &["clock", "framing", "refusal", "text", "unused", "web"],
+    &["cargo", "clock", "framing", "refusal", "text", "unused", "web"],
 ];
 
 /// Each text, and the only modules that may hold it.
 const CONFINED: [(&str, &[&str]); 8] = [
-    ("upstream::", &["cli", "app", "agent", "server", "session", "clients", "upstream"]),
+    ("upstream::", &["cli", "shell", "app", "agent", "server", "session", "clients", "upstream"]),
     ("wasmtime", &["plugin"]),
     ("rusqlite", &["store"]),
     ("rmcp::", &["server", "upstream"]),

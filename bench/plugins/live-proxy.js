@@ -12,16 +12,16 @@ const SCRIPTED = [process.execPath, path.join(REPOSITORY, 'tests', 'upstream', '
 const POLL_MS = 5;
 const GIVE_UP_MS = 60_000;
 
-/** @typedef {{name: string, id?: string, config?: string, source?: string}} Entry `config` is TOML. */
+/** @typedef {{name: string, id?: string, config?: string, source?: string}} PluginEntry `config` is TOML. */
 
-/** @param {Entry} entry */
+/** @param {PluginEntry} entry */
 function toml({ name, id = name, config = '{}', source }) {
   const from = source ? `source = ${JSON.stringify(source)}\n` : '';
   return `[[interceptor]]\nname = "${name}"\nid = "${id}"\nconfig = ${config}\n${from}`;
 }
 
 /**
- * @param {Entry[]} entries
+ * @param {PluginEntry[]} entries
  * @param {string} [home]
  */
 export async function liveProxy(entries, home) {
@@ -29,7 +29,7 @@ export async function liveProxy(entries, home) {
 
   /**
    * Saves by renaming, as editors do.
-   * @param {Entry[]} saved
+   * @param {PluginEntry[]} saved
    */
   function save(saved) {
     fs.writeFileSync(`${file}.new`, saved.map(toml).join('\n'));

@@ -28,7 +28,7 @@ function buildPassThrough(home) {
   return component;
 }
 
-/** @param {import('./live-proxy.js').Entry} entry */
+/** @param {import('./live-proxy.js').PluginEntry} entry */
 const chainOf = (entry) => Array.from({ length: PLUGINS }, (_, n) => ({ ...entry, id: `pass-${n}` }));
 
 /** @param {import('../lib/report.js').Report} report */

@@ -2,6 +2,7 @@
 
 mod agent;
 mod app;
+mod cargo;
 mod chain;
 mod cli;
 mod clients;
@@ -17,9 +18,11 @@ mod platform;
 mod plugin;
 mod refusal;
 mod replay;
+mod scenarios;
 mod secrets;
 mod server;
 mod session;
+mod shell;
 mod store;
 mod text;
 mod unused;

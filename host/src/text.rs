@@ -30,7 +30,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 
 fn decode(bytes: &[u8]) -> Result<String> {
     let (text, encoding, is_malformed) = UTF_8.decode(bytes);
-    // 0.1.0 took UTF-16 to which a tool had added a newline of one byte.
+    // A tool that knows no UTF-16 may have added a newline of one byte.
     let has_odd_byte = encoding != UTF_8 && bytes.len() % 2 == 1;
     let text = text.strip_suffix(REPLACEMENT_CHARACTER).filter(|_| has_odd_byte).unwrap_or(&text);
     if is_malformed && let Some(at) = text.find(REPLACEMENT_CHARACTER) {

@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn the_handshake_and_the_tool_list_do_not_wait_for_upstream() {
-    let home = Home::new();
+    let home = Home::warming();
     let silent = home.write("cli.js", "setInterval(() => {}, 1000)");
     let home = home.with("PLAYWRIGHT_MCP_CLI_PATH", silent.to_str().unwrap());
     let names = home.proxy_with(&["--caps", "pdf"]).tool_names();
@@ -52,7 +52,7 @@ fn the_node_that_init_found_is_used_where_it_is_not_on_path() {
 
 #[test]
 fn with_no_usable_node_the_client_stays_connected_and_hears_the_fix() {
-    let home = Home::new();
+    let home = Home::warming();
     write_program(&home, "old/node", "echo v16.20.0");
     let mut command = home.command(&[]);
     // This ends every real Node before it can print its version, wherever it is installed.
@@ -67,7 +67,7 @@ fn with_no_usable_node_the_client_stays_connected_and_hears_the_fix() {
 
 #[test]
 fn upstream_is_installed_once_and_an_interrupted_install_is_done_again() {
-    let home = Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", "");
+    let home = Home::warming().with("PLAYWRIGHT_MCP_CLI_PATH", "");
     for leftover in
         ["upstream/installing/node_modules", "upstream/0.0.86/node_modules/@playwright/mcp"]
     {
@@ -81,7 +81,7 @@ fn upstream_is_installed_once_and_an_interrupted_install_is_done_again() {
 
 #[test]
 fn settings_are_read_as_people_save_them() {
-    let home = Home::new();
+    let home = Home::warming();
     let config = |text: &str| std::fs::write(home.data("config.toml"), text).unwrap();
     config("\u{feff}# Mine\r\ndatabase_path = 'my files/a b.db'\r\nAUTO_REHYDRATE = 1\r\n");
     home.write(
@@ -96,7 +96,7 @@ fn settings_are_read_as_people_save_them() {
     config("auto_rehydrate = True\n");
     assert_has(&home.fails(&["stats"]), "Write true or false, in lower case");
     config("");
-    let misspelt = Home::new().with("PWPROXY_LOG_LEVL", "debug").run(&["stats"]).stderr;
+    let misspelt = Home::warming().with("PWPROXY_LOG_LEVL", "debug").run(&["stats"]).stderr;
     assert_has(
         &misspelt,
         "warning: PWPROXY_LOG_LEVL is not a setting. Did you mean `PWPROXY_LOG_LEVEL`?",
@@ -108,7 +108,7 @@ fn settings_are_read_as_people_save_them() {
 #[test]
 fn the_example_dotenv_is_valid_with_every_line_in_force() {
     let (home, example) =
-        (Home::new(), std::fs::read_to_string(repository(".env.example")).unwrap());
+        (Home::warming(), std::fs::read_to_string(repository(".env.example")).unwrap());
     let in_force = example.lines().filter_map(|line| line.strip_prefix("# "));
     home.write(".env", Vec::from_iter(in_force.filter(|line| line.contains('='))).join("\n"));
     let printed = home.run(&["stats"]);
@@ -124,15 +124,15 @@ fn a_terminal_gets_colour_unless_no_color_is_set() {
         String::from_utf8(command.output().unwrap().stdout).unwrap()
     };
     for arguments in ["history show nothing", "--help"] {
-        assert_has(&on_a_terminal(Home::new().with("NO_COLOR", ""), arguments), "\x1b[");
-        assert_lacks(&on_a_terminal(Home::new().with("NO_COLOR", "1"), arguments), "\x1b");
+        assert_has(&on_a_terminal(Home::warming().with("NO_COLOR", ""), arguments), "\x1b[");
+        assert_lacks(&on_a_terminal(Home::warming().with("NO_COLOR", "1"), arguments), "\x1b");
     }
-    assert!(Home::new().fails(&["history", "show", "nothing"]).starts_with("error: "));
+    assert!(Home::warming().fails(&["history", "show", "nothing"]).starts_with("error: "));
 }
 
 #[test]
 fn the_log_rotates_and_one_older_file_is_kept() {
-    let home = Home::new().with_pipeline("");
+    let home = Home::warming().with_pipeline("");
     std::fs::create_dir_all(home.data("logs")).unwrap();
     for filler in [b'a', b'b'] {
         std::fs::write(home.data("logs/pwproxy.log"), vec![filler; 5 << 20]).unwrap();
@@ -145,7 +145,7 @@ fn the_log_rotates_and_one_older_file_is_kept() {
 
 #[test]
 fn bash_completes_commands_clients_and_upstreams_flags() {
-    let home = Home::new().with("PWPROXY_LOG_LEVEL", "wrong, which must not matter");
+    let home = Home::warming().with("PWPROXY_LOG_LEVEL", "wrong, which must not matter");
     home.write("pwproxy.bash", home.ok(&["completions", "bash"]));
     let complete = |line: &str| {
         let script = r#". ./pwproxy.bash; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))

@@ -9,7 +9,7 @@ import { Problems } from './parts.jsx';
 /** @import { Session, State } from './types.js' */
 
 /** @type {(session: Session, state?: State) => [string, string]} */
-function standing({ session_id: id, state: stored }, state) {
+function badgeOf({ session_id: id, state: stored }, state) {
   const live = state?.sessions.find((session) => session.session_id === id);
   if (live?.taken_over) return ['taken over', 'warn'];
   if (live?.wants_person || state?.questions.some((it) => it.session_id === id)) return ['needs you', 'warn'];
@@ -48,7 +48,7 @@ export function Sessions({ sessions, state, current, go }) {
       <ul>
         {ordered.map((session) => {
           const { session_id: id, url, workspace, created_at } = session;
-          const [word, tone] = standing(session, state);
+          const [word, tone] = badgeOf(session, state);
           return (
             <li key={id}>
               <button aria-current={id === current} onClick={() => go({ session: id })} title={workspace}>

@@ -7,13 +7,13 @@ const { part } = require('./text');
 /**
  * @typedef {import('playwright-core').Frame} Frame
  * @typedef {{name: string, value: string}} Item
- * @typedef {{name: string, value?: string, print?: string, length?: number}} Entry
- * @typedef {{print: string, entries: Entry[]}} Listing
+ * @typedef {{name: string, value?: string, print?: string, length?: number}} ListedItem
+ * @typedef {{print: string, entries: ListedItem[]}} Listing
  * @typedef {{known?: string, wanted: string[]}} Question
  * @typedef {object} Area One origin's localStorage, or its sessionStorage in one tab.
  * @property {Item[]} items
  * @property {string} [print] Of the listing that these items match.
- * @property {Entry[]} unread The values that are newer in the page.
+ * @property {ListedItem[]} unread The values that are newer in the page.
  */
 
 /** A longer value is compared by its fingerprint. */
@@ -60,7 +60,7 @@ function list(storage, { known, wanted }, long) {
   const print = fingerprint(JSON.stringify(entries));
   if (print === known) return undefined;
   const fetched = new Set(wanted.filter((name) => now.has(name)));
-  const filled = (/** @type {Entry} */ { name }) => ({ name, value: now.get(name).value });
+  const filled = (/** @type {ListedItem} */ { name }) => ({ name, value: now.get(name).value });
   return { print, entries: entries.map((entry) => (fetched.has(entry.name) ? filled(entry) : entry)) };
 }
 

@@ -19,7 +19,7 @@ use tracing::{Instrument, debug_span};
 pub use self::call::{Call, Chore, JsonObject};
 pub use self::event::{Activation, Event, Replacement};
 pub use self::grants::{FILE_ARGUMENTS, Grants};
-pub use self::network::{Fate, Incident, Rule, Verdict};
+pub use self::network::{Incident, RequestOutcome, Rule, Verdict};
 pub use self::numbers::Numbers;
 pub use self::question::{Answer, Question};
 pub use self::reply::{Block, Reply, RpcError};

@@ -32,7 +32,7 @@ pub struct Rule {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fate {
+pub enum RequestOutcome {
     Noted,
     Denied,
     Approved,
@@ -43,7 +43,7 @@ pub enum Fate {
 
 #[derive(Clone, PartialEq)]
 pub struct Incident {
-    pub fate: Fate,
+    pub outcome: RequestOutcome,
     pub method: String,
     pub url: String,
     pub reason: String,

@@ -6,9 +6,10 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::output::{self, say, thousands};
-use super::serve::{Door, Guard};
+use super::serve;
 use crate::agent::{Options, Request, Server};
 use crate::app::App;
+use crate::server::http::Auth;
 use crate::{platform, text};
 
 /// Serve a browser agent that takes tasks in words, in the OpenAI Responses format
@@ -60,23 +61,23 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<ExitCode> {
 async fn serve(arguments: Arguments, options: Options, app: &App) -> Result<()> {
     let is_behind_gateway =
         arguments.behind_gateway || app.settings.sources.switch("BEHIND_GATEWAY")? == Some(true);
-    let guard = match (is_behind_gateway, arguments.no_auth) {
-        (true, _) => Guard::Gateway,
-        (_, true) => Guard::Loopback,
-        _ => Guard::Token,
+    let auth = match (is_behind_gateway, arguments.no_auth) {
+        (true, _) => Auth::Gateway,
+        (_, true) => Auth::Loopback,
+        _ => Auth::Token,
     };
     let asked_to_end = platform::shutdown_signal()?;
     let port = arguments.port.map_or_else(port_of_the_platform, Ok)?;
-    let door = Door::open(arguments.host, port, guard, app).await?;
-    say(format!("Responses:    {}/responses", door.base));
-    match guard {
-        Guard::Gateway => {
+    let endpoint = serve::open(arguments.host, port, auth, app).await?;
+    say(format!("Responses:    {}/responses", endpoint.base));
+    match auth {
+        Auth::Gateway => {
             say("Token:        none, so only the gateway must be able to reach the port")
         }
-        _ => door.describe(&app.settings),
+        _ => serve::describe(&endpoint, &app.settings),
     }
-    let access = Some(door.access).filter(|_| guard != Guard::Gateway);
-    let server = Server::start(door.listeners, access, options, app.sessions(true)?).await?;
+    let access = Some(endpoint.access).filter(|_| auth != Auth::Gateway);
+    let server = Server::start(endpoint.listeners, access, options, app.sessions(true)?).await?;
     asked_to_end.await;
     server.shut_down().await;
     Ok(())
@@ -95,10 +96,11 @@ fn port_of_the_platform() -> Result<u16> {
 async fn run_one(task: &str, as_json: bool, options: Options, app: &App) -> Result<ExitCode> {
     let request = Request::of_task(task).map_err(|error| anyhow!(error.message))?;
     let interrupted = platform::shutdown_signal()?;
-    let door = Door::open(Some("127.0.0.1".into()), 0, Guard::Token, app).await?;
+    let endpoint = serve::open(Some("127.0.0.1".into()), 0, Auth::Token, app).await?;
     let server =
-        Server::start(door.listeners, Some(door.access), options, app.sessions(true)?).await?;
-    let mut events = server.submit(request, door.base.parse()?);
+        Server::start(endpoint.listeners, Some(endpoint.access), options, app.sessions(true)?)
+            .await?;
+    let mut events = server.submit(request, endpoint.base.parse()?);
     let mut last = Value::Null;
     let shown = async {
         while let Some(event) = events.recv().await {

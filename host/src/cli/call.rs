@@ -4,12 +4,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 
-use super::shell::Wanted;
 use super::{output, with_proxy};
 use crate::app::App;
 use crate::chain::Reply;
 use crate::server::local::shell::{Answer, Request, Response, Shell, Step};
 use crate::session::short;
+use crate::shell::Wanted;
 
 /// Make one tool call from a shell
 #[derive(clap::Args)]

@@ -16,7 +16,6 @@ mod pipeline;
 mod plugins;
 mod serve;
 mod sessions;
-mod shell;
 mod stats;
 mod test;
 mod watch;
@@ -27,12 +26,12 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use self::grammar::Command;
-use self::shell::{Wanted, background};
 use crate::app::App;
 use crate::config::Settings;
 use crate::plugin::compiler;
 use crate::session::{Connection, Sessions};
-use crate::upstream::Target;
+use crate::shell::{self, Wanted, background};
+use crate::upstream::{Flags, Target};
 use crate::{logging, platform, server};
 
 pub fn main() -> ExitCode {
@@ -46,13 +45,19 @@ pub fn main() -> ExitCode {
     })
 }
 
+fn wanted(ours: &[(&str, Option<String>)], theirs: &Flags) -> Result<Wanted> {
+    let settings = Settings::resolve(ours)?;
+    settings.sources.warnings.iter().for_each(output::warn);
+    Ok(Wanted::new(settings, theirs.clone().with_absolute_paths()?))
+}
+
 fn run() -> Result<ExitCode> {
     if std::env::args_os().skip(1).eq([compiler::ARGUMENT]) {
         return compiler::run().map(|()| ExitCode::SUCCESS);
     }
     let (words, in_background) = if std::env::args_os().skip(1).eq([background::ARGUMENT]) {
-        let orders = background::Orders::receive()?;
-        (orders.words, Some(orders.background))
+        let request = background::StartRequest::receive()?;
+        (request.words, Some(request.background))
     } else {
         (std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect(), None)
     };
@@ -61,10 +66,10 @@ fn run() -> Result<ExitCode> {
     // These only talk to a proxy, and so need none of its parts.
     arguments.command = match (arguments.command, &target) {
         (Some(Command::Browser(arguments)), Target::Playwright(theirs)) => {
-            return browser::run(arguments, Wanted::given(&flags, theirs)?);
+            return browser::run(arguments, wanted(&flags, theirs)?);
         }
         (Some(Command::Call(arguments)), Target::Playwright(theirs)) => {
-            return shell::run(call::run(arguments, Wanted::given(&flags, theirs)?));
+            return shell::run(call::run(arguments, wanted(&flags, theirs)?));
         }
         (command, _) => command,
     };

@@ -4,16 +4,25 @@ use anyhow::Result;
 
 use super::{DEFAULT, PipelineFile, PluginEntry};
 use crate::config::toml_file::TomlFile;
+use crate::embedded;
+use crate::plugin::Manifest;
 
+/// The last built-in of the default chain whose manifest puts it above a plugin from outside that chain.
 /// A team's own plugins stand just below it, where they see every step with its final URL.
-const LANDMARK: &str = "base-url";
+fn landmark(default: &[PluginEntry]) -> Option<usize> {
+    let is_outside = |name: &String| default.iter().all(|usual| usual.name != *name);
+    let manifest_of = |name| Manifest::read(&embedded::builtin(name)?).ok();
+    default.iter().rposition(|usual| {
+        manifest_of(&usual.name).is_some_and(|it| it.above.keys().any(is_outside))
+    })
+}
 
 /// The index for a built-in of the default chain, or else that for a policy of the team's own.
 pub fn default_index(file: &PipelineFile, builtin: Option<&str>) -> Result<usize> {
     let default = PipelineFile::parse(TomlFile::parse("", DEFAULT)?, &file.folder)?.entries;
     let rank_of = |name: &str| default.iter().position(|usual| usual.name == name);
     let rank = |entry: &PluginEntry| rank_of(&entry.name).filter(|_| entry.source.is_none());
-    let (entries, landmark) = (&file.entries, rank_of(LANDMARK));
+    let (entries, landmark) = (&file.entries, landmark(&default));
     let below_outer = |own| {
         let outer = entries.iter().rposition(|entry| rank(entry).is_some() && rank(entry) < own);
         outer.map_or(0, |index| index + 1)
@@ -24,7 +33,7 @@ pub fn default_index(file: &PipelineFile, builtin: Option<&str>) -> Result<usize
         Some(own) if own <= landmark => below_outer(own),
         Some(own) => above_inner(own),
         None => {
-            let found = entries.iter().rposition(|entry| entry.is_builtin(LANDMARK));
+            let found = entries.iter().rposition(|entry| rank(entry) == landmark);
             found.map_or_else(|| above_inner(landmark), |index| index + 1)
         }
     })

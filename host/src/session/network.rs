@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::holder::{Holder, Holding};
 use super::oversight::Oversight;
-use crate::chain::{Answer, Fate, Incident, Question, Rule, Verdict};
+use crate::chain::{Answer, Incident, Question, RequestOutcome, Rule, Verdict};
 use crate::secrets::{MASK, without_named_credentials};
 use crate::upstream::{Caught, Release};
 
@@ -89,11 +89,11 @@ impl Network {
         if self.holding.holder() == Holder::Person {
             withhold_typed(&mut caught);
         }
-        let (fate, verdict) = match caught.verdict {
-            Verdict::Allow => return self.report(caught, Fate::Unreachable),
+        let (outcome, verdict) = match caught.verdict {
+            Verdict::Allow => return self.report(caught, RequestOutcome::Unreachable),
             Verdict::Hold => return self.hold(caught, release),
-            Verdict::Note => (Fate::Noted, "noted"),
-            Verdict::Deny => (Fate::Denied, "blocked"),
+            Verdict::Note => (RequestOutcome::Noted, "noted"),
+            Verdict::Deny => (RequestOutcome::Denied, "blocked"),
         };
         let request = format!("{} {}", caught.method, caught.url);
         self.oversight.record(self.oversight.decision(
@@ -104,7 +104,7 @@ impl Network {
         ));
         // No page was seen to want a bare connection, so it is most likely the browser's own.
         if !caught.method.is_empty() {
-            self.report(caught, fate);
+            self.report(caught, outcome);
         }
     }
 
@@ -124,19 +124,19 @@ impl Network {
         holds.push((turn.and_then(|turn| turn.call_id.clone()), ended.clone()));
         let network = self.clone();
         tokio::spawn(async move {
-            let fate = match network.oversight.ask(question).await {
-                Answer::Yes(_) => Fate::Approved,
-                Answer::No(_) => Fate::Refused,
-                Answer::Unanswered => Fate::Unanswered,
+            let outcome = match network.oversight.ask(question).await {
+                Answer::Yes(_) => RequestOutcome::Approved,
+                Answer::No(_) => RequestOutcome::Refused,
+                Answer::Unanswered => RequestOutcome::Unanswered,
             };
-            network.report(caught, fate);
-            release.send(fate == Fate::Approved);
+            network.report(caught, outcome);
+            release.send(outcome == RequestOutcome::Approved);
             ended.cancel();
         });
     }
 
-    fn report(&self, Caught { owner, method, url, reason, .. }: Caught, fate: Fate) {
-        let incident = Incident { fate, method, url, reason };
+    fn report(&self, Caught { owner, method, url, reason, .. }: Caught, outcome: RequestOutcome) {
+        let incident = Incident { outcome, method, url, reason };
         if let Some(Owner { incidents, .. }) = self.owners.lock().get_mut(&*owner)
             && incidents.len() < MOST_INCIDENTS
             && !incidents.contains(&incident)

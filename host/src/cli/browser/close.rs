@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::names::{Named, Names, workspace_of};
 use crate::config::Settings;
 use crate::refusal::Refusal;
 use crate::server::local::Peer;
 use crate::session::{Directory, SessionState};
+use crate::shell::names::{Named, Names, workspace_of};
 use crate::store::Store;
 
 pub async fn one(settings: &Settings, names: &Names, name: &str) -> Result<&'static str> {

@@ -3,7 +3,6 @@
 mod batch;
 mod close;
 mod hints;
-mod names;
 mod pictures;
 mod verbs;
 mod words;
@@ -15,13 +14,13 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use self::hints::Hints;
-use self::names::{Named, Names};
 pub use self::words::parse;
-use super::shell::{self, Wanted};
 use super::{call, output};
 use crate::chain::Reply;
 use crate::server::local::shell::{Answer, Response, Step};
 use crate::session::short;
+use crate::shell::names::{self, Named, Names};
+use crate::shell::{self, Wanted};
 use crate::upstream::Flags;
 
 /// Drive a browser from a shell, in one lasting session for each workspace

@@ -1,10 +1,6 @@
-//! `pwproxy test`. It reads and writes files; what a scenario means is up to the `scenario` plugin.
+//! `pwproxy test`
 
-mod junit;
-mod plugin;
 mod run;
-mod screenshots;
-mod source;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -13,11 +9,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use self::source::Source;
 use super::output::{self, say, table};
 use super::with_proxy;
 use crate::app::App;
 use crate::files;
+use crate::scenarios::{ENDING, Source, file_stem, plugin};
 
 /// Replay saved scenarios, or write them out as files or Playwright tests
 #[derive(clap::Subcommand)]
@@ -53,7 +49,7 @@ pub async fn run(command: Command, app: &App) -> Result<ExitCode> {
     match command {
         Command::Run(arguments) => return run::run(arguments, app).await,
         Command::List { json } => list(json, app).await?,
-        Command::Write(output) => write(output, "toml", source::ENDING, app).await?,
+        Command::Write(output) => write(output, "toml", ENDING, app).await?,
         Command::Export(output) => write(output, "playwright", ".spec.ts", app).await?,
     }
     Ok(ExitCode::SUCCESS)
@@ -107,11 +103,4 @@ async fn write(asked: Output, format: &str, ending: &str, app: &App) -> Result<(
     files::replace_shared(&path, text.as_bytes())?;
     say(format!("Wrote {}", path.display()));
     Ok(())
-}
-
-/// A scenario's name as a file's: it has no separator, so it leads to no other folder.
-fn file_stem(name: &str) -> String {
-    let words = name.split(|char: char| !char.is_alphanumeric() && char != '_');
-    let stem = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
-    if stem.is_empty() { "scenario".into() } else { stem[..stem.floor_char_boundary(200)].into() }
 }

@@ -1,23 +1,17 @@
 //! `pwproxy test run`
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Map, Value, json};
+use anyhow::{Context, Result};
 
-use super::junit::{self, Case, Verdict};
-use super::plugin::{self, Summary};
-use super::screenshots::Screenshots;
-use super::source::Source;
 use crate::app::App;
 use crate::cli::output::{self, Tone, say};
 use crate::cli::with_proxy;
-use crate::session::Sessions;
-use crate::{files, text};
+use crate::files;
+use crate::scenarios::junit::{self, Case, Verdict};
+use crate::scenarios::{Run, Screenshots, Source};
 
 /// Replay scenarios, each in a fresh session. The exit code is 0 only if all pass
 #[derive(clap::Args)]
@@ -51,15 +45,6 @@ pub struct Arguments {
     timeout: u64,
 }
 
-/// What all scenarios are run with.
-struct Run<'a> {
-    given: BTreeMap<&'a str, &'a str>,
-    tags: &'a [String],
-    screenshots: Screenshots<'a>,
-    base_url: Option<&'a str>,
-    timeout: Duration,
-}
-
 pub async fn run(arguments: Arguments, app: &App) -> Result<ExitCode> {
     let given = arguments.parameters.iter().map(|pair| pair.split_once('='));
     let mut run = Run {
@@ -68,6 +53,8 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<ExitCode> {
         screenshots: Screenshots::new(&arguments.screenshots),
         base_url: arguments.base_url.as_deref().or(app.settings.base_url.as_deref()),
         timeout: Duration::from_secs(arguments.timeout),
+        on_case: print,
+        on_warning: output::warn,
     };
     let mut sources = Vec::new();
     for given in &arguments.scenarios {
@@ -81,129 +68,6 @@ pub async fn run(arguments: Arguments, app: &App) -> Result<ExitCode> {
         files::replace_shared(path, junit::report(&cases).as_bytes())?;
     }
     Ok(if passed == cases.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-impl Run<'_> {
-    async fn all(
-        &mut self,
-        sessions: &Arc<Sessions>,
-        mut sources: Vec<Source>,
-    ) -> Result<Vec<Case>> {
-        if sources.is_empty() {
-            let saved = plugin::library(sessions, json!({})).await?.scenarios;
-            sources.extend(saved.into_iter().map(|summary| Source::Saved(summary.name)));
-            ensure!(!sources.is_empty(), "no scenario is saved. Name a scenario file or a folder.");
-        }
-        let mut summaries = Vec::new();
-        for source in &sources {
-            let read = async { plugin::library(sessions, source.arguments()?).await?.only() };
-            summaries.push(read.await.map(|(summary, _)| summary));
-        }
-        self.check_given(&summaries)?;
-        self.check_tags(&summaries)?;
-
-        let mut cases = Vec::new();
-        for (source, summary) in sources.iter().zip(summaries) {
-            // One that cannot be read may have the tag, so it is reported.
-            if summary.as_ref().is_ok_and(|summary| !self.selects(summary)) {
-                continue;
-            }
-            let started = Instant::now();
-            let name = summary.as_ref().map_or(source.to_string(), |it| it.name.clone());
-            let verdict = async { self.one(sessions, source, &summary?).await }.await;
-            let case = Case {
-                name,
-                source: source.to_string(),
-                time: started.elapsed(),
-                verdict: verdict.unwrap_or_else(|error| Verdict::Error(format!("{error:#}"))),
-            };
-            print(&case);
-            cases.push(case);
-        }
-        Ok(cases)
-    }
-
-    /// A misspelt name would otherwise leave a default in force, unnoticed.
-    fn check_given(&self, summaries: &[Result<Summary>]) -> Result<()> {
-        let parameters = summaries.iter().flatten().flat_map(|summary| &summary.parameters);
-        let known: Vec<&str> = parameters.map(|parameter| parameter.name.as_str()).collect();
-        if summaries.iter().all(Result::is_ok)
-            && let Some(name) = self.given.keys().find(|name| !known.contains(name))
-        {
-            bail!(
-                "no scenario here has the parameter `{name}`.{}",
-                text::did_you_mean(name, known)
-            );
-        }
-        Ok(())
-    }
-
-    /// A misspelt tag would otherwise pass, with nothing run.
-    fn check_tags(&self, summaries: &[Result<Summary>]) -> Result<()> {
-        let tags = summaries.iter().flatten().flat_map(|summary| &summary.tags);
-        let known: Vec<&str> = tags.map(|tag| bare(tag)).collect();
-        if summaries.iter().all(Result::is_ok)
-            && let Some(tag) = self.tags.iter().map(|tag| bare(tag)).find(|it| !known.contains(it))
-        {
-            bail!("no scenario here has the tag `{tag}`.{}", text::did_you_mean(tag, known));
-        }
-        Ok(())
-    }
-
-    fn selects(&self, summary: &Summary) -> bool {
-        let has = |tag: &String| summary.tags.iter().any(|own| bare(own) == bare(tag));
-        self.tags.is_empty() || self.tags.iter().any(has)
-    }
-
-    async fn one(
-        &mut self,
-        sessions: &Arc<Sessions>,
-        source: &Source,
-        summary: &Summary,
-    ) -> Result<Verdict> {
-        let mut arguments = source.arguments()?;
-        arguments["parameters"] = self.parameters(summary)?.into();
-        if let Some(base_url) = self.base_url {
-            arguments["base_url"] = base_url.into();
-        }
-        let report = plugin::replay(sessions, arguments, self.timeout).await?;
-        let Some(failure) = report.failure else { return Ok(Verdict::Passed) };
-        if let Some(progress) = failure.out_of_time {
-            let seconds = self.timeout.as_secs();
-            bail!("it needs more than --timeout {seconds}.\n{progress}\n{}", failure.reason);
-        }
-        let stem = format!("{}-step-{}", super::file_stem(&summary.name), failure.step);
-        let saved = report.screenshot.map(|image| self.screenshots.save(&stem, &image));
-        Ok(Verdict::Diverged {
-            message: format!("step {}, {}: {}", failure.step, failure.action, failure.reason),
-            details: report.text,
-            line: failure.line.filter(|_| matches!(source, Source::File(_))),
-            screenshot: saved.and_then(|saved| saved.map_err(output::warn).ok()),
-        })
-    }
-
-    fn parameters(&self, summary: &Summary) -> Result<Map<String, Value>> {
-        let mut values = Map::new();
-        for plugin::Parameter { name, required } in &summary.parameters {
-            let variable = format!("PWPROXY_PARAM_{}", name.to_uppercase());
-            let given = self.given.get(name.as_str()).map(|value| value.to_string());
-            match given.or_else(|| std::env::var(&variable).ok()) {
-                Some(value) => _ = values.insert(name.clone(), value.into()),
-                None if *required => {
-                    bail!(
-                        "the parameter `{name}` is missing. Set {variable}, or add --param {name}=VALUE."
-                    )
-                }
-                None => {}
-            }
-        }
-        Ok(values)
-    }
-}
-
-/// An export's tags start with `@`, and either spelling means the same.
-fn bare(tag: &str) -> &str {
-    tag.trim_start_matches('@')
 }
 
 fn print(Case { name, source, time, verdict }: &Case) {

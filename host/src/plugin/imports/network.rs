@@ -1,7 +1,7 @@
 //! Rules for what the session's browser sends.
 
 use super::{TypedAnswer, or_refuse};
-use crate::chain::{self, Fate};
+use crate::chain::{self, RequestOutcome};
 use crate::plugin::bindings::network::{Host, Incident, Outcome, Rule, Verdict};
 use crate::plugin::bindings::types::Failure;
 use crate::plugin::state::State;
@@ -23,14 +23,14 @@ impl Host for State {
     fn incidents(&mut self) -> TypedAnswer<Vec<Incident>> {
         or_refuse!(self.plugin.grants.require(CAPABILITY).map_err(Failure::Denied));
         let session = or_refuse!(self.surroundings().map_err(Failure::Unavailable));
-        let given = |chain::Incident { fate, method, url, reason }| {
-            let outcome = match fate {
-                Fate::Noted => Outcome::Noted,
-                Fate::Denied => Outcome::Denied,
-                Fate::Approved => Outcome::Approved,
-                Fate::Refused => Outcome::Refused,
-                Fate::Unanswered => Outcome::Unanswered,
-                Fate::Unreachable => Outcome::Unreachable,
+        let given = |chain::Incident { outcome, method, url, reason }| {
+            let outcome = match outcome {
+                RequestOutcome::Noted => Outcome::Noted,
+                RequestOutcome::Denied => Outcome::Denied,
+                RequestOutcome::Approved => Outcome::Approved,
+                RequestOutcome::Refused => Outcome::Refused,
+                RequestOutcome::Unanswered => Outcome::Unanswered,
+                RequestOutcome::Unreachable => Outcome::Unreachable,
             };
             Incident { outcome, method, url: session.journal.secrets.scrub(&url).into(), reason }
         };

@@ -23,7 +23,7 @@ const MAX_SOURCE_BYTES: usize = 1 << 20;
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize)]
-struct Said<'a> {
+struct ScriptReply<'a> {
     /// `unknown` if the side channel has yet to be sent the source.
     failure: Option<&'a str>,
     #[serde(default)]
@@ -67,7 +67,7 @@ impl State {
                 BrowserFailure::Absent => Failure::Absent,
                 BrowserFailure::Failed(reason) => Failure::Failed(reason),
             })?;
-            let said: Said =
+            let said: ScriptReply =
                 serde_json::from_str(&answer).map_err(|it| Failure::Failed(it.to_string()))?;
             match said.failure {
                 Some("unknown") if arguments["source"].is_null() => {

@@ -1,6 +1,7 @@
 //! `pwproxy serve`: MCP, REST and the inspector over HTTP, on the same sessions as stdio.
 
 mod access;
+mod endpoint;
 mod error;
 mod inspector;
 mod mcp;
@@ -19,6 +20,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 pub use self::access::{Access, matches, random_key, refuse, token, viewing_key_of};
+pub use self::endpoint::{Auth, Endpoint, base_url};
 pub use self::error::ApiError;
 pub use self::inspector::OnlySession;
 pub use self::mcp::CLIENT_HEADER;

@@ -21,7 +21,7 @@ use crate::session::{Input, Sessions};
 /// What one reader of the stream is to get.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Wish {
+pub struct Subscription {
     /// The session whose console, and perhaps screen, is wanted.
     pub session: String,
     pub screen: bool,
@@ -31,16 +31,16 @@ pub struct Wish {
     pub only: bool,
 }
 
-impl Wish {
+impl Subscription {
     fn is_for(&self, id: &str) -> bool {
         self.session.len() >= crate::session::short(id).len() && id.starts_with(&self.session)
     }
 }
 
 /// This process's sessions, and if `with_peers` those of every other proxy.
-pub fn stream(sessions: Arc<Sessions>, wish: Wish, with_peers: bool) -> Response {
+pub fn stream(sessions: Arc<Sessions>, subscription: Subscription, with_peers: bool) -> Response {
     let outbox = Arc::new(Outbox::default());
-    outbox.clone().respond(peers::merge(sessions, wish, with_peers, outbox))
+    outbox.clone().respond(peers::merge(sessions, subscription, with_peers, outbox))
 }
 
 /// For the local socket, whose clients may do everything.
@@ -48,11 +48,14 @@ pub fn routes() -> Router<Arc<Sessions>> {
     Router::new().route("/live", get(own_stream)).route("/live/{id}/{deed}", post(perform))
 }
 
-async fn own_stream(State(sessions): State<Arc<Sessions>>, Query(wish): Query<Wish>) -> Response {
+async fn own_stream(
+    State(sessions): State<Arc<Sessions>>,
+    Query(subscription): Query<Subscription>,
+) -> Response {
     let outbox = Arc::new(Outbox::default());
     outbox.open();
     outbox.clone().respond(async move {
-        own::follow(&sessions, &wish, &outbox, |state| outbox.put_state(state)).await
+        own::follow(&sessions, &subscription, &outbox, |state| outbox.put_state(state)).await
     })
 }
 

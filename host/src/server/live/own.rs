@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use super::Wish;
+use super::Subscription;
 use super::outbox::{Kind, Outbox};
 use crate::session::{Services, Session, Sessions};
 
@@ -20,19 +20,24 @@ const RECHECK: Duration = Duration::from_secs(1);
 const NO_BROWSER: &str = "No browser is running in this session. Its next call starts one.";
 
 /// Ends when the process does.
-pub async fn follow(sessions: &Sessions, wish: &Wish, outbox: &Outbox, on_state: impl Fn(Value)) {
-    let _attending = wish.control.then(|| sessions.services.questions.attend());
+pub async fn follow(
+    sessions: &Sessions,
+    subscription: &Subscription,
+    outbox: &Outbox,
+    on_state: impl Fn(Value),
+) {
+    let _attending = subscription.control.then(|| sessions.services.questions.attend());
     let (chosen, chosen_one) = watch::channel(None);
     tokio::select! {
-        () = follow_state(sessions, wish, outbox, on_state, chosen) => {}
-        () = follow_chosen(wish, outbox, chosen_one) => {}
+        () = follow_state(sessions, subscription, outbox, on_state, chosen) => {}
+        () = follow_chosen(subscription, outbox, chosen_one) => {}
         () = sessions.stopping() => {}
     }
 }
 
 async fn follow_state(
     sessions: &Sessions,
-    wish: &Wish,
+    subscription: &Subscription,
     outbox: &Outbox,
     on_state: impl Fn(Value),
     chosen: watch::Sender<Option<Arc<Session>>>,
@@ -43,7 +48,7 @@ async fn follow_state(
         // Subscribed before anything is read, so that no change falls between.
         let mut signals = vec![sessions.changes(), services.questions.changes()];
         let mut owned = sessions.owned();
-        owned.retain(|session| !wish.only || wish.is_for(&session.id));
+        owned.retain(|session| !subscription.only || subscription.is_for(&session.id));
         owned.sort_by(|a, b| a.id.cmp(&b.id));
         signals.extend(owned.iter().map(|session| session.live().changes.subscribe()));
 
@@ -52,10 +57,11 @@ async fn follow_state(
             let Some(Value::Object(mut glance)) = session.glance() else { continue };
             glance.extend(common.as_object().cloned().unwrap_or_default());
             listed.push(glance);
-            wanted = wanted.or(wish.is_for(&session.id).then_some(session));
+            wanted = wanted.or(subscription.is_for(&session.id).then_some(session));
         }
         let mut questions = services.questions.open();
-        questions.retain(|question| !wish.only || wish.is_for(&question.session_id));
+        questions
+            .retain(|question| !subscription.only || subscription.is_for(&question.session_id));
         let state = json!({ "type": "state", "sessions": listed, "questions": questions });
         if state != last_state {
             on_state(state.clone());
@@ -98,15 +104,15 @@ pub async fn chain_of(services: &Services) -> Value {
 }
 
 async fn follow_chosen(
-    wish: &Wish,
+    subscription: &Subscription,
     outbox: &Outbox,
     mut chosen: watch::Receiver<Option<Arc<Session>>>,
 ) {
     loop {
         let session = chosen.borrow_and_update().clone();
-        let _presence = session.as_ref().filter(|_| wish.control).map(|it| it.presence());
+        let _presence = session.as_ref().filter(|_| subscription.control).map(|it| it.presence());
         let showing = async {
-            match session.filter(|_| wish.screen) {
+            match session.filter(|_| subscription.screen) {
                 Some(session) => show_screen(&session, outbox).await,
                 None => std::future::pending().await,
             }

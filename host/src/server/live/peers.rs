@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use tokio::time::{interval, timeout};
 
 use super::outbox::{HEARTBEAT, Kind, Outbox};
-use super::{Wish, own};
+use super::{Subscription, own};
 use crate::config::Settings;
 use crate::server::local::Peer;
 use crate::session::Sessions;
@@ -30,19 +30,24 @@ const NOT_RUNNING: &str = "This session is not running, so it has no screen.";
 /// Each proxy's last state, by the path of its note. It is null until the first has come.
 type States = watch::Sender<BTreeMap<PathBuf, Value>>;
 
-pub async fn merge(sessions: Arc<Sessions>, wish: Wish, with_peers: bool, outbox: Arc<Outbox>) {
+pub async fn merge(
+    sessions: Arc<Sessions>,
+    subscription: Subscription,
+    with_peers: bool,
+    outbox: Arc<Outbox>,
+) {
     let states = States::new([(PathBuf::new(), Value::Null)].into());
     let on_own_state = |state| states.send_modify(|all| drop(all.insert(PathBuf::new(), state)));
     tokio::select! {
         // The peers are listed first, so that the first state waits for them.
         biased;
-        () = follow_all(&sessions.services.settings, &wish, &outbox, &states), if with_peers => {}
-        () = own::follow(&sessions, &wish, &outbox, on_own_state) => {}
-        () = publish(&wish, &outbox, &states) => {}
+        () = follow_all(&sessions.services.settings, &subscription, &outbox, &states), if with_peers => {}
+        () = own::follow(&sessions, &subscription, &outbox, on_own_state) => {}
+        () = publish(&subscription, &outbox, &states) => {}
     }
 }
 
-async fn publish(wish: &Wish, outbox: &Outbox, states: &States) {
+async fn publish(subscription: &Subscription, outbox: &Outbox, states: &States) {
     let mut changes = states.subscribe();
     let _ = timeout(FIRST_STATE, changes.wait_for(|all| !all.values().any(Value::is_null))).await;
     let (mut last, mut was_running) = (Value::Null, true);
@@ -53,16 +58,17 @@ async fn publish(wish: &Wish, outbox: &Outbox, states: &States) {
                 Vec::from_iter(all.values().filter_map(|it| it[name].as_array()).flatten().cloned())
             })
         };
-        let is_running =
-            sessions.iter().any(|it| wish.is_for(it["session_id"].as_str().unwrap_or_default()));
-        if was_running && !is_running && !wish.session.is_empty() {
+        let is_running = sessions
+            .iter()
+            .any(|it| subscription.is_for(it["session_id"].as_str().unwrap_or_default()));
+        if was_running && !is_running && !subscription.session.is_empty() {
             outbox.put_console(&[]);
-            if wish.screen {
+            if subscription.screen {
                 outbox.put_no_screen(NOT_RUNNING);
             }
         }
         was_running = is_running;
-        let state = json!({ "type": "state", "may_control": wish.control, "sessions": sessions, "questions": questions });
+        let state = json!({ "type": "state", "may_control": subscription.control, "sessions": sessions, "questions": questions });
         if state != last {
             outbox.put_state(state.clone());
             last = state;
@@ -72,7 +78,12 @@ async fn publish(wish: &Wish, outbox: &Outbox, states: &States) {
     }
 }
 
-async fn follow_all(settings: &Settings, wish: &Wish, outbox: &Outbox, states: &States) {
+async fn follow_all(
+    settings: &Settings,
+    subscription: &Subscription,
+    outbox: &Outbox,
+    states: &States,
+) {
     let (mut following, mut discovery) = (FuturesUnordered::new(), interval(DISCOVERY));
     discovery.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     discovery.reset();
@@ -84,7 +95,7 @@ async fn follow_all(settings: &Settings, wish: &Wish, outbox: &Outbox, states: &
             states.send_modify(|all| drop(all.insert(peer.path.clone(), Value::Null)));
             following.push(async move {
                 // It has ended, or is tried again at the next round.
-                let _ = follow(&peer, wish, outbox, states).await;
+                let _ = follow(&peer, subscription, outbox, states).await;
                 states.send_modify(|all| drop(all.remove(&peer.path)));
             });
         }
@@ -97,11 +108,16 @@ async fn follow_all(settings: &Settings, wish: &Wish, outbox: &Outbox, states: &
     }
 }
 
-async fn follow(peer: &Peer, wish: &Wish, outbox: &Outbox, states: &States) -> Result<()> {
+async fn follow(
+    peer: &Peer,
+    subscription: &Subscription,
+    outbox: &Outbox,
+    states: &States,
+) -> Result<()> {
     let query = url::form_urlencoded::Serializer::new(String::new())
-        .append_pair("session", &wish.session)
-        .append_pair("screen", &wish.screen.to_string())
-        .append_pair("control", &wish.control.to_string())
+        .append_pair("session", &subscription.session)
+        .append_pair("screen", &subscription.screen.to_string())
+        .append_pair("control", &subscription.control.to_string())
         .finish();
     let request = Request::get(format!("/live?{query}")).body(Body::empty())?;
     let mut body = peer.send(request).await?.into_body();

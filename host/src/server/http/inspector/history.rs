@@ -120,7 +120,7 @@ pub async fn console(
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Stretch {
+struct SaveRequest {
     name: String,
     from: String,
     to: String,
@@ -133,7 +133,7 @@ pub async fn save_scenario(
     Path(id): Path<String>,
     body: Result<Bytes, BytesRejection>,
 ) -> Answer {
-    let Stretch { name, from, to, overwrite } = rest::parse(body)?;
+    let SaveRequest { name, from, to, overwrite } = rest::parse(body)?;
     let services = &api.sessions.services;
     let session = services.directory.find(&id).await?.record;
     let Some((from, to)) = services.directory.store.stretch(&session.id, &from, &to).await? else {

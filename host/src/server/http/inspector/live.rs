@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use super::OnlySession;
 use crate::server::http::access::MayControl;
 use crate::server::http::{Api, ApiError, State};
-use crate::server::live::{self, Wish};
+use crate::server::live::{self, Subscription};
 use crate::server::local::Peer;
 use crate::session::Input;
 
@@ -39,13 +39,13 @@ pub async fn stream(
 ) -> Result<Response, ApiError> {
     let Query(Asked { session, screen }) = asked?;
     let own = only.map(|Extension(OnlySession(id))| id);
-    let wish = Wish {
+    let subscription = Subscription {
         only: own.is_some(),
         session: own.or(session).unwrap_or_default(),
         screen: screen.is_some_and(|screen| screen == "1"),
         control: control.is_some(),
     };
-    Ok(live::stream(api.sessions.clone(), wish, api.reaches_peers))
+    Ok(live::stream(api.sessions.clone(), subscription, api.reaches_peers))
 }
 
 /// The route for `take-over`, `hand-back` or `input`.

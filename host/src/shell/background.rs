@@ -26,12 +26,12 @@ const MOST_PROXIES: usize = 8;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, Deserialize)]
-pub struct Orders {
+pub struct StartRequest {
     pub words: Vec<String>,
     pub background: Background,
 }
 
-impl Orders {
+impl StartRequest {
     /// The first thing that a background proxy does.
     pub fn receive() -> Result<Self> {
         platform::leave_starter();
@@ -133,7 +133,7 @@ async fn start(Wanted { settings, flags, .. }: &Wanted, background: Background) 
     let (mut input, mut output) =
         child.stdin.take().zip(child.stdout.take()).context("the proxy has no pipes")?;
     // If it has failed already, its own words say more than a broken pipe.
-    let _ = input.write_all(&serde_json::to_vec(&Orders { words, background })?).await;
+    let _ = input.write_all(&serde_json::to_vec(&StartRequest { words, background })?).await;
     drop(input);
     if output.read_u8().await.is_ok() {
         return Ok(());

@@ -1,6 +1,7 @@
 //! Taking a shell command's call to the proxy that has its session, or should have it.
 
 pub mod background;
+pub mod names;
 
 use std::path::{Path, PathBuf};
 
@@ -25,13 +26,7 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    pub fn given(ours: &[(&str, Option<String>)], theirs: &Flags) -> Result<Self> {
-        let settings = Settings::resolve(ours)?;
-        settings.sources.warnings.iter().for_each(super::output::warn);
-        Ok(Self::new(settings, theirs.clone().with_absolute_paths()?))
-    }
-
-    fn new(settings: Settings, flags: Flags) -> Self {
+    pub fn new(settings: Settings, flags: Flags) -> Self {
         Self { setup: Setup::of(&settings, &flags), settings, flags }
     }
 
