@@ -44,7 +44,6 @@ export function newHome(test, variables = {}) {
     PWPROXY_HOME: data,
     PWPROXY_LOG_LEVEL: 'warn',
     PWPROXY_PLAYWRIGHT_HEADLESS: 'true',
-    PWPROXY_WARM_BROWSER: 'false',
     PWPROXY_TOKEN: 'the-token-of-the-client-tests',
     PLAYWRIGHT_MCP_CLI_PATH: repository('node_modules/@playwright/mcp/cli.js'),
     MCP_TIMEOUT_SECONDS: '170',

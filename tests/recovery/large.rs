@@ -22,7 +22,7 @@ fn resume(home: &Home, session: &str) -> Reply {
 
 #[test]
 fn the_last_capture_waits_for_a_slow_read() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let mut proxy = home.proxy();
     let session = proxy.ok("create_new_session", json!({})).field("session_id");
     let page = proxy.navigate(&site.url("/"));
@@ -33,7 +33,7 @@ fn the_last_capture_waits_for_a_slow_read() {
 
 #[test]
 fn large_storage_is_stored_once_and_comes_back_past_the_size_of_a_line() {
-    let (site, home) = (site(), Home::new().with("PWPROXY_MAX_SESSION_SNAPSHOTS", "1"));
+    let (site, home) = (site(), Home::warming().with("PWPROXY_MAX_SESSION_SNAPSHOTS", "1"));
     let mut proxy = home.proxy();
     let session = proxy.ok("create_new_session", json!({})).field("session_id");
     // Two origins have 20 MB between them, which is more than the MCP SDK reads in one line.
@@ -68,7 +68,7 @@ fn large_storage_is_stored_once_and_comes_back_past_the_size_of_a_line() {
 
 #[test]
 fn what_a_capture_could_not_read_is_named() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let mut proxy = home.proxy();
     let elsewhere = site.url("/").replace("127.0.0.1", "localhost");
     proxy.navigate(&elsewhere);
@@ -99,7 +99,7 @@ fn what_a_capture_could_not_read_is_named() {
 
 #[test]
 fn a_value_over_the_quota_is_named_and_costs_no_other() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let items = json!([
         { "name": "archive", "value": "x".repeat(6_000_000) },
         { "name": "token", "value": "imported" },
@@ -118,7 +118,7 @@ fn a_value_over_the_quota_is_named_and_costs_no_other() {
 
 #[test]
 fn a_state_that_is_too_large_loses_its_largest_value_and_says_which() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let mut proxy = home.proxy();
     proxy.navigate(&site.url("/"));
     // JSON takes six bytes for each of these.

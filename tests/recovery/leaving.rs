@@ -29,7 +29,7 @@ fn a_page_that_is_about_to_be_left_is_not_requested_again() {
              localStorage.seen = 1</script>"
         ))
     });
-    let home = Home::new();
+    let home = Home::warming();
     let mut proxy = home.proxy();
     add_then_crash(&mut proxy, &site, &home);
     proxy.navigate(&site.url("/other")).has("add?id=7 was not loaded").has("Page 3");

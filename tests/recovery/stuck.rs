@@ -47,13 +47,13 @@ fn every_call_says_so(home: &Home) {
 
 #[test]
 fn every_call_says_that_the_page_is_stuck_and_closing_its_tab_works() {
-    every_call_says_so(&Home::new());
+    every_call_says_so(&Home::warming());
 }
 
 #[test]
 fn a_stuck_tab_can_be_closed_on_the_older_upstream() {
     let older = repository("node_modules/playwright-mcp-older/cli.js");
-    every_call_says_so(&Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", older.to_str().unwrap()));
+    every_call_says_so(&Home::warming().with("PLAYWRIGHT_MCP_CLI_PATH", older.to_str().unwrap()));
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_loop_that_starts_between_calls_is_found_by_whichever_comes_next() {
         }
         Response::html("<h1>Fine</h1>")
     });
-    let home = Home::new();
+    let home = Home::warming();
     let mut proxy = home.proxy();
     for (round, (tool, arguments)) in [
         ("browser_snapshot", json!({})),
@@ -96,7 +96,7 @@ fn a_loop_that_starts_between_calls_is_found_by_whichever_comes_next() {
 
 #[test]
 fn a_stuck_tab_holds_up_no_other_and_a_long_script_is_picked_up_after() {
-    let (site, home) = (site(), Home::new());
+    let (site, home) = (site(), Home::warming());
     let mut proxy = home.proxy();
     proxy.navigate(&site.url("/"));
     says_so(&proxy.fails("browser_evaluate", json!({ "function": "() => { while (true); }" })));
