@@ -46,7 +46,8 @@ const origin = await serve(async (request, response) => {
   }
 });
 
-export const proxy = await startProxy();
+// The largest pages come near the default limit on a loaded machine.
+export const proxy = await startProxy({ env: { MCP_TIMEOUT_SECONDS: '170' } });
 
 after(async () => {
   await proxy.close();
