@@ -1,11 +1,10 @@
 //! Text as people write and read it.
 
 use std::borrow::Cow;
-use std::char::REPLACEMENT_CHARACTER;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs::UTF_8;
+use encoding_rs::{DecoderResult, UTF_8};
 
 /// No tokenizer is built in, so tokens are estimated from bytes.
 pub const BYTES_PER_TOKEN: i64 = 4;
@@ -29,14 +28,17 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn decode(bytes: &[u8]) -> Result<String> {
-    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
-    // A tool that knows no UTF-16 may have added a newline of one byte.
-    let has_odd_byte = encoding != UTF_8 && bytes.len() % 2 == 1;
-    let text = text.strip_suffix(REPLACEMENT_CHARACTER).filter(|_| has_odd_byte).unwrap_or(&text);
-    if is_malformed && let Some(at) = text.find(REPLACEMENT_CHARACTER) {
-        bail!("line {} is not {}; save the file as UTF-8", line_of(text, at), encoding.name());
+    let mut decoder = UTF_8.new_decoder();
+    let room = decoder.max_utf8_buffer_length(bytes.len()).context("the file is too large")?;
+    let mut text = String::with_capacity(room);
+    let (result, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
+    let (line, encoding) = (line_of(&text, text.len()), decoder.encoding());
+    match result {
+        DecoderResult::InputEmpty => Ok(text),
+        // A tool that knows no UTF-16 may have added a newline of one byte.
+        DecoderResult::Malformed(1, _) if encoding != UTF_8 => Ok(text),
+        _ => bail!("line {line} is not {}; save the file as UTF-8", encoding.name()),
     }
-    Ok(text.into())
 }
 
 /// Encodes the new text of a file as its `old` bytes were, with the same byte order mark.
@@ -111,6 +113,12 @@ mod tests {
         assert_eq!(decode(b"\xff\xfea\0\n").unwrap(), "a");
         assert!(decode(b"\xff\xfe\0\xd8").unwrap_err().to_string().contains("UTF-16"));
         assert!(decode(b"a\n\xe9").unwrap_err().to_string().contains("line 2"));
+    }
+
+    #[test]
+    fn a_replacement_character_in_a_file_is_text_like_any_other() {
+        assert_eq!(decode(b"\xff\xfe\xfd\xffa\0\n").unwrap(), "\u{fffd}a");
+        assert!(decode(b"\xef\xbf\xbd\n\n\xe9").unwrap_err().to_string().contains("line 3"));
     }
 
     #[test]
