@@ -74,6 +74,17 @@ describe('views use the layout', () => {
     assert.deepEqual(await inPage(`[$('div').scrollLeft > 0, $('div').scrollTop > 0, scrollY]`), [true, true, 0]);
   });
 
+  test('browser_scroll moves a form whose fields have the names of its own measures', async () => {
+    const fields = ['scrollTop', 'scrollHeight', 'clientHeight', 'scrollBy', 'scrollTo'];
+    const view = await open(`<form aria-label=Parts style="height: 100px; overflow: auto">
+      ${fields.map((name) => `<input type=hidden name=${name}>`).join('')}
+      <ul>${times(30, (n) => `<li>Part ${n}</li>`)}</ul></form>`);
+    const target = refOf(view, '"Parts"');
+    has(await call('scroll', { target, direction: 'bottom' }), 'bottom');
+    assert.ok((await inPage(`$('li').getBoundingClientRect().top`)) < -300);
+    has(await call('scroll', { target, gather: 100 }), /\b30 rows/);
+  });
+
   test('browser_scroll refuses bad arguments', async () => {
     await open(LONG);
     for (const args of [

@@ -75,6 +75,13 @@ describe('never the wrong record', () => {
     });
   }
 
+  test('a cover of over 1,000 elements is a page of its own, and no loading screen', async () => {
+    await open(`${ORDER}<div id=splash style="${SPLASH}"><h1>Shop</h1><p>Nearly there${'<i></i>'.repeat(1000)}</div>`);
+    const target = refOf(await search('Delete'), 'Delete');
+    await inPage(`$('#splash').hidden = true`);
+    await assertRefused(target);
+  });
+
   for (const [how, body, change] of [
     ['behind a loading screen', `${ORDER}<div id=splash style="${SPLASH}">Order 17</div>`, "$('#splash').remove()"],
     [

@@ -21,7 +21,10 @@ const MODAL_SHARE = 0.9;
 const resting = new WeakMap();
 
 /** @param {Element} pane */
-const positionOf = (pane) => `${Math.round(pane.scrollLeft)} ${Math.round(pane.scrollTop)}`;
+function positionOf(pane) {
+  const { scrollLeft, scrollTop } = unshadowed(pane);
+  return `${Math.round(scrollLeft)} ${Math.round(scrollTop)}`;
+}
 
 /** @param {ElementEntry | null} entry Bringing a target into view is no effect of the action. */
 export function noteScrolledByUs(entry) {
@@ -29,8 +32,9 @@ export function noteScrolledByUs(entry) {
   resting.set(page(), positionOf(page()));
 }
 
-/** @param {Element} pane */
-export function extentOf(pane) {
+/** @param {Element} element */
+export function extentOf(element) {
+  const pane = unshadowed(element);
   const [width, height] = pane === page() ? [innerWidth, innerHeight] : [pane.clientWidth, pane.clientHeight];
   const [left, above] = [Math.abs(pane.scrollLeft), Math.abs(pane.scrollTop)];
   const whole = {

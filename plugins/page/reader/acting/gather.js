@@ -21,7 +21,7 @@ const RETURN_PATIENCE_MS = 2000;
 let gathering;
 
 /** @param {Element} pane */
-const edgeOf = (pane) => (pane === page() ? 0 : unshadowed(pane).getBoundingClientRect().top) - pane.scrollTop;
+const edgeOf = (pane) => (pane === page() ? 0 : pane.getBoundingClientRect().top) - pane.scrollTop;
 
 /**
  * Starts at the top.
@@ -32,8 +32,8 @@ export function beginGathering(target, limit) {
   const pane = paneFor(target, false);
   const paneEntry = entries.get(pane)?.live ? entries.get(pane) : undefined;
   const within = target && !(paneEntry && target.dom.contains(pane)) ? target : (paneEntry ?? current().entry);
-  gathering = { pane, within, byText: new Map(), rows: [], seen: new Set(), limit };
-  pane.scrollTo({ top: 0, behavior: 'instant' });
+  gathering = { pane: unshadowed(pane), within, byText: new Map(), rows: [], seen: new Set(), limit };
+  gathering.pane.scrollTo({ top: 0, behavior: 'instant' });
 }
 
 /** Takes the rows that are there, and scrolls on to the next. */

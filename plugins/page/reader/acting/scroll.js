@@ -47,7 +47,8 @@ export function paneFor(target, isSideways) {
  */
 export function scroll(target, direction, screens) {
   const isSideways = direction === 'left' || direction === 'right';
-  const pane = paneFor(target, isSideways);
+  const element = paneFor(target, isSideways);
+  const pane = unshadowed(element);
   const size = pane === page() ? [innerWidth, innerHeight] : [pane.clientWidth, pane.clientHeight];
   const far =
     direction === 'top' || direction === 'bottom'
@@ -58,7 +59,7 @@ export function scroll(target, direction, screens) {
   // An editor, a terminal or a map scrolls by itself, when it hears the wheel.
   const hasOwnWay =
     pane === page() && (target ? target.look.clips || target.size > 1 : pane.scrollHeight <= innerHeight + 2);
-  const point = centreOf((target?.dom ?? unshadowed(pane)).getBoundingClientRect());
+  const point = centreOf((target?.dom ?? pane).getBoundingClientRect());
   const wheel = new WheelEvent('wheel', {
     deltaX: left,
     deltaY: top,
@@ -70,5 +71,5 @@ export function scroll(target, direction, screens) {
   });
   if (!hasOwnWay || (elementAt(point) ?? target?.element ?? pane).dispatchEvent(wheel))
     pane.scrollBy({ left, top, behavior: 'instant' });
-  return pane;
+  return element;
 }

@@ -1,6 +1,6 @@
 // A loading screen hides the page, so what it says is no part of what the controls behind it are about.
 
-import { holds, oneLine, unshadowed } from '../dom/access.js';
+import { holds, oneLine } from '../dom/access.js';
 import { entries } from '../tree/entry.js';
 
 /**
@@ -21,16 +21,17 @@ let ignorable = new WeakMap();
  * @returns {IsIgnorable | undefined} For its own texts, once it has gone.
  */
 function ownTextsOf(curtain) {
+  if (!(curtain instanceof HTMLElement) || curtain instanceof HTMLFormElement) return undefined;
   // Reading the text of a large one would slow every reply.
-  if (unshadowed(curtain).getElementsByTagName('*').item(MAX_ELEMENTS)) return undefined;
-  const said = curtain instanceof HTMLElement && !(curtain instanceof HTMLFormElement) ? curtain.innerText : '';
+  if (curtain.getElementsByTagName('*').item(MAX_ELEMENTS)) return undefined;
+  const said = curtain.innerText;
   if (!said || said.length > MAX_TEXT_LENGTH) return undefined;
   // A box with no node of its own has left its texts with the node around it.
   const outer = entries.get(curtain)?.nearestNode();
   const isOnlyItsOwn = (/** @type {string} */ line) => outer?.children.filter((it) => it === line).length === 1;
   const loose = said.split('\n').map(oneLine).filter(isOnlyItsOwn);
   return ({ text, node: { entry } }) =>
-    !unshadowed(curtain).checkVisibility(SEEN) &&
+    !curtain.checkVisibility(SEEN) &&
     (holds(curtain, entry.element) || (entry === outer?.entry && loose.includes(text)));
 }
 
