@@ -22,9 +22,6 @@ const { Visit } = require('./visit');
 
 const INIT_PAGE = require.resolve('./init-page');
 
-/** @type {Set<Connection>} Those whose latest call is unanswered. */
-const working = new Set();
-
 class Connection {
   /** @type {((reason: unknown) => void) | undefined} Set by `routeStrayErrors`. */
   onStrayError;
@@ -57,14 +54,17 @@ class Connection {
   #sharedBrowser;
   /** Network rules bind a whole browser, so a session that has any gets one to itself. */
   #guardedBrowser;
+  #connections;
   #enforcer = new Enforcer((item) => this.tell('network', { item }));
 
   /**
    * @param {import('node:stream').Duplex} socket
    * @param {import('../adapter').Upstream} upstream
    * @param {import('./browser').SharedBrowser} browser
+   * @param {Set<Connection>} connections All that this process serves.
    */
-  constructor(socket, upstream, browser) {
+  constructor(socket, upstream, browser, connections) {
+    this.#connections = connections;
     this.#socket = socket;
     this.#upstream = upstream;
     this.#sharedBrowser = browser;
@@ -149,7 +149,6 @@ class Connection {
     let onAnswered = () => {};
     const answered = new Promise((resolve) => (onAnswered = () => resolve(undefined)));
     this.#unanswered = { id: message.id, answered, onAnswered };
-    working.add(this);
     this.#visit?.begin(call.tool);
     this.#enforcer.reports.beginPeriod();
     clearTimeout(this.#idleTimer);
@@ -165,7 +164,6 @@ class Connection {
     if (!this.#unanswered || this.#unanswered.id !== id) return false;
     this.#unanswered.onAnswered();
     this.#unanswered = undefined;
-    working.delete(this);
     this.#visit?.finish();
     return true;
   }
@@ -198,7 +196,8 @@ class Connection {
       const guarded = this.#enforcer.hasRules;
       /** @type {Connection['tell']} */
       const tell = (kind, fields) => this.tell(kind, kind === 'opened' ? { guarded } : fields);
-      const isAnotherWorking = () => [...working].some((connection) => connection !== this);
+      const isAnotherWorking = () =>
+        [...this.#connections].some((other) => other !== this && other.#unanswered && !other.#ending);
       const session = { tell, latestCall: () => this.#latestCall, isAnotherWorking };
       void (guarded ? this.#sharedBrowser : this.#guardedBrowser).closeIfUnused();
       const visit = new Visit(
@@ -226,7 +225,6 @@ class Connection {
   }
 
   async #finish() {
-    working.delete(this);
     clearTimeout(this.#idleTimer);
     // A browser that is still starting is not waited for. Its context is closed when it comes.
     const isActing = this.#latestCall.tool !== 'browser_wait_for';

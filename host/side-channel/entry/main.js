@@ -37,7 +37,7 @@ function serve(cli, socketPath) {
   routeStrayErrors(() => [...connections]);
 
   const server = net.createServer((socket) => {
-    const connection = new Connection(socket, upstream, browser);
+    const connection = new Connection(socket, upstream, browser, connections);
     connections.add(connection);
     socket.once('close', () => connection.end().then(() => connections.delete(connection)));
   });
