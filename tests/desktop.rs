@@ -36,7 +36,7 @@ fn as_a_client_starts_it(home: &Home, flags: &[&str]) -> Command {
 fn npm_node_and_the_browser_are_found_with_a_clients_few_variables() {
     // Every Windows has Edge, in the folder whose variable is not passed on.
     let browser = if cfg!(windows) { &["--browser", "msedge"][..] } else { &[] };
-    let home = Home::new();
+    let home = Home::finding_a_browser();
     let command = as_a_client_starts_it(&home, &[&["--headless"], browser].concat());
     Proxy::spawn(command).initialized().navigate("data:text/html,<h1>Found</h1>").has("Found");
     assert_has(&home.log(), "Installed @playwright/mcp");
@@ -47,7 +47,7 @@ fn npm_node_and_the_browser_are_found_with_a_clients_few_variables() {
 fn they_are_found_in_a_macs_home_folder_with_none_of_them_on_path() {
     use std::os::unix::fs::PermissionsExt;
 
-    let home = Home::new();
+    let home = Home::finding_a_browser();
     let version = home.path("Library/Application Support/fnm/node-versions/v22.1.0/installation");
     std::fs::create_dir_all(version.join("bin")).unwrap();
     for name in ["node", "npm"] {
@@ -81,7 +81,7 @@ const SERVER_WITH_A_CHILD: &str = "
 #[test]
 fn a_killed_proxy_takes_its_server_and_that_servers_children_with_it() {
     let (home, listener) =
-        (Home::new().with_pipeline(""), TcpListener::bind("127.0.0.1:0").unwrap());
+        (Home::finding_a_browser().with_pipeline(""), TcpListener::bind("127.0.0.1:0").unwrap());
     home.write("server.js", SERVER_WITH_A_CHILD);
     let port = listener.local_addr().unwrap().port().to_string();
     let mut proxy = home.proxy_with(&["--", "node", "server.js", &port]);

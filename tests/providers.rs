@@ -36,7 +36,7 @@ fn recovers(proxy: &mut Proxy) {
 
 #[test]
 fn a_cdp_endpoint_gets_its_headers_and_its_session_resumes_on_a_local_browser() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::finding_a_browser(), Site::with_login());
     let (_services, gateway) = remote_chromium(&home, TOKEN);
     let endpoint = format!("{}/cdp?apiKey=key-in-the-url", gateway.replace("http", "ws"));
     let home = home.with("PWPROXY_PROVIDER", "cdp").with("PWPROXY_PROVIDER_URL", &endpoint);
@@ -64,7 +64,7 @@ fn a_cdp_endpoint_gets_its_headers_and_its_session_resumes_on_a_local_browser() 
 
 #[test]
 fn a_playwright_server_runs_the_browser() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::finding_a_browser(), Site::with_login());
     let mut server = Command::new("node");
     server.arg(repository("node_modules/@playwright/mcp/node_modules/playwright-core/cli.js"));
     server.args(["run-server", "--host", "127.0.0.1", "--port", "0", "--unsafe"]);
@@ -95,7 +95,7 @@ fn a_playwright_server_runs_the_browser() {
 
 #[test]
 fn azure_gives_each_connection_a_new_session_and_says_when_it_will_not() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::finding_a_browser(), Site::with_login());
     let (_services, gateway) = remote_chromium(&home, TOKEN);
     let workspace =
         |id: &str| format!("{}/playwrightworkspaces/{id}/browsers", gateway.replace("http", "ws"));
@@ -121,7 +121,7 @@ fn azure_gives_each_connection_a_new_session_and_says_when_it_will_not() {
 
 #[test]
 fn a_cold_start_at_azure_goes_on_through_calls_that_time_out() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::finding_a_browser(), Site::with_login());
     let (_services, gateway) = remote_chromium(&home, TOKEN);
     let workspace = format!("{}/playwrightworkspaces/ours/browsers", gateway.replace("http", "ws"));
     let home = home
@@ -166,7 +166,7 @@ fn a_grids_room_and_socket_are_read_from_what_it_says() {
             Some("session") => Response::new(200, "application/json", made.to_string()),
             _ => Response::not_found(),
         });
-        let home = Home::new()
+        let home = Home::finding_a_browser()
             .with("PWPROXY_PROVIDER", "grid")
             .with("PWPROXY_PROVIDER_URL", &grid.url(base))
             .with("PWPROXY_GRID_WAIT_WHEN_FULL", waits);
@@ -255,7 +255,7 @@ fn drain_a_node(grid: &str) {
 
 #[test]
 fn grid_sessions_are_spread_over_nodes_and_ended_on_every_way_out() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::finding_a_browser(), Site::with_login());
     let capabilities =
         json!({ "goog:chromeOptions": { "binary": chromium(), "args": chromium_flags() } })
             .to_string();
@@ -341,7 +341,7 @@ fn grid_sessions_are_spread_over_nodes_and_ended_on_every_way_out() {
 
 #[test]
 fn a_connection_that_goes_silent_without_closing_is_replaced() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::finding_a_browser(), Site::with_login());
     let (_services, gateway) = remote_chromium(&home, TOKEN);
     let home = home
         .with("PWPROXY_PROVIDER", "cdp")

@@ -26,6 +26,8 @@ fn signs_in(mode: &str, daemon: &str, [open, look, press]: [&str; 3], refused: &
     let (tools, path) = (TOOLS.display(), std::env::var("PATH").unwrap());
     let path = format!("{tools}/node_modules/.bin:{tools}/venv/bin:{path}");
     let home = model.home().with("BROWSER_CLI_MODE", mode).with("PATH", &path);
+    // The CLIs open tabs and read the screen, so they get the installed browser.
+    let home = home.with("PLAYWRIGHT_MCP_EXECUTABLE_PATH", "");
     let agent = Agent::start(&home, &[]);
     let run = |args: &[&str]| call("run_browser_command", json!({ "args": args }));
     let mut replies = vec![

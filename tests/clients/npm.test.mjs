@@ -56,7 +56,7 @@ async function connect({ cwd, env }, entry) {
 }
 
 test('the npm packages', { timeout: 3 * PATIENCE_MS }, async (t) => {
-  const home = newHome(t);
+  const home = newHome(t, { PLAYWRIGHT_MCP_EXECUTABLE_PATH: '' });
   const { cwd, env } = home;
   const tarballs = pack(join(env.HOME, 'packed'));
   for (const name of Object.keys(env)) {

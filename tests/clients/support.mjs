@@ -46,6 +46,7 @@ export function newHome(test, variables = {}) {
     PWPROXY_PLAYWRIGHT_HEADLESS: 'true',
     PWPROXY_TOKEN: 'the-token-of-the-client-tests',
     PLAYWRIGHT_MCP_CLI_PATH: repository('node_modules/@playwright/mcp/cli.js'),
+    PLAYWRIGHT_MCP_EXECUTABLE_PATH: process.env.LIGHT_BROWSER ?? '',
     MCP_TIMEOUT_SECONDS: '170',
     ...variables,
   };

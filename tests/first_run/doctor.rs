@@ -15,7 +15,7 @@ fn examine(home: &Home, arguments: &[&str]) -> impl Fn(&str) -> String + use<> {
 
 #[test]
 fn setup_installs_upstream_and_finds_a_sound_machine_sound() {
-    let home = Home::new().with("PLAYWRIGHT_MCP_CLI_PATH", "");
+    let home = Home::finding_a_browser().with("PLAYWRIGHT_MCP_CLI_PATH", "");
     let check = examine(&home, &["setup"]);
     assert_has(&check("upstream"), "ok: Playwright MCP 0.0.86, with ");
     assert_has(&check("browser"), "Chrome ");
@@ -33,7 +33,7 @@ fn setup_installs_upstream_and_finds_a_sound_machine_sound() {
 
 #[test]
 fn one_failure_does_not_hide_the_next_and_each_has_its_fix() {
-    let home = Home::new().with_pipeline("[[interceptor]]\nname = \"shirnk\"\n");
+    let home = Home::finding_a_browser().with_pipeline("[[interceptor]]\nname = \"shirnk\"\n");
     std::fs::write(home.data("proxy.db"), "not a database, ".repeat(100)).unwrap();
     home.write(".env", "PWPROXY_TOKEN=x\n");
     let check = examine(&home, &["doctor", "--executable-path", "/nonexistent/chrome"]);
@@ -49,7 +49,7 @@ fn one_failure_does_not_hide_the_next_and_each_has_its_fix() {
 
 #[test]
 fn damage_inside_the_database_or_its_key_is_found() {
-    let home = Home::new();
+    let home = Home::finding_a_browser();
     let (scripted, file) = (repository("tests/upstream/scripted.js"), home.data("proxy.db"));
     let doctor = || home.run(&["doctor", "--", "node", scripted.to_str().unwrap()]).stdout;
     assert_has(&doctor(), "is sound, and takes writes");
@@ -68,7 +68,7 @@ fn damage_inside_the_database_or_its_key_is_found() {
 #[test]
 fn a_provider_is_really_used_and_its_token_is_not_printed() {
     let token = "t0ken-of-the-provider";
-    let home = Home::new();
+    let home = Home::finding_a_browser();
     let (services, url) = remote_chromium(&home, token);
     let home = home
         .with("PWPROXY_PROVIDER", "cdp")
@@ -85,7 +85,7 @@ fn a_provider_is_really_used_and_its_token_is_not_printed() {
 #[test]
 fn a_missing_browser_names_setup_and_setup_names_what_it_could_not_download() {
     let mirror = Site::new(|_| Response::not_found());
-    let home = Home::new().with("PLAYWRIGHT_DOWNLOAD_HOST", &mirror.url(""));
+    let home = Home::finding_a_browser().with("PLAYWRIGHT_DOWNLOAD_HOST", &mirror.url(""));
     let folder = home.path("browsers");
     let home = home.with("PLAYWRIGHT_BROWSERS_PATH", folder.to_str().unwrap());
     let mut proxy = home.proxy_with(&["--browser", "firefox"]);
@@ -99,7 +99,7 @@ fn a_missing_browser_names_setup_and_setup_names_what_it_could_not_download() {
 
 #[test]
 fn a_browser_without_its_sandbox_names_the_flag() {
-    let home = Home::new();
+    let home = Home::finding_a_browser();
     let browser = write_program(&home, "chrome", "echo 'No usable sandbox!' >&2; exit 1");
     let mut proxy = home.proxy_with(&["--executable-path", browser.to_str().unwrap()]);
     proxy.fails("browser_navigate", json!({ "url": "about:blank" })).has("add --no-sandbox");

@@ -56,7 +56,7 @@ fn assert_scripts_cannot_run(proxy: &mut Proxy, site: &Site) {
 
 #[test]
 fn a_denied_tool_cannot_be_reached_through_another() {
-    let (home, site) = (Home::new(), Site::pages(&[("/", "<h1>Open</h1>")]));
+    let (home, site) = (Home::finding_a_browser(), Site::pages(&[("/", "<h1>Open</h1>")]));
     let steps = json!([
         { "tool": "browser_navigate", "arguments": { "url": site.url("/") } },
         { "tool": "browser_evaluate", "arguments": { "function": "() => fetch('/ran')" } },
@@ -78,7 +78,8 @@ fn a_denied_tool_cannot_be_reached_through_another() {
 #[test]
 fn an_allow_list_gains_what_replies_point_to_and_opens_nothing_else() {
     let page = format!("<button>Go</button>{}", "<p>Filler of some length".repeat(3_000));
-    let (home, site) = (Home::new(), Site::pages(&[("/", &format!("{page}<p>The end"))]));
+    let (home, site) =
+        (Home::finding_a_browser(), Site::pages(&[("/", &format!("{page}<p>The end"))]));
     for client @ [.., allow_key, _] in CLIENTS {
         let allowed = ["browser_navigate", "browser_click", "browser_*", "browser_session_list"];
         let (entry, said) = init(&home, client, &playwright_with(allow_key, &allowed));
@@ -103,7 +104,9 @@ fn an_allow_list_gains_what_replies_point_to_and_opens_nothing_else() {
 
 #[test]
 fn a_batch_keeps_to_the_filter_in_a_chain_with_no_toolset() {
-    let home = Home::new().without(&["toolset"]).with("PWPROXY_HIDE_TOOLS", " browser_eval* , x");
+    let home = Home::finding_a_browser()
+        .without(&["toolset"])
+        .with("PWPROXY_HIDE_TOOLS", " browser_eval* , x");
     let steps = json!([{ "tool": "browser_evaluate", "arguments": { "function": "() => 1" } }]);
     home.proxy().fails("browser_batch", json!({ "steps": steps })).has("turned off");
     let home = home.with("PWPROXY_HIDE_TOOLS", r#"["browser_evaluate"]"#);
@@ -112,7 +115,7 @@ fn a_batch_keeps_to_the_filter_in_a_chain_with_no_toolset() {
 
 #[test]
 fn a_list_that_is_empty_or_that_cannot_be_carried_is_not_widened() {
-    let (home, client @ [.., allow_key, deny_key]) = (Home::new(), CLIENTS[0]);
+    let (home, client @ [.., allow_key, deny_key]) = (Home::finding_a_browser(), CLIENTS[0]);
     let (entry, _) = init(&home, client, &playwright_with(allow_key, &[]));
     assert_eq!(entry[allow_key], json!([]));
 

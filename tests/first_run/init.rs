@@ -6,7 +6,7 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_pwproxy");
 
 /// The working directory is also the user's home folder.
 fn home() -> Home {
-    let home = Home::new();
+    let home = Home::finding_a_browser();
     let folder = home.path("");
     let moved = ["XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"];
     let home = moved.into_iter().fold(home, |home, name| home.with(name, ""));

@@ -10,7 +10,7 @@ use super::*;
 fn an_npm_that_hangs_is_an_error_for_its_proxy_and_for_one_that_waits() {
     // It takes connections, and never answers.
     let registry = TcpListener::bind("127.0.0.1:0").unwrap();
-    let home = Home::new()
+    let home = Home::finding_a_browser()
         .with("PLAYWRIGHT_MCP_CLI_PATH", "")
         .with("npm_config_registry", &format!("http://{}", registry.local_addr().unwrap()))
         .with("npm_config_noproxy", "127.0.0.1")
@@ -53,7 +53,7 @@ fn start_upstream(proxy: &mut Proxy) {
 
 #[test]
 fn old_versions_are_deleted_once_no_proxy_uses_them() {
-    let home = Home::new().with_pipeline("").with("PLAYWRIGHT_MCP_CLI_PATH", "");
+    let home = Home::finding_a_browser().with_pipeline("").with("PLAYWRIGHT_MCP_CLI_PATH", "");
     let [pinned, unused, in_use, lately_used, other] =
         ["0.0.86", "0.0.70", "0.0.71", "0.0.72", "mine"].map(|version| install(&home, version));
     let mut command = home.command(&[]);

@@ -18,7 +18,7 @@ fn evaluate(proxy: &mut Proxy, expression: &str) -> Reply {
 
 #[test]
 fn paths_in_a_config_start_at_its_folder_with_and_without_a_provider() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::finding_a_browser(), Site::with_login());
     let (_services, gateway) = remote_chromium(&home, TOKEN);
     let cookie = json!({ "name": "user", "value": "ada", "url": site.url("/") });
     home.write("conf/state.json", json!({ "cookies": [cookie] }).to_string());
@@ -72,7 +72,8 @@ level = debug
 /// A file in UTF-16 reaches upstream as our copy, and so shows how we read it.
 #[test]
 fn an_ini_config_is_read_as_upstream_reads_it() {
-    let home = Home::new().with_pipeline("").with("PWPROXY_SESSIONS_PER_BROWSER", "1");
+    let home =
+        Home::finding_a_browser().with_pipeline("").with("PWPROXY_SESSIONS_PER_BROWSER", "1");
     home.write("conf/script.js", "");
     home.write("conf/mcp.ini", INI);
     let utf16 = format!("\u{feff}{}", INI.replace('\n', "\r\n"));
@@ -95,7 +96,7 @@ fn an_ini_config_is_read_as_upstream_reads_it() {
 
 #[test]
 fn a_config_that_cannot_work_is_refused_with_its_place() {
-    let home = Home::new();
+    let home = Home::finding_a_browser();
     for (text, error) in [
         ("{\n\"browser\": {},\n}", "mcp.json is not valid JSON: trailing comma at line 3"),
         ("[]", "mcp.json must hold an object"),
@@ -109,7 +110,7 @@ fn a_config_that_cannot_work_is_refused_with_its_place() {
 
 #[test]
 fn an_endpoint_keeps_its_own_context_unless_isolated_is_asked_for() {
-    let (home, site) = (Home::new(), Site::with_login());
+    let (home, site) = (Home::finding_a_browser(), Site::with_login());
     let script = "const [core, executablePath, url] = process.argv.slice(1);
         require(core).chromium.launch({ executablePath }).then(async (browser) => {
           await (await (await browser.newContext()).newPage()).goto(url);
@@ -132,7 +133,7 @@ fn an_endpoint_keeps_its_own_context_unless_isolated_is_asked_for() {
 
 #[test]
 fn hidden_flags_are_passed_on() {
-    let home = Home::new().with_pipeline("");
+    let home = Home::finding_a_browser().with_pipeline("");
     let mut proxy =
         home.proxy_with(&["--vision", "--caps=config", "--remote-header", "X-Team: qa", "A: b"]);
     assert!(proxy.tool_names().contains(&"browser_mouse_click_xy".into()));
@@ -143,7 +144,7 @@ fn hidden_flags_are_passed_on() {
 
 #[test]
 fn credentials_are_masked_from_every_place_that_upstream_takes_them() {
-    let home = Home::new()
+    let home = Home::finding_a_browser()
         .with("PLAYWRIGHT_MCP_SECRETS_FILE", "secrets.env")
         .with("PLAYWRIGHT_MCP_CDP_HEADERS", "Authorization: Bearer hidden-1")
         .with("PLAYWRIGHT_MCP_REMOTE_HEADERS", "X-Key:hidden-2");
@@ -167,7 +168,7 @@ fn credentials_are_masked_from_every_place_that_upstream_takes_them() {
 #[test]
 fn variables_mean_what_they_mean_to_upstream() {
     // It has no such variables, and takes 0 for off.
-    let home = Home::new()
+    let home = Home::finding_a_browser()
         .with("PLAYWRIGHT_MCP_ENDPOINT", "ws://127.0.0.1:1")
         .with("PLAYWRIGHT_MCP_SAVE_SESSION", "true")
         .with("PLAYWRIGHT_MCP_EXTENSION", "0")
@@ -181,7 +182,7 @@ fn variables_mean_what_they_mean_to_upstream() {
 
 #[test]
 fn an_unknown_device_is_answered_with_the_nearest() {
-    let home = Home::new();
+    let home = Home::finding_a_browser();
     let said = home.fails(&["--device", "iphone15"]);
     assert_has(&said, "--device cannot be used: There is no device \"iphone15\".");
     assert_has(&said, "Did you mean `iPhone 15`?");

@@ -13,7 +13,7 @@ fn the_handshake_and_the_tool_list_do_not_wait_for_upstream() {
 
 /// A Node that leaves a mark when it is run, and an old one for `PATH`.
 fn with_nodes(usable: &str) -> Home {
-    let (home, real) = (Home::new().with_pipeline(""), which::which("node").unwrap());
+    let (home, real) = (Home::finding_a_browser().with_pipeline(""), which::which("node").unwrap());
     write_program(&home, "old/node", "echo v16.20.0");
     write_program(&home, usable, &format!(": >\"$HOME/used\"\nexec '{}' \"$@\"", real.display()));
     let folder = home.path("");

@@ -1,5 +1,7 @@
 // The inspector beside an agent that works in a real browser.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';

@@ -1,5 +1,7 @@
 // What the inspector says of calls, in front of a scripted server that fails on demand.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,5 +1,7 @@
 // Asking a person: through the client in both eras of the protocol, and on a terminal.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';

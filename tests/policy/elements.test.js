@@ -1,5 +1,7 @@
 // What a call would press is known beforehand, however it is named, and the call presses nothing else.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 

@@ -1,5 +1,7 @@
 // What a team relies on beside guard's rules: a required pipeline, masked patterns and the audit trail.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';

@@ -1,5 +1,7 @@
 // After seeded random changes, the tree that the reader has kept equals that of a reader which has just begun.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 

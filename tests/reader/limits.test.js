@@ -1,5 +1,7 @@
 // Pages that are too large, too deep, restless or hostile: a reply in budget, and a page that can still be used.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 

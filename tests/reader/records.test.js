@@ -1,5 +1,7 @@
 // A few hundred trials of bench/records.js. PWPROXY_BIN names the binary.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';

@@ -1,5 +1,7 @@
 // A ref reaches the record that the agent was shown, or nothing.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 

@@ -1,5 +1,7 @@
 // What must stay out of replies: text that nobody sees, secrets, and lines that a page forges.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 

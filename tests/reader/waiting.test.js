@@ -1,5 +1,7 @@
 // Waiting for a text, for quiet, and for an application to start or finish.
 
+import '../support/light-browser.mjs';
+
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 

@@ -15,7 +15,7 @@ const UPSTREAM = path.join(ROOT, 'node_modules/@playwright/mcp');
 
 function browserFlags() {
   const find = 'command -v chromium || command -v chromium-browser || command -v google-chrome';
-  const program = execFileSync('sh', ['-c', find], { encoding: 'utf8' }).trim();
+  const program = process.env.LIGHT_BROWSER || execFileSync('sh', ['-c', find], { encoding: 'utf8' }).trim();
   return ['--isolated', '--headless', '--no-sandbox', `--executable-path=${program}`];
 }
 

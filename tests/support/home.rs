@@ -21,12 +21,18 @@ pub struct Printed {
 }
 
 impl Home {
-    /// It starts no browser or spare context ahead of need, since most tests would not use them.
+    /// For a test that is not about the browser. It gets the light one, if scripts/test found that.
     pub fn new() -> Self {
+        let light = std::env::var("LIGHT_BROWSER").unwrap_or_default();
+        Self::finding_a_browser().with("PLAYWRIGHT_MCP_EXECUTABLE_PATH", &light)
+    }
+
+    /// It uses the installed browser, but starts nothing ahead of need.
+    pub fn finding_a_browser() -> Self {
         Self::warming().with("PWPROXY_WARM_BROWSER", "false")
     }
 
-    /// One that starts them, as a user's does.
+    /// It has the installed browser and a spare context ready, as a user's does.
     pub fn warming() -> Self {
         let home = Self { root: tempfile::tempdir().unwrap(), variables: BTreeMap::new() };
         let compiled = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled");
