@@ -19,7 +19,8 @@ export const home = newHome();
 export const watch = await startWatch(home);
 
 const browser = await chromium.launch({ executablePath: browserPath() });
-const context = await browser.newContext({ viewport: { width: 1400, height: 860 } });
+// Chrome lets every page write to the clipboard, and the headless shell has to be told to.
+const context = await browser.newContext({ viewport: { width: 1400, height: 860 }, permissions: ['clipboard-write'] });
 context.setDefaultTimeout(PATIENCE_MS);
 
 const agents = [];
