@@ -17,7 +17,7 @@ const pulse = require('./health/pulse');
 const { reportDownload, reportFlood, reportOn } = require('./reports');
 const { script } = require('./script');
 const session = require('./session');
-const { refuseEmptyScreenshots } = require('./shared/screenshots');
+const { refuseEmptyScreenshots, resizeBetweenScreenshots } = require('./shared/screenshots');
 const state = require('./state');
 const { tabOf } = require('./tabs');
 const { wait } = require('./wait');
@@ -76,6 +76,7 @@ function watchPage(page) {
   adapter.skipChores(page, host.call, host.latestCall);
   nodes.watch(page);
   refuseEmptyScreenshots(page);
+  resizeBetweenScreenshots(page);
   const { traffic } = tabOf(page);
   page.on('download', (download) => traffic.follow(reportDownload(download)));
   page.on('popup', (popup) => traffic.follow(popup.waitForLoadState('domcontentloaded')));

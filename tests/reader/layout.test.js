@@ -158,6 +158,22 @@ describe('long lists', () => {
 describe('screenshots', () => {
   const BUTTON = `<button style="position: absolute; left: 200px; top: 200px; width: 80px; height: 40px">Save</button>`;
 
+  test('one that is being taken, as by the live view, does not undo a resize', async () => {
+    await open(BUTTON);
+    const code = `async (page) => {
+      const [usual, widths] = [page.viewportSize(), new Set()];
+      for (let delay = 0; delay < 48; delay += 4) {
+        const taking = page.screenshot({ type: 'jpeg' });
+        await page.waitForTimeout(delay);
+        await Promise.all([page.setViewportSize({ width: 500, height: 400 }), taking]);
+        widths.add(await page.evaluate('innerWidth'));
+        await page.setViewportSize(usual);
+      }
+      return 'Widths: ' + [...widths].join(' and ') + '.';
+    }`;
+    has(await call('run_code_unsafe', { code }), 'Widths: 500.');
+  });
+
   async function picture(args) {
     const { result } = await proxy.request('tools/call', {
       name: 'browser_take_screenshot',

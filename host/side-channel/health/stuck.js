@@ -3,6 +3,7 @@
 'use strict';
 
 const { unlessBlocked } = require('./blocking');
+const { surround } = require('../shared/surround');
 const { LATE, within } = require('../shared/within');
 
 /**
@@ -59,18 +60,6 @@ async function unlessStuck(page, work, limitMs = STUCK_MS) {
     const done = await within(SLOW_MS, work);
     if (done !== LATE) return done;
     if (await Promise.race([work.then(() => false), isStuck(page, limitMs)])) return STUCK;
-  }
-}
-
-/**
- * @param {any} object
- * @param {string[]} methods
- * @param {(run: () => Promise<unknown>) => Promise<unknown>} around
- */
-function surround(object, methods, around) {
-  for (const method of methods) {
-    const usual = object[method].bind(object);
-    object[method] = (/** @type {unknown[]} */ ...args) => around(() => usual(...args));
   }
 }
 

@@ -1,6 +1,8 @@
-// Chromium answers with no bytes at all for a picture that is too large for its format. Upstream
-// would save that as a file and report success.
+// Guards against two faults of Chromium's screenshots.
 'use strict';
+
+const { surround } = require('./surround');
+const { within } = require('./within');
 
 /** @typedef {import('playwright-core').Page} Page */
 
@@ -9,6 +11,9 @@ const LIMITS = {
   webp: 'WebP holds at most 16,383 pixels on a side. Use type="png"',
   jpeg: 'JPEG holds at most 65,500 pixels on a side. Use type="png"',
 };
+
+/** On a page that does not answer, a turn may never end. */
+const TURN_PATIENCE_MS = 5000;
 
 /** @type {WeakSet<object>} */
 const guarded = new WeakSet();
@@ -27,11 +32,30 @@ function guard(prototype) {
 }
 
 /**
- * Makes an empty screenshot of a page or of an element an error.
+ * Chromium answers with no bytes at all for a picture that is too large for its format. Upstream
+ * would save that as a file and report success.
  * @param {Page} page
  */
 function refuseEmptyScreenshots(page) {
   [page, page.locator('html')].map(Object.getPrototypeOf).forEach(guard);
 }
 
-module.exports = { refuseEmptyScreenshots };
+/**
+ * After a screenshot, Chromium puts back the size that the tab had before it. The live view takes
+ * screenshots at any moment, and would so undo the agent's resize.
+ * @param {Page} page
+ */
+function resizeBetweenScreenshots(page) {
+  /** @type {Promise<unknown>} */
+  let previous = Promise.resolve();
+  surround(page, ['screenshot', 'setViewportSize'], (run) => {
+    const turn = within(TURN_PATIENCE_MS, previous).then(run);
+    previous = turn.then(
+      () => {},
+      () => {},
+    );
+    return turn;
+  });
+}
+
+module.exports = { refuseEmptyScreenshots, resizeBetweenScreenshots };
