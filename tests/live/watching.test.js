@@ -98,6 +98,21 @@ test('a proxy that starts later is streamed: its state, screen, marks and consol
   assert.equal(late.status, 409);
 });
 
+test('a page that stands still is shown at each new size', async (t) => {
+  const proxy = await startProxy({ home });
+  t.after(() => proxy.close());
+  await proxy.mustCall('browser_navigate', { url: `${origin}/inner` });
+  const all = await follow(watch, watch.viewingKey);
+  const { session_id: id } = await all.session((it) => it.url === `${origin}/inner`);
+  const view = await follow(watch, watch.viewingKey, `session=${id}&screen=1`);
+  await view.screen((it) => it.width === 1280);
+  for (let step = 0; step < 20; step++) {
+    const [width, height] = step % 2 ? [1200 - step, 700] : [500 + step, 400];
+    await proxy.mustCall('browser_resize', { width, height });
+    await view.screen((it) => it.width === width && it.height === height);
+  }
+});
+
 test('only the control key changes anything, and it opens only the inspector', async () => {
   const serve = await startWatch(home, ['serve'], /Take over/);
   has(serve.printed, 'run `pwproxy watch`');

@@ -40,6 +40,7 @@ function watch(page) {
   page.on('framenavigated', (frame) => frame.parentFrame() || refreshSoon());
   page.on('dialog', refreshSoon).on('filechooser', refreshSoon).on('close', refreshSoon).on('crash', refreshSoon);
   person.watch(page, refresh);
+  screen.watch(page);
   refreshSoon();
 }
 

@@ -6,6 +6,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { hasDialog, unlessBlocked } = require('../health/blocking');
 const { host } = require('../host');
 const session = require('../session');
+const { surround } = require('../shared/surround');
 const { cdpOf } = require('../shared/targets');
 const { evaluate } = require('../state/evaluate');
 
@@ -14,6 +15,7 @@ const { evaluate } = require('../state/evaluate');
  * @typedef {{type: 'frame', jpeg: string, width: number, height: number}} Picture
  * @typedef {Picture | {type: 'no-screen', reason: string}} Sight
  * @typedef {(sight: Sight) => void} Show
+ * @typedef {{deviceWidth: number, deviceHeight: number, pageScaleFactor: number, timestamp?: number}} Metadata
  */
 
 const QUALITY = 70;
@@ -94,12 +96,17 @@ async function stream(page, show, signal) {
   const cdp = await cdpOf(page);
   if (signal.aborted) return;
   let hasFrame = false;
+  let newest = 0;
   /** @type {AbortController | undefined} */
   let screenshots;
-  /** @param {{data: string, sessionId: number, metadata: {deviceWidth: number, deviceHeight: number, pageScaleFactor: number}}} frame */
+  /** @param {{data: string, sessionId: number, metadata: Metadata}} frame */
   const onFrame = ({ data, sessionId, metadata }) => {
     hasFrame = true;
     cdp.send('Page.screencastFrameAck', { sessionId }).catch(() => {});
+    // Frames are encoded side by side, so a small one can overtake a large one.
+    const { timestamp = newest } = metadata;
+    if (timestamp < newest) return;
+    newest = timestamp;
     // Tabs share a window, and the stream is cut to that once another tab has been resized.
     const { width = metadata.deviceWidth, height = metadata.deviceHeight } = page.viewportSize() ?? {};
     if (Math.abs(width - metadata.deviceWidth) > 1 || Math.abs(height - metadata.deviceHeight) > 1) {
@@ -136,7 +143,11 @@ async function stream(page, show, signal) {
 /** Moves the view to the current tab. */
 function follow() {
   const page = session.livePage();
-  if (running && isOn && running.page === page) return;
+  if (!running || !isOn || running.page !== page) startOver(page);
+}
+
+/** @param {Page | undefined} page */
+function startOver(page) {
   running?.stop.abort();
   running = isOn ? { page, stop: new AbortController() } : undefined;
   if (!running) return;
@@ -144,6 +155,16 @@ function follow() {
   const show = pacer(signal);
   if (page) stream(page, show, signal).catch(() => takeScreenshots(page, show, signal));
   else show({ type: 'no-screen', reason: 'The browser has no open tab.' });
+}
+
+/**
+ * Chromium drops a stream's first frame of a new size, and a still page paints no other.
+ * @param {Page} page
+ */
+function watch(page) {
+  surround(page, ['setViewportSize'], (resize) =>
+    resize().finally(() => running?.page === page && startOver(page)),
+  );
 }
 
 /** @param {{on: boolean}} args */
@@ -184,4 +205,4 @@ function mark(frame, { script, id }) {
   );
 }
 
-module.exports = { follow, mark, turn };
+module.exports = { follow, mark, turn, watch };
