@@ -32,12 +32,15 @@ fn decode(bytes: &[u8]) -> Result<String> {
     let room = decoder.max_utf8_buffer_length(bytes.len()).context("the file is too large")?;
     let mut text = String::with_capacity(room);
     let (result, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
-    let (line, encoding) = (line_of(&text, text.len()), decoder.encoding());
+    let encoding = decoder.encoding();
     match result {
         DecoderResult::InputEmpty => Ok(text),
         // A tool that knows no UTF-16 may have added a newline of one byte.
         DecoderResult::Malformed(1, _) if encoding != UTF_8 => Ok(text),
-        _ => bail!("line {line} is not {}; save the file as UTF-8", encoding.name()),
+        _ => {
+            let line = line_of(&text, text.len());
+            bail!("line {line} is not {}; save the file as UTF-8", encoding.name())
+        }
     }
 }
 
