@@ -64,3 +64,25 @@ export async function survivors(processes) {
     if (left.length === 0 || Date.now() > deadline) return left;
   }
 }
+
+/**
+ * Waits, for a few seconds at most, until their parent has taken note of their end.
+ * @param {Process[]} processes
+ */
+export async function reaped(processes) {
+  const deadline = Date.now() + GRACE_MS;
+  while (processes.some(({ pid }) => signal(pid, 0)) && Date.now() < deadline) await sleep(5);
+}
+
+/**
+ * @param {number} pid
+ * @param {NodeJS.Signals | 0} name
+ * @returns {boolean} Whether the process was there. A renderer may have ended by itself.
+ */
+export function signal(pid, name) {
+  try {
+    return process.kill(pid, name);
+  } catch {
+    return false;
+  }
+}

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { newHome, startProxy } from '../lib/servers.js';
 import { Neighbour } from './neighbour.js';
 import { Person } from './person.js';
-import { family, survivors, VICTIMS, victimsBeside } from './processes.js';
+import { family, reaped, signal, survivors, VICTIMS, victimsBeside } from './processes.js';
 import { LARGE_VALUE, loginShown, storedLoginShown } from './shop.js';
 
 /** A browser of the proxy's own, the same with 5 MB of storage, and a person's. */
@@ -128,8 +128,10 @@ export class Trial {
     this.#told = '';
     this.killsInFlight += Number(this.#inFlight);
     const killedAt = performance.now();
-    for (const { pid } of doomed) kill(pid);
+    for (const { pid } of doomed) signal(pid, 'SIGKILL');
     await work;
+    // Until Chromium knows that its spare renderer is dead, it hands that to a new tab, which never loads.
+    if (this.person && victim === 'renderer') await reaped(doomed);
     await this.person?.signIn();
 
     const login = await this.#recover(victim);
@@ -256,13 +258,4 @@ export class Trial {
 function under(root, all) {
   const pids = new Set([root.pid]);
   return all.filter(({ pid, parent }) => pids.has(parent) && pids.add(pid));
-}
-
-/** @param {number} pid */
-function kill(pid) {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // A renderer may have ended by itself.
-  }
 }
