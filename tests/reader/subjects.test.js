@@ -77,6 +77,30 @@ describe('never the wrong record', () => {
     });
   }
 
+  const PANE = `<div aria-label=Board style="overflow: auto; height: 200px"><p style="height: 900px">Lane <a href=/a>one</a></div>`;
+  test('a loading screen that lifts is no obstacle to a drop in a pane', async () => {
+    await open(`<button onpointerdown="note('card')">Card</button>${PANE}<div id=splash style="${SPLASH}">Adding lanes</div>`);
+    const [startTarget, endTarget] = [refOf(await search('Card'), 'Card'), refOf(await search('Board'), 'Board')];
+    await inPage(`$('#splash').hidden = true`);
+    await assertNotes(['card'], await call('drag', { startTarget, endTarget }));
+  });
+
+  test('a loading screen that lifts is no obstacle to a field of half the window', async () => {
+    const field = `<textarea aria-label=Draft style="width: 90vw; height: 60vh" oninput="note(this.value)"></textarea>`;
+    await open(`<button>Send</button>${field}<div id=splash style="${SPLASH}">Opening your draft</div>`);
+    const target = refOf(await search('Draft'), 'Draft');
+    await inPage(`$('#splash').hidden = true`);
+    await assertNotes(['Hello'], await call('type', { target, text: 'Hello' }));
+  });
+
+  test('a pane that lies over a slide is about that slide', async () => {
+    const slide = `<p>The list</p><div id=slide style="${SPLASH}">Order 17</div>`;
+    await open(`${slide}<div style="position: fixed; top: 300px" onclick="note('it')">${PANE}</div>`);
+    const target = refOf(await search('Board'), 'Board');
+    await inPage(`$('#slide').outerHTML = $('#slide').outerHTML; $('#slide').textContent = 'Invoice of Omar'`);
+    await assertRefused(target);
+  });
+
   test('a cover of over 1,000 elements is a page of its own, and no loading screen', async () => {
     await open(`${ORDER}<div id=splash style="${SPLASH}"><h1>Shop</h1><p>Nearly there${'<i></i>'.repeat(1000)}</div>`);
     const target = refOf(await search('Delete'), 'Delete');

@@ -125,6 +125,24 @@ function coversIn(inView) {
 }
 
 /**
+ * What a cover of the whole window hides. `covers` lacks groups and large boxes, yet a pane can be a target.
+ * @param {Element} curtain
+ * @param {Map<ElementEntry, Box>} inView
+ * @param {Map<ElementEntry, Element>} covers
+ */
+function hiddenBy(curtain, inView, covers) {
+  let tests = 0;
+  const isHidden = (/** @type {[ElementEntry, Box]} */ [entry, box]) => {
+    const { node, element } = entry;
+    if (covers.has(entry)) return covers.get(entry) === curtain;
+    if (!node?.identity.id || holds(curtain, element) || holds(element, curtain)) return false;
+    const hit = areaOf(box) > 0 && tests++ < MOST_HIT_TESTS && elementAt(centreOf(box));
+    return hit && holds(curtain, hit);
+  };
+  return [...inView].filter(isHidden).map(([entry]) => entry);
+}
+
+/**
  * @param {Node} root
  * @param {boolean} isTold
  * @param {Element} [scrolled] What the agent has asked to scroll, whether or not it could.
@@ -137,7 +155,7 @@ export function screenOf(root, isTold, scrolled) {
     unshadowed(cover).matches(':modal') ||
     areaOf(overlap(unshadowed(cover).getBoundingClientRect(), viewport())) > MODAL_SHARE * areaOf(viewport());
   const curtains = [...new Set(covers.values())].filter(spansWindow);
-  if (isTold) noteCurtains(covers, curtains);
+  if (isTold) noteCurtains(curtains, (curtain) => hiddenBy(curtain, inView, covers));
   const panes = [
     page(),
     ...[...inView.keys()].filter(({ look }) => look.scrollsX || look.scrollsY).map(({ element }) => element),

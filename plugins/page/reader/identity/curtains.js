@@ -36,15 +36,14 @@ function ownTextsOf(curtain) {
 }
 
 /**
- * @param {Map<ElementEntry, Element>} covers
- * @param {Element[]} curtains Those of them that fill the window.
+ * @param {Element[]} curtains The covers that fill the window.
+ * @param {(curtain: Element) => ElementEntry[]} behind
  */
-export function noteCurtains(covers, curtains) {
-  const byCurtain = new Map(curtains.map((curtain) => [curtain, ownTextsOf(curtain)]));
+export function noteCurtains(curtains, behind) {
   ignorable = new WeakMap();
-  for (const [entry, cover] of covers) {
-    const isIgnorable = byCurtain.get(cover);
-    if (isIgnorable) ignorable.set(entry, isIgnorable);
+  for (const curtain of curtains) {
+    const isIgnorable = ownTextsOf(curtain);
+    if (isIgnorable) for (const entry of behind(curtain)) ignorable.set(entry, isIgnorable);
   }
 }
 
