@@ -124,6 +124,30 @@ describe('never the wrong record', () => {
     });
   }
 
+  /** A pane whose field does something once, between getting the focus and getting its text. */
+  const replyPane = (onFocus) => `<main></main><script>
+    function show(name) {
+      $('main').innerHTML = '<h2>Message</h2><p>From ' + name + '</p><input aria-label=Reply><button>Send</button>';
+      $('input').oninput = (event) => note(name + ': ' + event.target.value);
+    }
+    show('Ines');
+    $('input').addEventListener('focus', () => ${onFocus}, { once: true });
+  </script>`;
+  for (const [what, onFocus] of [
+    ['is drawn anew', `show('Ines')`],
+    ['loses the focus to a button', `$('button').focus()`],
+  ]) {
+    test(`text arrives though its field ${what} just before`, async () => {
+      const target = refOf(await open(replyPane(onFocus)), 'Reply');
+      await assertNotes(['Ines: Thanks'], await call('type', { target, text: 'Thanks' }));
+    });
+  }
+
+  test('text is not said to have arrived if its field went just before, with its record', async () => {
+    const target = refOf(await open(replyPane(`show('Omar')`)), 'Reply');
+    await assertOnly('Ines: Thanks', 'type', { target, text: 'Thanks' });
+  });
+
   test('the same ref works once the change has been shown', async () => {
     const target = refOf(await open(MESSAGE), 'Delete');
     await inPage(`reuse('Omar')`);

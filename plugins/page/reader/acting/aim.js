@@ -272,6 +272,7 @@ export function* ready(aimed, needs) {
  * @property {Needs} needs
  * @property {object} [instead] For Playwright's side: see `nodes.js` there.
  * @property {boolean} [isLast] Whether the gesture ends with it, so that all its effects are waited for.
+ * @property {boolean} [isText] Whether it is text for the focus.
  * @property {boolean} [isHarmless] Moving the pointer needs no guard.
  * @property {(entry: ElementEntry) => void} [prepare]
  * @property {() => Gesture<{identity: Identity, place: Place}>} [end] For a drag.
@@ -286,7 +287,7 @@ export const CLICK = { needs: { pointer: true, enabled: true }, instead: { click
  * @param {Input} input
  * @returns {Gesture<void>}
  */
-export function* send(aimed, { needs, instead, isLast = true, isHarmless, prepare, end }) {
+export function* send(aimed, { needs, instead, isLast = true, isText, isHarmless, prepare, end }) {
   const { identity, isChecked } = aimed;
   for (let tries = 1; ; tries++) {
     let { place, area } = yield* ready(aimed, needs);
@@ -305,6 +306,7 @@ export function* send(aimed, { needs, instead, isLast = true, isHarmless, prepar
       arm({
         identity,
         area,
+        isText,
         isChecked,
         isForeseen: progress.hasActed ? undefined : aimed.isForeseen,
         input: needs.pointer ? 'press' : 'keys',

@@ -130,7 +130,8 @@ function* chooseOne(aimed, value, isLast) {
   let offered = optionsOf(aimed.identity.entry, earlier);
   const field = input && entries.get(input)?.identity;
   if (!option && field) {
-    yield* send({ identity: field, isChecked: false }, { needs: {}, instead: { fill: value }, isLast: false });
+    const typing = { needs: {}, instead: { fill: value }, isText: true, isLast: false };
+    yield* send({ identity: field, isChecked: false }, typing);
     option = yield* until(found, SEARCH_PATIENCE_MS);
     offered = [...optionsOf(aimed.identity.entry, earlier), ...offered];
   }

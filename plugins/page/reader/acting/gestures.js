@@ -98,7 +98,7 @@ function* type(given, { text = '' }) {
       remark: `takes no text. Use ${TICKS.has(entry.role) ? 'browser_click' : advice}`,
     });
   }
-  yield* send(aimed, { needs: { enabled: true, editable: true } });
+  yield* send(aimed, { needs: { enabled: true, editable: true }, isText: true });
   const field = /** @type {HTMLInputElement} */ (aimed.identity.entry.element);
   aimed.identity.entry.typedInto = true;
   return {
@@ -178,7 +178,7 @@ const GESTURES = {
   field,
   submit,
   *caret(aimed) {
-    yield* send(aimed, { needs: { enabled: true }, prepare: focus });
+    yield* send(aimed, { needs: { enabled: true }, isText: true, prepare: focus });
     aimed.identity.entry.typedInto = true;
   },
   key: (aimed, { id }) => send(aimed, { needs: {}, prepare: id === undefined ? undefined : focus }),

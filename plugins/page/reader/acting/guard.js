@@ -1,7 +1,7 @@
 // Holds the promise at the instant of the input: an event reaches the page only if it is on its way to
 // the control that was meant, and that control is still about the same thing.
 
-import { holds } from '../dom/access.js';
+import { focusedElement, holds } from '../dom/access.js';
 import { relayInput } from '../dom/probe.js';
 import { hasTickedAgain } from '../identity/motion.js';
 import { acceptEffects, catchUp, isBroken, noteActionIn, now, pathOf } from '../identity/promise.js';
@@ -13,6 +13,7 @@ import { acceptEffects, catchUp, isBroken, noteActionIn, now, pathOf } from '../
  * @property {Identity} identity
  * @property {Element[]} area Where the first event must land.
  * @property {'press' | 'keys'} input
+ * @property {boolean} [isText] Whether it is inserted at the focus, with no key pressed.
  * @property {boolean} isChecked False for a selector, which promises nothing.
  * @property {import('./foresee.js').Check} [isForeseen]
  * @property {Identity} [end] Where a drag is to end.
@@ -70,9 +71,16 @@ export function arm(order) {
   relayInput(true);
 }
 
-/** @returns {Stop | undefined} Why the input was stopped, if it was. */
+/** Text that finds no field at the focus is dropped, and no event says so. */
+function wasDropped() {
+  if (!guard?.isText || guard.hasBegun || !isActive()) return false;
+  const focused = focusedElement();
+  return !focused || !guard.area.some((element) => holds(element, focused));
+}
+
+/** @returns {Stop | undefined} Why the input did not arrive whole, if it did not. */
 export function disarm() {
-  const stop = guard?.stop;
+  const stop = guard?.stop ?? (wasDropped() ? 'missed' : undefined);
   if (guard) relayInput(false);
   guard = passing = undefined;
   return stop;
