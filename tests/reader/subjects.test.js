@@ -2,11 +2,11 @@
 
 import '../support/light-browser.mjs';
 
-import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
 import {
   assertNotes,
+  assertRefused,
   attempt,
   batch,
   call,
@@ -15,24 +15,13 @@ import {
   has,
   inPage,
   lacks,
-  lineOf,
   open,
-  page,
+  PEOPLE,
   refOf,
   refsOf,
   refused,
   search,
-  times,
 } from './support.js';
-
-/** The click must be refused, and nothing may reach the page. */
-async function assertRefused(target) {
-  const reply = await attempt('click', { target });
-  await assertNotes([], reply.text);
-  assert.ok(reply.isError, reply.text);
-  has(reply.text, 'Nothing was done');
-  return reply.text;
-}
 
 /** The call must reach this record, or be refused and reach none. */
 async function assertOnly(record, tool, args) {
@@ -46,15 +35,6 @@ const MESSAGE = `<main></main><script>
   const show = (name) => ($('main').innerHTML = '<h2>Message</h2><p>From ' + (sender = name) + '</p><button onclick="note(sender)">Delete</button>');
   const reuse = (name) => ($('p').textContent = 'From ' + (sender = name));
   show('Ines');
-</script>`;
-
-/** Rows whose nodes stay where they are when `fill` gives them other records. */
-const PEOPLE = `<ul>${times(3, () => '<li><span></span> <button>Delete</button>')}</ul><script>
-  const fill = (names) => document.querySelectorAll('li').forEach((row, index) => {
-    row.firstChild.textContent = names[index];
-    for (const type of ['onpointerdown', 'onclick']) row.querySelector('button')[type] = () => notes.includes(names[index]) || note(names[index]);
-  });
-  fill(['Ann', 'Bob', 'Cy']);
 </script>`;
 
 describe('never the wrong record', () => {
@@ -146,6 +126,34 @@ describe('never the wrong record', () => {
   test('text is not said to have arrived if its field went just before, with its record', async () => {
     const target = refOf(await open(replyPane(`show('Omar')`)), 'Reply');
     await assertOnly('Ines: Thanks', 'type', { target, text: 'Thanks' });
+  });
+
+  test('text for the caret does not reach the field of the next record', async () => {
+    const target = refOf(await open(replyPane(`show('Omar')`)), 'Reply');
+    await assertNotes([], await refused('type', { target, text: 'Thanks', caret: true }));
+  });
+
+  /** The click that opens this combobox takes its focus, and the next focus draws the pane anew. */
+  const searchPane = (next) => `<main></main><script>
+    function show(name) {
+      $('main').innerHTML = '<h2>Message</h2><p>From ' + name + '</p>' +
+        '<input role=combobox aria-label=Folder aria-autocomplete=list aria-controls=list><ul id=list role=listbox></ul>';
+      $('input').oninput = () => ($('ul').innerHTML = '<li role=option>Archive');
+      $('ul').onclick = () => note(name);
+    }
+    show('Ines');
+    $('input').onclick = ({ target }) => { target.blur(); target.onfocus = () => show('${next}') };
+  </script>`;
+  test('an option is found though its combobox is drawn anew just before the search', async () => {
+    const target = refOf(await open(searchPane('Ines')), 'Folder');
+    await assertNotes(['Ines'], await call('select_option', { target, values: ['Archive'] }));
+  });
+
+  test('no option is chosen if its combobox went just before the search, with its record', async () => {
+    const target = refOf(await open(searchPane('Omar')), 'Folder');
+    const reply = await refused('select_option', { target, values: ['Archive'] });
+    has(reply, 'is gone or has changed');
+    await assertNotes([], reply);
   });
 
   test('the same ref works once the change has been shown', async () => {
@@ -375,93 +383,6 @@ describe('right at the first try', () => {
       `<button aria-label=Like style="margin: 300px" onclick="note('like')" onmouseenter="this.innerHTML = '<b>♥</b>'"><i>♡</i></button>`,
     );
     await assertNotes(['like'], await click(refOf(view, 'Like')));
-  });
-});
-
-describe('failures say what to do', () => {
-  for (const [cover, style] of Object.entries({
-    tour: 'inset: 0; padding: 200px',
-    banner: 'inset: 0 0 auto; height: 120px',
-  })) {
-    test(`a button under a ${cover}: one line names the cover and its controls`, async () => {
-      await open(`<button onclick="note('buy')">Buy</button><div style="position: fixed; ${style}; background: wheat">
-        <p>Welcome aboard</p><button onclick="note('more')">More</button><button onclick="this.parentNode.remove()">Skip</button></div>`);
-      const line = lineOf(await refused('click', { target: 'button "Buy"' }), 'covered by');
-      has(line, 'Welcome aboard', /"More" \[ref=/, /"Skip" \[ref=/);
-      await click(/"Skip" \[ref=(e\d+)/.exec(line)[1]);
-      await assertNotes(['buy'], await click('button "Buy"'));
-    });
-  }
-
-  test('a frame under a cover', async () => {
-    await open(`<iframe src="${page(`<button onclick="note('buy')">Buy</button>`)}"></iframe>
-      <div style="position: fixed; inset: 0; padding: 200px; background: wheat"><button>Skip</button></div>`);
-    const reply = await refused('click', { target: refOf(await search('Buy'), 'button "Buy"') });
-    has(reply, /covered by.*"Skip" \[ref=/);
-    await assertNotes([], reply);
-  });
-
-  test('a button that is only partly covered is pressed', async () => {
-    await open(`<button style="width: 300px" onclick="note('buy')">Buy</button>
-      <div style="position: fixed; inset: 0 auto 0 0; width: 220px; background: wheat" onclick="note('cover')"></div>`);
-    await assertNotes(['buy'], await click('button "Buy"'));
-  });
-
-  test('a disabled button, and a read-only field', async () => {
-    const view = await open(
-      `<button disabled>Pay</button><button aria-disabled=true onclick="note('send')">Send</button><input aria-label=Total readonly value=4>`,
-    );
-    for (const name of ['Pay', 'Send'])
-      has(await refused('click', { target: refOf(view, name) }), new RegExp(`"${name}".*is disabled`));
-    has(await refused('type', { target: refOf(view, 'Total'), text: '5' }), 'read-only');
-    await assertNotes([]);
-  });
-
-  test('a button that is enabled a moment later is pressed', async () => {
-    const view = await open(`<button disabled onclick="note('pay')">Pay</button>`);
-    await inPage(`setTimeout(() => ($('button').disabled = false), 300)`);
-    await assertNotes(['pay'], await click(refOf(view, 'Pay')));
-  });
-
-  for (const target of ['li button', 'button "Delete"', "getByRole('button')"]) {
-    test(`${target} fits several elements: the candidates have refs`, async () => {
-      await open(PEOPLE);
-      const reply = await refused('click', { target });
-      await assertNotes([], reply);
-      await assertNotes(['Bob'], await click(refOf(reply, 'Bob')));
-    });
-  }
-
-  test("a timeout is told without Playwright's internals", async () => {
-    await open(`<style>@keyframes slide { to { margin-left: 600px } }</style>
-      <button id=hidden hidden>Hidden</button><button style="animation: slide 0.3s infinite linear">Runaway</button>`);
-    has(await refused('click', { target: '#hidden' }), /hidden|visible/);
-    has(await refused('click', { target: '#absent' }), '#absent');
-    lacks(
-      (await attempt('click', { target: 'button "Runaway"' })).text,
-      /_raceAgainstModalStates|locator\.|Call log/,
-    );
-  });
-});
-
-describe('sessions on one connection', () => {
-  test("never share a ref, and another session's is refused with that session's id", async () => {
-    const newSession = async () => /\b[0-9a-f]{8}\b/.exec(await call('create_new_session'))[0];
-    const first = await newSession();
-    const theirs = await open(PEOPLE);
-    await newSession();
-    const ours = await open(PEOPLE);
-    assert.deepEqual(
-      refsOf(ours, /./).filter((ref) => refsOf(theirs, /./).includes(ref)),
-      [],
-    );
-
-    const target = refOf(theirs, 'button "Delete"');
-    has(await assertRefused(target), first);
-    has(await refused('batch', batch(['click', { target }])), first);
-    await click(target, { session_id: first });
-    await assertNotes([]);
-    has(await call('evaluate', { function: '() => notes.join()', session_id: first }), '"Ann"');
   });
 });
 

@@ -8,7 +8,7 @@ import { after } from 'node:test';
 import { undoAll } from '../../bench/lib/cleanup.js';
 import { serve } from '../../bench/lib/http.js';
 import { startProxy } from '../../bench/lib/servers.js';
-import { fits, lacks } from '../support/checks.mjs';
+import { fits, has, lacks } from '../support/checks.mjs';
 
 export { has, lacks } from '../support/checks.mjs';
 
@@ -157,3 +157,21 @@ export const virtualList = (rows, attributes = '') => `
         '<span ${attributes && 'role=gridcell'}>Parcel ' + n + ' sent <button onclick="note(' + n + ')">Track</button></span></div>').join('');
     })();
   </script>`;
+
+/** Rows whose nodes stay where they are when `fill` gives them other records. */
+export const PEOPLE = `<ul>${times(3, () => '<li><span></span> <button>Delete</button>')}</ul><script>
+  const fill = (names) => document.querySelectorAll('li').forEach((row, index) => {
+    row.firstChild.textContent = names[index];
+    for (const type of ['onpointerdown', 'onclick']) row.querySelector('button')[type] = () => notes.includes(names[index]) || note(names[index]);
+  });
+  fill(['Ann', 'Bob', 'Cy']);
+</script>`;
+
+/** The click must be refused, and nothing may reach the page. */
+export async function assertRefused(target) {
+  const reply = await attempt('click', { target });
+  await assertNotes([], reply.text);
+  assert.ok(reply.isError, reply.text);
+  has(reply.text, 'Nothing was done');
+  return reply.text;
+}

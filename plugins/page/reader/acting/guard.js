@@ -13,7 +13,7 @@ import { acceptEffects, catchUp, isBroken, noteActionIn, now, pathOf } from '../
  * @property {Identity} identity
  * @property {Element[]} area Where the first event must land.
  * @property {'press' | 'keys'} input
- * @property {boolean} [isText] Whether it is inserted at the focus, with no key pressed.
+ * @property {boolean} [isText] Whether it is text for the focus.
  * @property {boolean} isChecked False for a selector, which promises nothing.
  * @property {import('./foresee.js').Check} [isForeseen]
  * @property {Identity} [end] Where a drag is to end.
