@@ -48,8 +48,8 @@ async function openHoweverSlow(html) {
 }
 
 /** Opens a page under `CONTROLS`, which must work. */
-async function openAndUse(html) {
-  const view = inBudget(await openHoweverSlow(CONTROLS + html));
+async function openAndUse(html, opening = open) {
+  const view = inBudget(await opening(CONTROLS + html));
   const change = inBudget(await click(refOf(view, 'button "Press"')));
   has(change, 'Pressed once');
   await assertNotes(['pressed'], change);
@@ -77,6 +77,7 @@ test('200 frames', async () => {
 test('50,000 rows', async () => {
   const view = await openAndUse(
     `<table>${times(49_999, (n) => `<tr><td>Item ${n}<td>In stock`)}<tr><td>Item 50000<td>${button('Last')}</table>`,
+    openHoweverSlow,
   );
   has(view, 'Item 1 ', /more rows|too many/);
   await assertReachedOrCut(view, 'Last');
