@@ -128,9 +128,33 @@ describe('never the wrong record', () => {
     await assertOnly('Ines: Thanks', 'type', { target, text: 'Thanks' });
   });
 
-  test('text for the caret does not reach the field of the next record', async () => {
-    const target = refOf(await open(replyPane(`show('Omar')`)), 'Reply');
-    await assertNotes([], await refused('type', { target, text: 'Thanks', caret: true }));
+  for (const [when, show] of [
+    ['at once', (name) => `show('${name}')`],
+    ['in a microtask', (name) => `queueMicrotask(() => show('${name}'))`],
+  ]) {
+    for (const [tool, args] of [
+      ['type', { text: 'T', caret: true }],
+      ['press_key', { key: 'T' }],
+    ]) {
+      test(`${tool} arrives though the focus has its field drawn anew ${when}`, async () => {
+        const target = refOf(await open(replyPane(show('Ines'))), 'Reply');
+        await assertNotes(['Ines: T'], await call(tool, { target, ...args }));
+      });
+
+      test(`${tool} is refused if the focus brings the next record ${when}`, async () => {
+        const target = refOf(await open(replyPane(show('Omar'))), 'Reply');
+        const reply = await refused(tool, { target, ...args });
+        has(reply, 'is gone or has changed');
+        await assertNotes([], reply);
+      });
+    }
+  }
+
+  test('text for the caret is refused if every focus has its field drawn anew', async () => {
+    const page = `${replyPane('{}')}<script>addEventListener('focusin', () => show('Ines'))</script>`;
+    const reply = await refused('type', { target: refOf(await open(page), 'Reply'), text: 'T', caret: true });
+    has(reply, 'Nothing was done');
+    await assertNotes([], reply);
   });
 
   /** The click that opens this combobox takes its focus, and the next focus draws the pane anew. */

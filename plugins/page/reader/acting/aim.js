@@ -299,6 +299,7 @@ export function* send(aimed, { needs, instead, isLast = true, isText, isHarmless
       if (before !== JSON.stringify([scrollX, scrollY, ending.identity.entry.dom.getBoundingClientRect()]))
         ending.place.point = undefined;
     }
+    const [{ element }, focusedBefore] = [identity.entry, focusedElement()];
     prepare?.(identity.entry);
     const focused = needs.pointer ? null : focusedElement();
     if (prepare && focused) area = [...area, focused];
@@ -317,9 +318,12 @@ export function* send(aimed, { needs, instead, isLast = true, isText, isHarmless
     const nodes = [{ ...place, selector, instead: dragging ?? instead }];
     if (ending && !instead)
       nodes.push({ ...ending.place, selector: selectorOf(ending.identity.entry, current()), instead });
-    yield { nodes, isLast, healed: isChecked && wasHealedUnseen(identity) };
+    // A page may draw a field anew when it gets the focus, in a microtask, and Playwright would wait for the old.
+    if (prepare && focused !== focusedBefore) yield { pause: 0 };
+    const isThere = !prepare || element.isConnected;
+    if (isThere) yield { nodes, isLast, healed: isChecked && wasHealedUnseen(identity) };
 
-    const stop = disarm();
+    const stop = disarm() ?? (isThere ? undefined : 'missed');
     progress.hasActed ||= !stop || stop === 'interrupted';
     if (!stop) {
       noteActionIn(identity.entry);
