@@ -137,9 +137,14 @@ fn a_further_session_that_wakes_writes_nothing_to_the_profile() {
     let ann = Session::new(&mut proxy);
     ann.open(&mut proxy, &site.url("/login?old"));
     ann.open(&mut proxy, &site.url("/anns"));
-    first.tabs(&mut proxy);
-    // A third session takes the place of the longest idle.
+    // A third session takes the place of the longest idle. The first is kept busy, so that is Ann.
+    proxy.start(
+        "browser_evaluate",
+        first.with(json!({ "function": "() => new Promise(() => {})" })),
+    );
     Session::new(&mut proxy).open(&mut proxy, "data:text/html,Third");
+    let tabs = person.tabs();
+    assert!(!tabs.iter().any(|(url, _)| url.ends_with("/anns")), "she is still awake: {tabs:?}");
     person.visit(&site.url("/login?new"));
     ann.ok(&mut proxy, "browser_snapshot", json!({}))
         .has("/anns")
